@@ -1,0 +1,1 @@
+"""The actors. Their logic is plain classes; `shells` puts them on Ray."""

@@ -1,0 +1,1 @@
+"""Settings, telemetry, Kafka connections and backoff. Knows no business rule."""

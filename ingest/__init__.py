@@ -1,0 +1,1 @@
+"""Kafka in: the consumer loop, routing, offsets and back-pressure."""
