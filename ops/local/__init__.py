@@ -1,0 +1,1 @@
+"""PostgreSQL, Kafka and Ray on this machine, for the demo, the tests and a first run."""

@@ -1,0 +1,128 @@
+"""A single Apache Kafka node on loopback, broker and KRaft controller in one."""
+
+import os
+import shutil
+import signal
+import uuid
+from pathlib import Path
+
+from ops.local import tools
+from ops.local.ports import LOOPBACK, free_port, is_listening
+from ops.local.processes import Command, run_step
+from ops.local.server import Server
+
+KAFKA_VERSION = "4.1.2"
+
+_COPY_JARS = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies"
+_HERE = Path(__file__).parent
+
+_JVM_OPTIONS = (
+    "-Xms256m",
+    "-Xmx512m",
+    "-XX:+UseSerialGC",
+    "-XX:TieredStopAtLevel=1",
+    "-XX:-UsePerfData",
+    "-Djava.net.preferIPv4Stack=true",
+    "-Djava.io.tmpdir=.",
+    # Java looks up the machine's own name, which could otherwise become a DNS query.
+    "-Djdk.net.hosts.file=hosts",
+    f"-Dlog4j2.configurationFile={(_HERE / 'kafka-log4j2.properties').as_uri()}",
+)
+
+_SETTINGS = {
+    "process.roles": "broker,controller",
+    "node.id": 1,
+    "controller.listener.names": "CONTROLLER",
+    "inter.broker.listener.name": "PLAINTEXT",
+    "log.dirs": "data",
+    "auto.create.topics.enable": "false",
+    "offsets.topic.num.partitions": 2,
+    "offsets.topic.replication.factor": 1,
+    "transaction.state.log.num.partitions": 2,
+    "transaction.state.log.replication.factor": 1,
+    "transaction.state.log.min.isr": 1,
+    "share.coordinator.state.topic.replication.factor": 1,
+    "share.coordinator.state.topic.min.isr": 1,
+    "group.initial.rebalance.delay.ms": 0,
+    "group.min.session.timeout.ms": 1000,
+    "log.cleaner.dedupe.buffer.size": 16 * 2**20,
+    # After a crash, the broker cannot register again until its previous session has run out.
+    "broker.heartbeat.interval.ms": 500,
+    "broker.session.timeout.ms": 6000,
+}
+
+
+class Kafka(Server):
+    """Extra settings replace ours, except the three lists of listeners, which they extend."""
+
+    name = "Kafka"
+    _stop_signal = signal.SIGTERM
+
+    @property
+    def bootstrap(self) -> str:
+        return f"{LOOPBACK}:{self.port}"
+
+    def _prepare(self, port: int) -> Command:
+        java_home = tools.java_home()
+        jvm: Command = [java_home / "bin/java", *_JVM_OPTIONS, "-cp", fetch_jars(java_home) / "*"]
+        (self.directory / "hosts").write_text(f"{LOOPBACK} localhost {os.uname().nodename}\n")
+        self._write_settings(port, "server.properties")
+        if not (self.directory / "data").exists():
+            self._format(jvm, port)
+        return [*jvm, "kafka.Kafka", "server.properties"]
+
+    def _is_ready(self) -> bool:
+        return is_listening(self.port)  # The broker opens its port last.
+
+    def _format(self, jvm: Command, port: int) -> None:
+        """Format aside and then rename, so that an interrupted run leaves no half."""
+        draft = self.directory / "draft"
+        shutil.rmtree(draft, ignore_errors=True)
+        self._write_settings(port, "format.properties", {"log.dirs": draft.name})
+        arguments = "format", "--config=format.properties", f"--cluster-id={uuid.uuid4().hex[:22]}"
+        run_step(
+            [*jvm, "kafka.tools.StorageTool", *arguments],
+            f"Could not create the local Kafka's data in {self.directory}.",
+            cwd=self.directory,
+        )
+        (self.directory / "format.properties").unlink()
+        draft.rename(self.directory / "data")
+
+    def _write_settings(self, port: int, name: str, forced: dict[str, str] | None = None) -> None:
+        controller = f"{LOOPBACK}:{free_port()}"
+        listeners = f"PLAINTEXT://{LOOPBACK}:{port},CONTROLLER://{controller}"
+        lists = {
+            "listeners": listeners,
+            "advertised.listeners": listeners,
+            "listener.security.protocol.map": "PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT",
+        }
+        settings = {**_SETTINGS, **lists, "controller.quorum.voters": f"1@{controller}"}
+        for key, value in (self._extra_settings | (forced or {})).items():
+            settings[key] = f"{lists[key]},{value}" if key in lists else value
+        (self.directory / name).write_text("".join(f"{k}={v}\n" for k, v in settings.items()))
+
+
+def fetch_jars(java_home: Path) -> Path:
+    """The folder of the broker's jars, downloaded with Maven on first use."""
+    folder = tools.CACHE / f"kafka-{KAFKA_VERSION}"
+    if not tools.is_complete(folder):
+        maven = tools.find_program("mvn", "maven=3")
+        with tools.cached(folder, f"Apache Kafka {KAFKA_VERSION} with Maven") as progress:
+            if progress:
+                _run_maven(maven, java_home, folder)
+    return folder
+
+
+def _run_maven(maven: Path, java_home: Path, folder: Path) -> None:
+    shutil.copy(_HERE / "kafka-pom.xml", folder / "pom.xml")
+    run_step(
+        [
+            *(maven, "--batch-mode", "--quiet", "--update-snapshots", "--strict-checksums"),
+            *(_COPY_JARS, f"-Dkafka.version={KAFKA_VERSION}", "-DincludeScope=runtime"),
+            *(f"-DoutputDirectory={folder}", f"-Dmaven.repo.local={tools.CACHE / 'maven'}"),
+        ],
+        f"Could not download Apache Kafka {KAFKA_VERSION}. Check the network, or name your proxy "
+        "or mirror in Maven's settings.xml, and try again. Maven said:",
+        cwd=folder,
+        env=os.environ | {"JAVA_HOME": str(java_home)},
+    )
