@@ -1,0 +1,158 @@
+"""A Ray cluster of our own that stays on loopback and tells nobody about itself.
+
+Ray reads most of these settings when it is imported, so importing this module does not import it.
+"""
+
+import os
+import secrets
+import shutil
+import signal
+import site
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import platformdirs
+import psutil
+from filelock import FileLock
+
+from ops.local.ports import LOOPBACK, free_port
+from ops.local.processes import kill_tree
+from ops.local.signals import interrupt_on_termination, uninterrupted
+
+_LOOPBACK_ONLY = "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"
+_OBJECT_STORE_BYTES = 200 * 2**20
+_POSTGRES_CLIENT_FILES = (".pgpass", ".pg_service.conf", ".postgresql")
+
+_SETTINGS = {
+    _LOOPBACK_ONLY: "0",
+    "RAY_USAGE_STATS_ENABLED": "0",
+    # `ray start` still reports that reporting is off. This is no URL, so nothing can be sent.
+    "RAY_USAGE_STATS_REPORT_URL": "nowhere",
+    "RAY_AUTH_MODE": "token",
+    # A call made after shutdown would otherwise start a new cluster.
+    "RAY_ENABLE_AUTO_CONNECT": "0",
+    "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
+    "RAY_DEDUP_LOGS": "0",
+    "RAY_DISABLE_WORKER_LOG_PREFIX": "1",
+    # The monitor only forwards lines to drivers. The dashboard reads the files themselves.
+    "RAY_LOG_MONITOR_NUM_LINES_TO_READ": "0",
+    "RAY_LOG_MONITOR_MANY_FILES_THRESHOLD": "0",
+    "RAY_ROTATION_MAX_BYTES": str(32 * 2**20),
+    "RAY_ROTATION_BACKUP_COUNT": "2",
+    "RAY_enable_worker_prestart": "0",
+    "RAY_prestart_worker_first_driver": "0",
+}
+
+
+@dataclass(frozen=True)
+class PrivateRay:
+    dashboard_url: str | None
+    token_path: Path
+
+
+def ray_environment(home: Path) -> dict[str, str]:
+    """Variables to add to the environment of a Ray process. Creates the files that they name."""
+    ray_home = home.resolve() / "ray"
+    token_path = ray_home / "auth_token"
+    ray_home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with FileLock(ray_home / "files.lock"):
+        # Without this file in HOME, Ray asks the clouds' metadata addresses where it is running.
+        _write_once(ray_home / "ray_bootstrap_config.yaml", "provider: {type: local}\n")
+        _write_once(token_path, secrets.token_hex(32))
+        _link_postgres_client_files(ray_home)
+    return {
+        **_SETTINGS,
+        "HOME": str(ray_home),
+        "RAY_AUTH_TOKEN_PATH": str(token_path),
+        # Fixed ports by default, which a second cluster could not have.
+        "DASHBOARD_METRIC_PORT": str(free_port()),
+        "AUTOSCALER_METRIC_PORT": str(free_port()),
+        # These would move with HOME.
+        "XDG_CACHE_HOME": platformdirs.user_cache_dir(),
+        "XDG_DATA_HOME": platformdirs.user_data_dir(),
+        "PYTHONUSERBASE": site.getuserbase(),
+    }
+
+
+def confine_ray(home: Path) -> None:
+    """Give this process and its children Ray's private environment, for good."""
+    if "ray" in sys.modules and os.environ.get(_LOOPBACK_ONLY) != "0":
+        raise RuntimeError("Ray was imported before confine_ray(), so it would leave loopback.")
+    os.environ.update(ray_environment(home))
+    os.environ.pop("RAY_AUTH_TOKEN", None)  # Another cluster's, and it would override the file.
+
+
+@contextmanager
+def private_ray(home: Path, dashboard: bool = True) -> Iterator[PrivateRay]:
+    """Start a cluster and connect to it. It ends with the block, or when this process dies.
+
+    Enter it on the main thread: Linux kills Ray's processes when the thread that started them ends.
+    """
+    confine_ray(home)
+    import ray
+
+    # Not TMPDIR, which may be too long for the paths of Ray's Unix sockets.
+    scratch = tempfile.mkdtemp(prefix="ray-", dir="/tmp")
+    with interrupt_on_termination():
+        try:
+            url = _start(scratch, dashboard)
+            yield PrivateRay(url, Path(os.environ["RAY_AUTH_TOKEN_PATH"]))
+        finally:
+            with uninterrupted():
+                processes = _cluster_processes(scratch)
+                ray.shutdown()
+                for process in processes:  # Workers and agents linger after the shutdown.
+                    kill_tree(process)
+                shutil.rmtree(scratch)
+
+
+def _start(scratch: str, dashboard: bool) -> str | None:
+    import ray
+    from ray._raylet import AuthenticationTokenLoader
+
+    AuthenticationTokenLoader.instance().reset_cache()  # It may hold an earlier home's token.
+    on_sigterm = signal.getsignal(signal.SIGTERM)
+    try:
+        context = ray.init(
+            address="local",
+            include_dashboard=dashboard,
+            dashboard_host=LOOPBACK,
+            dashboard_port=free_port(),
+            num_gpus=0,
+            object_store_memory=_OBJECT_STORE_BYTES,
+            log_to_driver=False,
+            logging_level="ERROR",
+            _temp_dir=scratch,
+        )
+    finally:
+        signal.signal(signal.SIGTERM, on_sigterm)
+    return f"http://{context.dashboard_url}" if dashboard else None
+
+
+def _cluster_processes(scratch: str) -> list[psutil.Process]:
+    """Our children that name the cluster's folder in their arguments, and their descendants."""
+    found = []
+    for child in psutil.Process().children():
+        with suppress(psutil.NoSuchProcess, psutil.AccessDenied):
+            if any(scratch in argument for argument in child.cmdline()):
+                found += [child, *child.children(recursive=True)]
+    return found
+
+
+def _write_once(path: Path, text: str) -> None:
+    if not path.exists() or not path.stat().st_size:
+        path.touch(mode=0o600)
+        path.write_text(text)
+
+
+def _link_postgres_client_files(ray_home: Path) -> None:
+    """asyncpg and libpq look for passwords, services and certificates under HOME."""
+    for name in _POSTGRES_CLIENT_FILES:
+        original, link = (Path.home() / name).resolve(), ray_home / name
+        if original.exists() and original != link.resolve():
+            link.unlink(missing_ok=True)
+            link.symlink_to(original)
