@@ -7,13 +7,11 @@ import uuid
 from pathlib import Path
 
 from ops.local import tools
+from ops.local.kafka_jars import fetch_jars
 from ops.local.ports import LOOPBACK, free_port, is_listening
 from ops.local.processes import Command, run_step
 from ops.local.server import Server
 
-KAFKA_VERSION = "4.1.2"
-
-_COPY_JARS = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies"
 _HERE = Path(__file__).parent
 
 _JVM_OPTIONS = (
@@ -100,29 +98,3 @@ class Kafka(Server):
         for key, value in (self._extra_settings | (forced or {})).items():
             settings[key] = f"{lists[key]},{value}" if key in lists else value
         (self.directory / name).write_text("".join(f"{k}={v}\n" for k, v in settings.items()))
-
-
-def fetch_jars(java_home: Path) -> Path:
-    """The folder of the broker's jars, downloaded with Maven on first use."""
-    folder = tools.CACHE / f"kafka-{KAFKA_VERSION}"
-    if not tools.is_complete(folder):
-        maven = tools.find_program("mvn", "maven=3")
-        with tools.cached(folder, f"Apache Kafka {KAFKA_VERSION} with Maven") as progress:
-            if progress:
-                _run_maven(maven, java_home, folder)
-    return folder
-
-
-def _run_maven(maven: Path, java_home: Path, folder: Path) -> None:
-    shutil.copy(_HERE / "kafka-pom.xml", folder / "pom.xml")
-    run_step(
-        [
-            *(maven, "--batch-mode", "--quiet", "--update-snapshots", "--strict-checksums"),
-            *(_COPY_JARS, f"-Dkafka.version={KAFKA_VERSION}", "-DincludeScope=runtime"),
-            *(f"-DoutputDirectory={folder}", f"-Dmaven.repo.local={tools.CACHE / 'maven'}"),
-        ],
-        f"Could not download Apache Kafka {KAFKA_VERSION}. Check the network, or name your proxy "
-        "or mirror in Maven's settings.xml, and try again. Maven said:",
-        cwd=folder,
-        env=os.environ | {"JAVA_HOME": str(java_home)},
-    )

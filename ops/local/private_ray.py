@@ -3,6 +3,7 @@
 Ray reads most of these settings when it is imported, so importing this module does not import it.
 """
 
+import logging
 import os
 import secrets
 import shutil
@@ -112,7 +113,7 @@ def private_ray(home: Path, dashboard: bool = True) -> Iterator[PrivateRay]:
 
 def _start(scratch: str, dashboard: bool) -> str | None:
     import ray
-    from ray._raylet import AuthenticationTokenLoader
+    from ray._raylet import AuthenticationTokenLoader  # type: ignore[attr-defined]
 
     AuthenticationTokenLoader.instance().reset_cache()  # It may hold an earlier home's token.
     on_sigterm = signal.getsignal(signal.SIGTERM)
@@ -125,7 +126,7 @@ def _start(scratch: str, dashboard: bool) -> str | None:
             num_gpus=0,
             object_store_memory=_OBJECT_STORE_BYTES,
             log_to_driver=False,
-            logging_level="ERROR",
+            logging_level=logging.ERROR,
             _temp_dir=scratch,
         )
     finally:

@@ -94,9 +94,8 @@ async def _install(package: str, prefix: Path, progress: Progress) -> None:
             gateway=rattler.Gateway(cache_dir=CACHE / "conda-index"),
             virtual_packages=rattler.VirtualPackage.detect(),
         )
-        await rattler.install(
-            records, prefix, cache_dir=CACHE / "conda-packages", reporter=Reporter()
-        )
+        reporter = Reporter()  # type: ignore[abstract]  # Each callback is optional.
+        await rattler.install(records, prefix, CACHE / "conda-packages", reporter=reporter)
     except (
         exceptions.GatewayError,
         exceptions.InstallerError,
