@@ -15,14 +15,19 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import platformdirs
 import psutil
 from filelock import FileLock
 
+from ops.local.janitor import janitor
 from ops.local.ports import LOOPBACK, free_port
 from ops.local.processes import kill_tree
 from ops.local.signals import interrupt_on_termination, uninterrupted
+
+if TYPE_CHECKING:
+    from ray._private.node import Node
 
 _LOOPBACK_ONLY = "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"
 _OBJECT_STORE_BYTES = 200 * 2**20
@@ -94,44 +99,65 @@ def private_ray(home: Path, dashboard: bool = True) -> Iterator[PrivateRay]:
     Enter it on the main thread: Linux kills Ray's processes when the thread that started them ends.
     """
     confine_ray(home)
-    import ray
+    with interrupt_on_termination(), _head_node(dashboard) as node, _connected(node):
+        url = f"http://{node.webui_url}" if dashboard else None
+        yield PrivateRay(url, Path(os.environ["RAY_AUTH_TOKEN_PATH"]))
 
+
+@contextmanager
+def _head_node(dashboard: bool) -> Iterator["Node"]:
     # Not TMPDIR, which may be too long for the paths of Ray's Unix sockets.
     scratch = tempfile.mkdtemp(prefix="ray-", dir="/tmp")
-    with interrupt_on_termination():
-        try:
-            url = _start(scratch, dashboard)
-            yield PrivateRay(url, Path(os.environ["RAY_AUTH_TOKEN_PATH"]))
-        finally:
-            with uninterrupted():
-                processes = _cluster_processes(scratch)
-                ray.shutdown()
-                for process in processes:  # Workers and agents linger after the shutdown.
-                    kill_tree(process)
-                shutil.rmtree(scratch)
+    node = None
+    try:
+        node = _start_head(scratch, dashboard)
+        # Ray's agents would outlive a killed driver, retrying the head that died with it.
+        with janitor(scratch, _cluster_processes(scratch)):
+            yield node
+    finally:
+        with uninterrupted():
+            processes = _cluster_processes(scratch)
+            if node:
+                node.kill_all_processes(check_alive=False, allow_graceful=True, wait=True)
+            for process in processes:
+                kill_tree(process)
+            shutil.rmtree(scratch)
 
 
-def _start(scratch: str, dashboard: bool) -> str | None:
-    import ray
+def _start_head(scratch: str, dashboard: bool) -> "Node":
+    """What ray.init() does, with the options it lacks: a free agent port and no monitors."""
+    from ray._private.node import Node
+    from ray._private.parameter import RayParams
     from ray._raylet import AuthenticationTokenLoader  # type: ignore[attr-defined]
 
     AuthenticationTokenLoader.instance().reset_cache()  # It may hold an earlier home's token.
+    parameters = RayParams(
+        node_ip_address=LOOPBACK,
+        temp_dir=scratch,
+        num_gpus=0,
+        object_store_memory=_OBJECT_STORE_BYTES,
+        include_dashboard=dashboard,
+        dashboard_host=LOOPBACK,
+        dashboard_port=free_port(),  # type: ignore[arg-type]
+        dashboard_agent_listen_port=free_port(),
+        include_log_monitor=False,  # type: ignore[arg-type]
+        no_monitor=True,
+    )
+    return Node(parameters, head=True, shutdown_at_exit=False, ray_init_cluster=True)
+
+
+@contextmanager
+def _connected(node: "Node") -> Iterator[None]:
+    import ray
+
     on_sigterm = signal.getsignal(signal.SIGTERM)
     try:
-        context = ray.init(
-            address="local",
-            include_dashboard=dashboard,
-            dashboard_host=LOOPBACK,
-            dashboard_port=free_port(),
-            num_gpus=0,
-            object_store_memory=_OBJECT_STORE_BYTES,
-            log_to_driver=False,
-            logging_level=logging.ERROR,
-            _temp_dir=scratch,
-        )
+        ray.init(node.gcs_address, log_to_driver=False, logging_level=logging.ERROR)
+        signal.signal(signal.SIGTERM, on_sigterm)  # ray.init() replaces the handler.
+        yield
     finally:
-        signal.signal(signal.SIGTERM, on_sigterm)
-    return f"http://{context.dashboard_url}" if dashboard else None
+        with uninterrupted():
+            ray.shutdown()
 
 
 def _cluster_processes(scratch: str) -> list[psutil.Process]:

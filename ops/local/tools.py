@@ -24,8 +24,10 @@ _OLDEST_JAVA = 17
 
 def find_program(name: str, package: str) -> Path:
     """The program `name` from PATH, or else from the conda-forge `package`."""
-    found = shutil.which(name)
-    return Path(found) if found else conda_forge(package) / name
+    found = shutil.which(name) or shutil.which(name, path=conda_forge(package))
+    if not found:
+        raise UserError(f"conda-forge's {package} has no {name}. Install it and put it on PATH.")
+    return Path(found)
 
 
 def java_home() -> Path:

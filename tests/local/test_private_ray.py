@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from ops.local.private_ray import confine_ray, ray_environment
-from ops.local.processes import is_alive
+from ops.local.processes import is_alive, wait_until
 
 DRIVER = """
 import signal, sys
@@ -70,7 +70,8 @@ def test_confining_after_ray_was_imported_is_refused(monkeypatch, tmp_path):
         confine_ray(tmp_path)
 
 
-def test_a_private_ray_listens_on_loopback_and_leaves_nothing(tmp_path):
+@pytest.mark.parametrize("killed", [False, True], ids=["driver ends", "driver is killed"])
+def test_a_private_ray_listens_on_loopback_and_leaves_nothing(tmp_path, killed):
     command = [sys.executable, "-c", DRIVER, tmp_path]
     with psutil.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as driver:
         socket_folder = Path(driver.stdout.readline()).parent
@@ -78,8 +79,13 @@ def test_a_private_ray_listens_on_loopback_and_leaves_nothing(tmp_path):
         cluster = driver.children(recursive=True)
         pids = {process.pid for process in cluster}
         sockets = [s for s in psutil.net_connections() if s.pid in pids]
+        if killed:
+            driver.kill()
 
-    assert driver.returncode == 0
+    if killed:
+        wait_until(lambda: not any(map(is_alive, cluster)), timeout_s=30)
+    else:
+        assert driver.returncode == 0
     assert {s.laddr.ip.removeprefix("::ffff:") for s in sockets} - {"::1"} == {"127.0.0.1"}
     assert not any(map(is_alive, cluster))
     assert not socket_folder.parent.parent.exists()

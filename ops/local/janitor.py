@@ -1,0 +1,41 @@
+"""Cleans up after a process that may be killed outright. Runs as a process of its own."""
+
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+import psutil
+
+from ops.local.processes import kill_tree, start_time
+
+
+@contextmanager
+def janitor(folder: str, processes: list[psutil.Process]) -> Iterator[None]:
+    """Should we die inside the block, the processes are killed and the folder is deleted."""
+    identities = []
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            identities.append(f"{process.pid}:{start_time(process)}")
+    command = [sys.executable, "-P", "-m", __name__, folder, *identities]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True) as watcher:
+        try:
+            yield
+        finally:
+            watcher.kill()
+
+
+def _clean_up_after_parent(folder: str, *identities: str) -> None:
+    sys.stdin.read()  # The pipe closes when the parent dies.
+    for identity in identities:
+        pid, started = identity.split(":")
+        with suppress(psutil.NoSuchProcess):
+            process = psutil.Process(int(pid))
+            if start_time(process) == float(started):
+                kill_tree(process)
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+if __name__ == "__main__":
+    _clean_up_after_parent(*sys.argv[1:])
