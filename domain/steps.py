@@ -1,0 +1,70 @@
+"""A step: one thing that happened to one entity. Every stored row and log line derives from it."""
+
+from datetime import datetime
+from enum import Enum, auto
+from typing import Any
+from uuid import UUID
+
+from msgspec import Struct
+
+from domain.contracts import Event
+from domain.messages import Outgoing, Record
+from domain.outcomes import Caution, ErrorCode, Outcome
+
+
+class Origin(Enum):
+    """Where the cause of a step was until now."""
+
+    KAFKA = auto()
+    WAIT = auto()
+    LETTER = auto()
+    EDIT = auto()
+
+
+class Step(Struct, kw_only=True, gc=False):
+    entity_id: UUID | None
+    origin: Origin
+    outcome: Outcome
+    reason: str = ""
+    code: ErrorCode | None = None
+    cautions: tuple[Caution, ...] = ()
+
+    # The cause: an event, or a record that is not a valid event, or an edit's name and author.
+    event: Event[Any] | None = None
+    invalid_record: Record | None = None
+    edit: str | None = None
+    author: str | None = None
+
+    # The change.
+    deal_id: UUID | None = None
+    from_status: str | None = None
+    to_status: str | None = None
+    held_until: datetime | None = None
+
+    # What goes out. `recount` is the project whose free count may have changed.
+    published: tuple[Outgoing, ...] = ()
+    published_id: UUID | None = None
+    sequence: int | None = None
+    recount: UUID | None = None
+
+    # For an event that waits: until when, and how many retries it has had.
+    due_at: datetime | None = None
+    retries: int = 0
+
+    @property
+    def record(self) -> Record | None:
+        return self.event.record if self.event else self.invalid_record
+
+    @property
+    def event_type(self) -> str:
+        return self.event.payload.event_type if self.event else self.edit or "InvalidEvent"
+
+
+class Wait(Struct, frozen=True, gc=False):
+    """An event that is stored until what it needs has happened, or until `due_at`."""
+
+    event: Event[Any]
+    code: ErrorCode | None
+    reason: str
+    due_at: datetime
+    retries: int
