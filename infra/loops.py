@@ -1,0 +1,82 @@
+"""Loops that outlive any infrastructure fault."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable, Coroutine
+from typing import Any, NoReturn
+
+from infra.metrics import FAULTS
+from infra.telemetry import Telemetry
+
+FIRST_DELAY_S = 1.0
+MAX_DELAY_S = 60.0
+
+
+def describe(error: BaseException) -> str:
+    """One line about an error. The later lines of a Postgres error quote the row's values."""
+    first_line = str(error).partition("\n")[0]
+    return f"{type(error).__name__}: {first_line[:300]}".removesuffix(": ")
+
+
+class Backoff:
+    """Sleeps of 1, 2, 4 … 60 s, without end."""
+
+    def __init__(self, telemetry: Telemetry, task: str) -> None:
+        self._telemetry = telemetry
+        self._task = task
+        self._delay_s = FIRST_DELAY_S
+
+    async def after(self, fault: str) -> None:
+        delay_s, self._delay_s = self._delay_s, min(self._delay_s * 2, MAX_DELAY_S)
+        self._telemetry.count(FAULTS)
+        self._telemetry.log("error", "fault", Task=self._task, Error=fault, RetryInS=delay_s)
+        await asyncio.sleep(delay_s)
+
+    def reset(self) -> None:
+        self._delay_s = FIRST_DELAY_S
+
+
+async def keep_running(
+    task: str, work: Callable[[Callable[[], None]], Awaitable[object]], telemetry: Telemetry
+) -> NoReturn:
+    """Start `work` again whenever it ends. It calls its argument whenever it makes progress."""
+    backoff = Backoff(telemetry, task)
+    while True:
+        try:
+            await work(backoff.reset)
+        except (Exception, asyncio.CancelledError) as error:
+            # aiokafka lets the cancellation of its own tasks escape; only ours ends this loop.
+            if (current := asyncio.current_task()) and current.cancelling():
+                raise asyncio.CancelledError from error
+            await backoff.after(describe(error))
+
+
+async def repeat(
+    task: str,
+    one_pass: Callable[[], Awaitable[object]],
+    telemetry: Telemetry,
+    *,
+    every_s: float,
+    rest_ratio: float = 0,
+) -> NoReturn:
+    """Rest between passes, for `rest_ratio` times a pass's length if that is over `every_s`."""
+
+    async def pass_and_rest(progressed: Callable[[], None]) -> None:
+        started = time.monotonic()
+        await one_pass()
+        progressed()
+        await asyncio.sleep(max(every_s, (time.monotonic() - started) * rest_ratio))
+
+    await keep_running(task, pass_and_rest, telemetry)
+
+
+async def until_one_ends(*work: Coroutine[Any, Any, object]) -> None:
+    """Run side by side; when one returns or raises, cancel the rest and do the same."""
+    tasks = [asyncio.create_task(coroutine) for coroutine in work]
+    try:
+        done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+        done.pop().result()
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)

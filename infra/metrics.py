@@ -1,0 +1,68 @@
+"""The catalogue of metrics: each one's exact name, kind and meaning."""
+
+from typing import Literal, NamedTuple
+
+
+class Metric(NamedTuple):
+    name: str
+    kind: Literal["counter", "gauge", "histogram"]
+    help: str
+    bounds: tuple[float, ...] = ()
+
+
+CATALOGUE: dict[str, Metric] = {}
+
+
+def _add(
+    name: str,
+    kind: Literal["counter", "gauge", "histogram"],
+    help: str,
+    bounds: tuple[float, ...] = (),
+) -> Metric:
+    return CATALOGUE.setdefault(name, Metric(name, kind, help, bounds))
+
+
+_MILLISECONDS = (1, 2.5, 5, 10, 25, 50, 100, 250, 500, 1000, 2500, 5000, 10_000, 60_000)
+_SECONDS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2, 3, 4, 5, 10, 30, 60, 300, 3600)
+
+# The chessboard consumer.
+CONSUME_DURATION = _add(
+    "chessboard_crm_consume_duration_ms",
+    "histogram",
+    "From an event reaching its shard to its commit",
+    _MILLISECONDS,
+)
+LAG = _add(
+    "chessboard_crm_lag_seconds", "histogram", "From an event's CreatedAt to its result", _SECONDS
+)
+TRANSITIONS = _add("chessboard_crm_transitions_total", "counter", "Changes of status")
+OUT_OF_ORDER = _add("chessboard_crm_out_of_order_total", "counter", "Events that came out of order")
+HOLD_MISMATCH = _add(
+    "chessboard_crm_hold_mismatch_total", "counter", "Events refused for another deal's hold"
+)
+RETRIES = _add("chessboard_crm_retries_total", "counter", "Retries, by cause")
+DLQ = _add("chessboard_crm_dlq_total", "counter", "New dead letters, by error code")
+CONTRACT_MISMATCH = _add(
+    "chessboard_crm_contract_mismatch_total", "counter", "Events whose Version is not 1"
+)
+
+# Every consumer.
+EVENTS = _add("chessboard_events_total", "counter", "Results of events, by consumer and outcome")
+CONSUMER_LAG = _add("chessboard_consumer_lag", "gauge", "Offsets that the group has yet to commit")
+BARRIER_AGE = _add("chessboard_barrier_age_seconds", "gauge", "How long the barrier has been shut")
+WAITING = _add("chessboard_waiting_events", "gauge", "Events that wait in Postgres")
+OPEN_LETTERS = _add("chessboard_open_dead_letters", "gauge", "Dead letters not yet dealt with")
+LIVE_OBJECTS = _add("chessboard_live_object_actors", "gauge", "Actors in a shard's memory")
+OFFSETS_LOST = _add(
+    "chessboard_offsets_lost_total", "counter", "Times that unread offsets were gone from Kafka"
+)
+
+# The service.
+PUBLISHED = _add("chessboard_published_total", "counter", "Messages that Kafka acknowledged")
+OUTBOX_AGE = _add("chessboard_outbox_age_seconds", "gauge", "Age of the oldest unsent message")
+OUTBOX_REFUSED = _add("chessboard_outbox_refused", "gauge", "Messages that the broker refuses")
+FAULTS = _add("chessboard_faults_total", "counter", "Infrastructure faults that led to a backoff")
+FAILOVERS = _add("chessboard_shard_failovers_total", "counter", "Times a shard's work was moved")
+LOG_LINES_DROPPED = _add(
+    "chessboard_log_lines_dropped_total", "counter", "Log lines that nobody collected in time"
+)

@@ -1,0 +1,93 @@
+"""Every setting, read from `CHESSBOARD_*` variables and validated once."""
+
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from platformdirs import user_data_path
+from pydantic import (
+    BeforeValidator,
+    Field,
+    FilePath,
+    SecretStr,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from infra.errors import UserError
+
+PREFIX = "CHESSBOARD_"
+
+Seconds = Annotated[float, Field(ge=0, le=365 * 86_400)]
+Period = Annotated[Seconds, Field(gt=0)]
+Days = Annotated[int, Field(ge=1, le=36_500)]
+CommaSeparated = BeforeValidator(lambda text: text.split(",") if isinstance(text, str) else text)
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True, frozen=True)
+
+    postgres_dsn: SecretStr = SecretStr("")
+    kafka_bootstrap: str = ""
+    home: Path = Field(default_factory=lambda: user_data_path("pin-chessboard"))
+
+    kafka_prefix: str = Field(default="", pattern=r"^[A-Za-z0-9._-]{0,100}$")
+    kafka_security_protocol: Literal["PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL"] = "PLAINTEXT"
+    kafka_sasl_mechanism: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"] = "PLAIN"
+    kafka_sasl_username: str | None = None
+    kafka_sasl_password: SecretStr = SecretStr("")
+    kafka_ssl_cafile: FilePath | None = None
+    kafka_ssl_certfile: FilePath | None = None
+    kafka_ssl_keyfile: FilePath | None = None
+
+    http_host: str = "127.0.0.1"
+    http_port: int = Field(default=8700, ge=0, le=65_535)
+    console_token: SecretStr = SecretStr("")
+    log_level: Literal["info", "warning", "error"] = "info"
+
+    ray_dashboard: bool = True
+    shards: int | None = Field(default=None, ge=1, le=256)
+    ingests: int = Field(default=1, ge=1, le=64)
+    max_live_objects: int = Field(default=100_000, ge=1)
+    idle_eviction_s: Period = 600
+
+    ordering: Literal["event-time", "arrival"] = "event-time"
+    ordering_wait_s: Seconds = 2
+    not_found_backoff_s: Annotated[
+        tuple[Seconds, ...], NoDecode, CommaSeparated, Field(min_length=1)
+    ] = (30, 60, 120, 240, 480, 960)
+    sweep_interval_s: Period = 30
+    sweep_grace_s: Seconds = 300
+
+    inbox_retention_days: Days = 30
+    history_retention_days: Days = 365
+
+    @field_validator("postgres_dsn")
+    @classmethod
+    def _is_a_url(cls, dsn: SecretStr) -> SecretStr:
+        if dsn and not dsn.get_secret_value().startswith(("postgresql://", "postgres://")):
+            raise ValueError("expected postgresql://user:password@host:port/database")
+        return dsn
+
+    @model_validator(mode="after")
+    def _sasl_has_credentials(self) -> Self:
+        has_credentials = self.kafka_sasl_username and self.kafka_sasl_password
+        if self.kafka_security_protocol.startswith("SASL") and not has_credentials:
+            raise ValueError(
+                f"SASL needs {PREFIX}KAFKA_SASL_USERNAME and {PREFIX}KAFKA_SASL_PASSWORD"
+            )
+        return self
+
+
+def load_settings() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as error:
+        # Not the error's own text: that repeats the value, which may be a secret.
+        problems = (
+            "".join(f"{PREFIX}{str(name).upper()}: " for name in problem["loc"][:1])
+            + problem["msg"].removeprefix("Value error, ")
+            for problem in error.errors()
+        )
+        raise UserError("; ".join(problems)) from None

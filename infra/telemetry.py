@@ -1,0 +1,95 @@
+"""What one actor has to tell: counts, timings and log lines, gathered in bulk until collected.
+
+An SDK call or a `logging` record per event costs as much as the event's own work. So actors keep
+plain tallies here, and the service hands them to the OpenTelemetry SDK.
+"""
+
+import logging
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from datetime import datetime
+from typing import Literal, TypeAlias
+
+import msgspec
+from msgspec import Struct
+
+from infra.clock import utc_now
+from infra.metrics import LOG_LINES_DROPPED, Metric
+
+Level: TypeAlias = Literal["info", "warning", "error"]
+Series: TypeAlias = tuple[str, tuple[tuple[str, str], ...]]
+"""A metric's name and its labels, sorted by label."""
+
+_LEVELS: tuple[Level, ...] = ("info", "warning", "error")
+_MAX_LOG_BYTES = 32 * 1024 * 1024
+_encoder = msgspec.json.Encoder()
+
+
+class Histogram(Struct):
+    counts: list[int]
+    """One per bound of the metric, and one for values above the last bound."""
+    total: float = 0.0
+
+
+class Report(Struct):
+    """Counters and histograms are increments since the last report; gauges are current."""
+
+    counters: Counter[Series] = msgspec.field(default_factory=Counter)
+    histograms: dict[Series, Histogram] = {}
+    gauges: dict[Series, float] = {}
+    logs: bytearray = bytearray()
+
+
+def series(metric: Metric, labels: Mapping[str, str]) -> Series:
+    return metric.name, tuple(sorted(labels.items()))
+
+
+class Telemetry:
+    def __init__(self, actor: str, level: Level) -> None:
+        self.actor = actor
+        self.levels = _LEVELS[_LEVELS.index(level) :]
+        self._report = Report()
+
+    def count(self, metric: Metric, amount: int = 1, /, **labels: str) -> None:
+        self._report.counters[series(metric, labels)] += amount
+
+    def gauge(self, metric: Metric, value: float, /, **labels: str) -> None:
+        self._report.gauges[series(metric, labels)] = value
+
+    def observe(self, metric: Metric, values: Iterable[float], /, **labels: str) -> None:
+        empty = Histogram([0] * (len(metric.bounds) + 1))
+        histogram = self._report.histograms.setdefault(series(metric, labels), empty)
+        listed = list(values)
+        for value in listed:
+            histogram.counts[bisect_left(metric.bounds, value)] += 1
+        histogram.total += sum(listed)
+
+    def log(self, level: Level, event: str, /, **fields: object) -> None:
+        if level in self.levels:
+            self.write_logs([self.line(utc_now(), level, event) | fields])
+
+    def line(self, at: datetime, level: Level, event: str) -> dict[str, object]:
+        """The fields that every log line begins with."""
+        return {"Time": at, "Level": level, "Event": event, "Actor": self.actor}
+
+    def write_logs(self, lines: list[dict[str, object]]) -> None:
+        if len(self._report.logs) > _MAX_LOG_BYTES:
+            self.count(LOG_LINES_DROPPED, len(lines))
+        else:
+            self._report.logs += _encoder.encode_lines(lines)
+
+    def collect(self) -> Report:
+        report, self._report = self._report, Report(gauges=dict(self._report.gauges))
+        return report
+
+
+class LibraryLogs(logging.Handler):
+    """Turns the warnings of libraries into our JSON lines."""
+
+    def __init__(self, telemetry: Telemetry) -> None:
+        super().__init__(logging.WARNING)
+        self._telemetry = telemetry
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self._telemetry.log("warning", "library", Logger=record.name, Message=record.getMessage())

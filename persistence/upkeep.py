@@ -1,0 +1,59 @@
+"""Retention, vacuuming, and the sizes of the queues."""
+
+from datetime import timedelta
+from typing import NamedTuple
+
+from persistence.database import Connection
+
+_PURGE_ROWS = 20_000
+
+
+class Backlog(NamedTuple):
+    waiting: dict[str, int]
+    """By consumer, as is `open_letters`."""
+    open_letters: dict[str, int]
+    outbox_rows: int
+    outbox_age_s: float
+    outbox_refused: int
+
+
+async def backlog(connection: Connection) -> Backlog:
+    waiting = await connection.fetch("select consumer, count(*) from waiting_events group by 1")
+    letters = await connection.fetch(
+        "select consumer, count(*) from dead_letters where closed_at is null group by 1"
+    )
+    (outbox,) = await connection.fetch(
+        """
+        select count(*), now() - min(created_at) filter (where refused_at is null),
+               count(refused_at)
+        from outbox
+        """
+    )
+    return Backlog(
+        {row[0]: row[1] for row in waiting},
+        {row[0]: row[1] for row in letters},
+        outbox[0],
+        outbox[1].total_seconds() if outbox[1] else 0.0,
+        outbox[2],
+    )
+
+
+async def purge(connection: Connection, table: str, column: str, keep: timedelta) -> None:
+    """Delete the rows whose time in `column` is older than `keep`, in short transactions."""
+    statement = f"""
+        delete from {table} where ctid = any(array(
+            select ctid from {table} where {column} < now() - $1::interval limit {_PURGE_ROWS}
+        ))
+    """
+    while await connection.execute(statement, keep) == f"DELETE {_PURGE_ROWS}":
+        pass
+
+
+async def vacuum_queues(connection: Connection) -> None:
+    """Autovacuum comes once a minute at best, and by then a busy queue is mostly dead rows."""
+    await connection.execute(
+        """
+        vacuum (skip_locked, truncate off, index_cleanup on)
+        outbox, project_recounts, waiting_events
+        """
+    )
