@@ -1,0 +1,43 @@
+"""The live actors of a shard, least recently used first."""
+
+from collections import OrderedDict
+from datetime import datetime
+from typing import Generic
+from uuid import UUID
+
+from actors.entity import A
+
+
+class ActorCache(Generic[A]):
+    """An actor is taken out for a batch and put back only after its steps have committed.
+
+    So after a failure, or a commit with an unknown result, the cache holds nothing unconfirmed.
+    """
+
+    def __init__(self, max_weight: int) -> None:
+        self._actors: OrderedDict[int, A] = OrderedDict()
+        self._max_weight = max_weight
+        self._weight = 0
+
+    def __len__(self) -> int:
+        return len(self._actors)
+
+    def take(self, entity_id: UUID) -> A | None:
+        actor = self._actors.pop(entity_id.int, None)
+        if actor is not None:
+            self._weight -= actor.weight
+        return actor
+
+    def put(self, actor: A) -> None:
+        actor.steps = []
+        self._actors[actor.id.int] = actor
+        self._weight += actor.weight
+        while self._weight > self._max_weight:
+            self._evict_oldest()
+
+    def evict_unused_since(self, moment: datetime) -> None:
+        while self._actors and next(iter(self._actors.values())).now < moment:
+            self._evict_oldest()
+
+    def _evict_oldest(self) -> None:
+        self._weight -= self._actors.popitem(last=False)[1].weight

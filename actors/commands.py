@@ -1,0 +1,40 @@
+"""What a shard can be asked to do to an entity."""
+
+from datetime import datetime
+from typing import Any, TypeAlias
+from uuid import UUID
+
+from msgspec import Struct
+
+from domain.contracts import Event
+from domain.messages import Record
+
+
+class Wake(Struct, array_like=True, frozen=True):
+    """Reread the entity and try its waiting events again."""
+
+    entity_id: UUID
+    cleared: datetime | None = None
+    """Everything published by this time has been consumed, so waits due by then can end."""
+    expired_timer: datetime | None = None
+    """Free the object if its hold still has this timer."""
+
+
+class Replay(Struct, frozen=True):
+    """Try a dead letter's event again, though the inbox has it."""
+
+    event: Event[Any]
+
+    @property
+    def entity_id(self) -> UUID:
+        return self.event.entity_id
+
+
+Command: TypeAlias = Event[Any] | Wake | Replay
+
+
+class Batch(Struct, array_like=True):
+    """What crosses Ray, as MessagePack: pickling the same objects costs ten times as much."""
+
+    records: list[Record] = []
+    wakes: list[Wake] = []

@@ -1,0 +1,153 @@
+"""The in-memory actor of one entity, and what a consumer must supply to have such actors.
+
+An actor does no I/O. It turns commands into steps; its shard commits them or discards the actor.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Sequence
+from datetime import datetime, timedelta
+from typing import Any, ClassVar, Generic, TypeVar
+from uuid import UUID
+
+from actors.commands import Wake
+from domain.contracts import Consumer, Event
+from domain.outcomes import ErrorCode, Outcome
+from domain.steps import Origin, Step, Wait
+from infra.settings import Settings
+from persistence.database import Connection
+
+
+class EntityActor(ABC):
+    """Holds events back, on the retry ladder, until the entity that they need is known."""
+
+    __slots__ = ("_ladder", "id", "now", "settings", "steps")
+
+    not_found: ClassVar[ErrorCode]
+    noun: ClassVar[str]
+
+    now: datetime
+    steps: list[Step]
+
+    def __init__(self, entity_id: UUID, settings: Settings) -> None:
+        self.id = entity_id
+        self.settings = settings
+        self._ladder: list[Wait] | None = None
+
+    @abstractmethod
+    def is_ready_for(self, event: Event[Any]) -> bool:
+        """False while the entity is unknown and the event cannot do without it."""
+
+    @abstractmethod
+    def handle(self, event: Event[Any], origin: Origin, note: str) -> None:
+        """Decide, change this actor, and append the steps. `note` says why the event is late."""
+
+    @property
+    def is_stored(self) -> bool:
+        """Whether a row's version guards this actor. One without is never cached."""
+        return True
+
+    @property
+    def weight(self) -> int:
+        """Its share of the shard's memory limit."""
+        return 1 + len(self._ladder or ())
+
+    def restore(self, wait: Wait) -> None:
+        """Take back an event that was waiting in Postgres."""
+        if self._ladder is None:
+            self._ladder = []
+        self._ladder.append(wait)
+
+    def begin(self, now: datetime) -> None:
+        """Start a batch, with whatever has become possible since the actor was stored."""
+        self.now = now
+        self.steps = []
+        self._resume_ladder()
+
+    def receive(self, event: Event[Any]) -> None:
+        if self.is_ready_for(event):
+            self.handle(event, Origin.KAFKA, "")
+            self._resume_ladder()
+        else:
+            self._climb(event, Origin.KAFKA, retries=0)
+
+    def replay(self, event: Event[Any]) -> None:
+        """A person is waiting for the result, so a replayed event never waits."""
+        if any(step.event and step.event.key == event.key for step in self.steps):
+            return  # The release that was replayed before it has already healed it.
+        if self.is_ready_for(event):
+            self.handle(event, Origin.LETTER, "replayed by an operator")
+            self._resume_ladder()
+        else:
+            self._give_up(event, Origin.LETTER, retries=0)
+
+    def wake(self, wake: Wake) -> None:
+        waits, self._ladder = self._ladder or [], None
+        for wait in waits:
+            if wake.cleared and wait.due_at <= wake.cleared:
+                self._climb(wait.event, Origin.WAIT, wait.retries + 1)
+            else:
+                self.restore(wait)
+
+    def add_step(
+        self, event: Event[Any], origin: Origin, outcome: Outcome, reason: str = "", note: str = ""
+    ) -> Step:
+        step = Step(
+            entity_id=self.id,
+            origin=origin,
+            outcome=outcome,
+            reason=f"{reason}; {note}" if reason and note else reason or note,
+            cautions=event.cautions if origin is Origin.KAFKA else (),
+            event=event,
+            deal_id=event.payload.deal_id,
+        )
+        self.steps.append(step)
+        return step
+
+    def _resume_ladder(self) -> None:
+        if self._ladder and self.is_ready_for(self._ladder[0].event):
+            waits, self._ladder = self._ladder, None
+            for wait in sorted(waits, key=lambda wait: time_order(wait.event)):
+                self.handle(wait.event, Origin.WAIT, f"waited for the {self.noun} to be known")
+
+    def _climb(self, event: Event[Any], origin: Origin, retries: int) -> None:
+        delays_s = self.settings.not_found_backoff_s
+        if retries >= len(delays_s):
+            self._give_up(event, origin, retries)
+            return
+        reason = f"unknown {self.noun}; retry {retries + 1} of {len(delays_s)} is scheduled"
+        due_at = self.now + timedelta(seconds=delays_s[retries])
+        step = self.add_step(event, origin, Outcome.WAITING, reason)
+        step.code, step.due_at, step.retries = self.not_found, due_at, retries
+        self.restore(Wait(event, self.not_found, reason, due_at, retries))
+
+    def _give_up(self, event: Event[Any], origin: Origin, retries: int) -> None:
+        step = self.add_step(event, origin, Outcome.DEAD_LETTERED, f"unknown {self.noun}")
+        step.code, step.retries = self.not_found, retries
+
+
+def time_order(event: Event[Any]) -> tuple[datetime, int, str]:
+    return event.created_at, event.message_id.int, event.payload.event_type
+
+
+A = TypeVar("A", bound=EntityActor)
+
+
+class Handler(ABC, Generic[A]):
+    """Makes a consumer's actors from rows, and rows from its actors."""
+
+    consumer: ClassVar[Consumer]
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+
+    @abstractmethod
+    async def load(self, connection: Connection, ids: Collection[UUID]) -> list[A]:
+        """One actor per id, whether or not it has a row. The shard restores its waiting events."""
+
+    @abstractmethod
+    async def save(self, connection: Connection, actors: Sequence[A]) -> dict[UUID, UUID | None]:
+        """Write under a version check; give those that lost it, each with the winning user."""
+
+    @abstractmethod
+    async def changed_under_waits(self, connection: Connection, limit: int) -> list[UUID]:
+        """Entities whose waiting events have not been tried since someone else changed them."""

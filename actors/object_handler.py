@@ -1,0 +1,38 @@
+"""Loads and saves the chessboard consumer's actors."""
+
+from collections.abc import Collection, Sequence
+from uuid import UUID
+
+from actors.entity import Handler
+from actors.object_actor import ObjectActor
+from domain.crm_events import CHESSBOARD
+from domain.outcomes import ErrorCode
+from domain.property_object import SYSTEM_USER_ID
+from persistence import letters, objects
+from persistence.database import Connection
+
+
+class ObjectHandler(Handler[ObjectActor]):
+    consumer = CHESSBOARD
+
+    async def load(self, connection: Connection, ids: Collection[UUID]) -> list[ObjectActor]:
+        found = await objects.load(connection, ids)
+        actors = {flat.id.int: ObjectActor(flat.id, flat, self.settings) for flat in found}
+        if self.settings.ordering == "event-time":
+            for event in await letters.open_events(
+                connection, CHESSBOARD, [flat.id for flat in found], ErrorCode.HOLD_MISMATCH
+            ):
+                actors[event.entity_id.int].overtakers.letters.add(event)
+        unknown = (ObjectActor(id, None, self.settings) for id in ids if id.int not in actors)
+        return [*actors.values(), *unknown]
+
+    async def save(
+        self, connection: Connection, actors: Sequence[ObjectActor]
+    ) -> dict[UUID, UUID | None]:
+        flats = (actor.flat for actor in actors if actor.flat)
+        return await objects.save(connection, flats, SYSTEM_USER_ID)
+
+    async def changed_under_waits(self, connection: Connection, limit: int) -> list[UUID]:
+        return await objects.changed_under_waits(
+            connection, CHESSBOARD.name, CHESSBOARD.not_found, limit
+        )

@@ -1,0 +1,117 @@
+"""The thin Ray shell around our plain classes."""
+
+import asyncio
+import gc
+import logging
+import os
+import sys
+from collections.abc import Coroutine, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import ray
+from ray.exceptions import RayError
+
+from actors.entity import Handler
+from actors.relay import Relay
+from actors.routing import ShardDownError
+from actors.shard import Shard
+from actors.supervisor import Supervisor
+from infra.settings import Settings
+from infra.telemetry import LibraryLogs, Report, Telemetry
+
+
+class Launch(NamedTuple):
+    """An argument, not a runtime environment: the Ray dashboard shows those, secrets included."""
+
+    name: str
+    label: str
+    settings: Settings
+    environment: Mapping[str, str]
+
+
+class Vitals(NamedTuple):
+    state: str
+    pid: int
+    node: str
+    report: Report
+
+
+class ActorShell:
+    """A restart reruns only `__init__`, so the loops start there and connect when they need to."""
+
+    def __init__(self, launch: Launch) -> None:
+        os.environ.update(launch.environment)
+        self._label = launch.label
+        self._telemetry = Telemetry(launch.name, launch.settings.log_level)
+        logging.getLogger().addHandler(LibraryLogs(self._telemetry))
+        # Full collections walk every cached actor, and the work makes almost no cycles.
+        gc.freeze()
+        gc.set_threshold(50_000, 20, 100)
+
+    def __repr__(self) -> str:
+        return getattr(self, "_label", type(self).__name__)
+
+    def _start(self, loops: Coroutine[Any, Any, object]) -> None:
+        self._loops = asyncio.ensure_future(loops)
+
+    def _state(self) -> str:
+        return "active"
+
+    async def vitals(self) -> Vitals:
+        report = self._telemetry.collect()
+        # The actor's own output is what the Ray dashboard shows as its log.
+        sys.stdout.buffer.write(report.logs)
+        sys.stdout.buffer.flush()
+        node = ray.get_runtime_context().get_node_id()
+        return Vitals(self._state(), os.getpid(), node, report)
+
+
+class ShardActor(ActorShell):
+    def __init__(self, launch: Launch, handler: type[Handler[Any]]) -> None:
+        super().__init__(launch)
+        self._shard = Shard(handler(launch.settings), self._telemetry)
+        self._start(self._shard.run())
+
+    async def handle(self, batch: bytes) -> str | None:
+        return await self._shard.handle(batch)
+
+    async def ping(self) -> None:
+        await self._shard.ping()
+
+
+class RemoteShard:
+    """A `ShardActor`'s handle, as the `ShardLink` that plain classes use."""
+
+    def __init__(self, handle: Any) -> None:
+        self._handle = handle
+
+    async def handle(self, batch: bytes) -> str | None:
+        try:
+            fault: str | None = await self._handle.handle.remote(batch)
+        except RayError:
+            raise ShardDownError from None
+        return fault
+
+    async def ping(self) -> None:
+        try:
+            await self._handle.ping.remote()
+        except RayError:
+            raise ShardDownError from None
+
+
+class SupervisorActor(ActorShell):
+    def __init__(
+        self, launch: Launch, shards: Mapping[type[Handler[Any]], Sequence[RemoteShard]]
+    ) -> None:
+        super().__init__(launch)
+        self._start(Supervisor(launch.settings, shards, self._telemetry).run())
+
+
+class RelayActor(ActorShell):
+    def __init__(self, launch: Launch) -> None:
+        super().__init__(launch)
+        self._relay = Relay(launch.settings, self._telemetry)
+        self._start(self._relay.run())
+
+    def _state(self) -> str:
+        return self._relay.state

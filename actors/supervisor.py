@@ -1,0 +1,85 @@
+"""The supervisor: retries, waits, the sweep, recounts and retention.
+
+It keeps no state, so a restart or a second supervisor changes nothing.
+"""
+
+from collections.abc import Mapping, Sequence
+from datetime import timedelta
+from typing import Any
+
+from actors.entity import Handler
+from actors.routing import ShardLink, ShardPool
+from actors.timekeeper import Timekeeper
+from infra import metrics
+from infra.clock import Clock, utc_now
+from infra.loops import repeat, until_one_ends
+from infra.settings import Settings
+from infra.telemetry import Telemetry
+from persistence import projects, upkeep
+from persistence.database import Database
+
+_PURGE_EVERY_S = 600
+_VACUUM_EVERY_S = 10
+
+
+class Supervisor:
+    def __init__(
+        self,
+        settings: Settings,
+        shards: Mapping[type[Handler[Any]], Sequence[ShardLink]],
+        telemetry: Telemetry,
+        clock: Clock = utc_now,
+    ) -> None:
+        self._settings = settings
+        self._telemetry = telemetry
+        self._consumers = [handler.consumer.name for handler in shards]
+        self._timekeepers = [
+            Timekeeper(handler(settings), ShardPool(links, telemetry), telemetry, clock)
+            for handler, links in shards.items()
+        ]
+        self._database = Database(settings, "supervisor", timeout_s=30)
+        self._slow_database = Database(settings, "upkeep", timeout_s=300)
+
+    async def run(self) -> None:
+        telemetry = self._telemetry
+        try:
+            await until_one_ends(
+                *(timekeeper.run() for timekeeper in self._timekeepers),
+                repeat("recount", self.recount, telemetry, every_s=0.5, rest_ratio=30),
+                repeat("measure", self.measure, telemetry, every_s=1, rest_ratio=30),
+                repeat("vacuum", self.vacuum, telemetry, every_s=_VACUUM_EVERY_S, rest_ratio=30),
+                repeat("retention", self.purge, telemetry, every_s=_PURGE_EVERY_S),
+            )
+        finally:
+            self.close()
+
+    def close(self) -> None:
+        self._database.close()
+        self._slow_database.close()
+
+    async def recount(self) -> None:
+        async with self._database.transaction() as connection:
+            await projects.recount(connection)
+
+    async def measure(self) -> None:
+        async with self._database.connection() as connection:
+            backlog = await upkeep.backlog(connection)
+        gauge = self._telemetry.gauge
+        gauge(metrics.OUTBOX_AGE, backlog.outbox_age_s)
+        gauge(metrics.OUTBOX_REFUSED, backlog.outbox_refused)
+        for name in self._consumers:
+            gauge(metrics.WAITING, backlog.waiting.get(name, 0), consumer=name)
+            gauge(metrics.OPEN_LETTERS, backlog.open_letters.get(name, 0), consumer=name)
+
+    async def vacuum(self) -> None:
+        async with self._slow_database.connection() as connection:
+            await upkeep.vacuum_queues(connection)
+
+    async def purge(self) -> None:
+        inbox = timedelta(days=self._settings.inbox_retention_days)
+        history = timedelta(days=self._settings.history_retention_days)
+        async with self._slow_database.connection() as connection:
+            await upkeep.purge(connection, "inbox", "received_at", inbox)
+            await upkeep.purge(connection, "history", "recorded_at", history)
+            await upkeep.purge(connection, "dead_letters", "closed_at", history)
+            await upkeep.purge(connection, "services", "seen_at", timedelta(days=1))
