@@ -1,9 +1,11 @@
+import asyncio
 import os
 from pathlib import Path
 
 import pytest
 
 from ops.local.stack import LocalStack, throwaway_stack
+from tests.support.databases import migrated_template, new_world
 
 
 @pytest.fixture(scope="session")
@@ -17,3 +19,23 @@ def stack():
     else:
         with throwaway_stack() as throwaway:
             yield throwaway
+
+
+@pytest.fixture(scope="session")
+def template(stack, tmp_path_factory):
+    with migrated_template(stack, tmp_path_factory.mktemp("template")) as name:
+        yield name
+
+
+@pytest.fixture
+def _world(stack, template, tmp_path):
+    with new_world(stack, template, tmp_path) as world:
+        yield world
+
+
+@pytest.fixture
+async def world(_world):
+    """A fresh database with the schema, and a topic prefix of its own."""
+    yield _world
+    _world.close()
+    await asyncio.sleep(0)  # Lets the loop close the sockets.

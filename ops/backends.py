@@ -1,0 +1,82 @@
+"""Which Postgres and Kafka a command talks to: the configured ones, or the local stack."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from pydantic import SecretStr
+
+from infra.errors import UserError
+from infra.settings import Settings, load_settings
+from ops.local.stack import LocalStack
+from ops.topics import TOPICS_BY_CONSUMER, create_topics, topics_of
+from persistence.database import Database
+from persistence.schema import migrate, pending_migrations
+
+_MIGRATION_TIMEOUT_S = 3600
+
+
+def is_configured(settings: Settings) -> bool:
+    return bool(settings.postgres_dsn or settings.kafka_bootstrap)
+
+
+def on_stack(settings: Settings, stack: LocalStack) -> Settings:
+    return settings.model_copy(
+        update={
+            "postgres_dsn": SecretStr(stack.postgres_dsn),
+            "kafka_bootstrap": stack.kafka_bootstrap,
+        }
+    )
+
+
+def prepare(settings: Settings, stack: LocalStack) -> Settings:
+    """Give a running local stack its topics and schema, and give the settings that reach it."""
+    settings = on_stack(settings, stack)
+    asyncio.run(create_topics(settings, topics_of(TOPICS_BY_CONSUMER)))
+    asyncio.run(apply_migrations(settings))
+    return settings
+
+
+def current_settings(*, postgres: bool = True, kafka: bool = False) -> Settings:
+    """The settings for a command that needs the named servers."""
+    settings = load_settings()
+    if not is_configured(settings):
+        stack = LocalStack(settings.home)
+        if (postgres and not stack.postgres.running) or (kafka and not stack.kafka.running):
+            raise UserError(
+                "The local stack is not running. Start it with `chessboard local up`, or set "
+                "CHESSBOARD_POSTGRES_DSN and CHESSBOARD_KAFKA_BOOTSTRAP."
+            )
+        return on_stack(settings, stack)
+    if postgres and not settings.postgres_dsn:
+        raise _half_configured("CHESSBOARD_POSTGRES_DSN", "CHESSBOARD_KAFKA_BOOTSTRAP")
+    if kafka and not settings.kafka_bootstrap:
+        raise _half_configured("CHESSBOARD_KAFKA_BOOTSTRAP", "CHESSBOARD_POSTGRES_DSN")
+    return settings
+
+
+def _half_configured(missing: str, present: str) -> UserError:
+    return UserError(
+        f"{present} is set but {missing} is not. Set both, or neither to use the local stack."
+    )
+
+
+async def apply_migrations(settings: Settings) -> list[int]:
+    database = Database(settings, "migrate", timeout_s=_MIGRATION_TIMEOUT_S)
+    try:
+        return await migrate(database)
+    finally:
+        database.close()
+
+
+@asynccontextmanager
+async def open_database(settings: Settings, *, timeout_s: float = 600) -> AsyncIterator[Database]:
+    """A command's connection to a database whose schema is this release's."""
+    database = Database(settings, "cli", timeout_s=timeout_s)
+    try:
+        async with database.connection() as connection:
+            if await pending_migrations(connection):
+                raise UserError("The database's schema is out of date. Run `chessboard migrate`.")
+        yield database
+    finally:
+        database.close()

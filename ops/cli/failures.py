@@ -1,0 +1,27 @@
+"""Which errors are shown as a message, and in what words."""
+
+import socket
+import ssl
+
+import asyncpg
+from aiokafka.errors import KafkaError
+
+from domain.edits import RefusedError
+from infra.errors import UserError
+from infra.loops import describe
+
+
+def explain(error: Exception) -> str | None:
+    """None for an error that is our bug, which deserves its traceback."""
+    if isinstance(error, UserError):
+        return str(error)
+    if isinstance(error, RefusedError):
+        return f"Refused: {error}."
+    if isinstance(error, KafkaError):
+        return f"Kafka failed ({describe(error)}). Check the CHESSBOARD_KAFKA_* settings."
+    network = (ConnectionError, TimeoutError, socket.gaierror, ssl.SSLError)
+    if isinstance(error, (*network, asyncpg.PostgresError, asyncpg.InterfaceError)):
+        return f"Postgres failed ({describe(error)}). Check CHESSBOARD_POSTGRES_DSN."
+    if isinstance(error, OSError):
+        return str(error)
+    return None

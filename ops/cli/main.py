@@ -1,0 +1,32 @@
+"""The entry point. Exit status: 0 done, 1 refused or a check failed, 2 wrong usage."""
+
+import logging
+import sys
+
+import typer
+
+from ops.cli import local, service
+from ops.cli.output import say
+
+app = typer.Typer(
+    help="Applies a CRM's booking and deal events to flats, correctly in any arrival order.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+app.add_typer(service.app)
+app.add_typer(local.app, name="local", no_args_is_help=True)
+
+
+def main() -> None:
+    # Without a handler, libraries print their own version of each error that we explain.
+    logging.getLogger().addHandler(logging.NullHandler())
+    try:
+        app(prog_name="chessboard")
+    except Exception as error:
+        from ops.cli.failures import explain
+
+        if (message := explain(error)) is None:
+            raise
+        say(message)
+        sys.exit(1)

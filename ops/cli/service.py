@@ -1,0 +1,40 @@
+"""`run` and `migrate`."""
+
+import asyncio
+from contextlib import suppress
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from ops.cli.output import AsJson, print_record, say
+
+app = typer.Typer()
+
+
+class Sibling(StrEnum):
+    NOTIFICATIONS = "notifications"
+    MESSENGER = "messenger"
+
+
+@app.command()
+def run(
+    siblings: Annotated[
+        list[Sibling] | None, typer.Option("--with", help="Also run this consumer. Repeatable.")
+    ] = None,
+) -> None:
+    """Run the service until SIGTERM. Applies the schema first."""
+    from ops.service.startup import run_service
+
+    with suppress(KeyboardInterrupt):  # A signal during start-up is a clean stop too.
+        run_service(["chessboard", *sorted({each.value for each in siblings or ()})], say)
+
+
+@app.command()
+def migrate(as_json: AsJson = False) -> None:
+    """Bring the database's schema up to date."""
+    from ops.backends import apply_migrations, current_settings
+    from persistence.schema import LATEST
+
+    applied = asyncio.run(apply_migrations(current_settings()))
+    print_record({"SchemaVersion": LATEST, "MigrationsApplied": len(applied)}, as_json)

@@ -1,0 +1,1 @@
+"""The running service: its Ray actors and its HTTP port."""

@@ -1,0 +1,150 @@
+"""The service's Ray actors: starting them, hearing from them, stopping them.
+
+They belong to this driver and die with it, so none keeps old code through a deploy.
+"""
+
+import asyncio
+import os
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, NoReturn
+
+import ray
+from ray.exceptions import RayError
+
+from actors.entity import Handler
+from actors.shell import (
+    ActorShell,
+    Launch,
+    RelayActor,
+    RemoteShard,
+    ShardActor,
+    SupervisorActor,
+    Vitals,
+)
+from domain.crm_events import CHESSBOARD
+from infra.loops import until_one_ends
+from infra.settings import Settings
+from infra.telemetry import Report
+from ingest.shell import IngestActor
+
+_POLL_S = 0.5
+_SILENT_AFTER_S = 5.0
+_STOP_TIMEOUT_S = 15.0
+
+
+@dataclass
+class Member:
+    name: str
+    label: str
+    handle: Any
+    vitals: Vitals | None = None
+    heard_at: float = 0.0
+
+    @property
+    def state(self) -> str:
+        if self.vitals is None:
+            return "starting"
+        return self.vitals.state if time.monotonic() - self.heard_at < _SILENT_AFTER_S else "down"
+
+
+class Fleet:
+    def __init__(
+        self,
+        settings: Settings,
+        handlers: Sequence[type[Handler[Any]]],
+        namespace: str,
+        on_report: Callable[[Report], None],
+    ) -> None:
+        self.members: list[Member] = []
+        self.shard_count = settings.shards or max(
+            2, int(ray.cluster_resources().get("CPU", 0)) // 2
+        )
+        self._settings = settings
+        self._namespace = namespace
+        self._on_report = on_report
+        self._ingests: list[list[Member]] = []
+        shards = {handler: self._start_consumer(handler) for handler in handlers}
+        self._start(SupervisorActor, "supervisor", "retries, waits, sweep, recounts", shards)
+        for number in range(2):
+            self._start(RelayActor, f"relay-{number}", "publishes the outbox, or stands by")
+
+    @property
+    def ready(self) -> bool:
+        """Every group is being read, here or by another copy that this one stands by for."""
+        groups = [{member.state for member in ingests} for ingests in self._ingests]
+        started = all(member.vitals for member in self.members)
+        return started and all("active" in states or states == {"standby"} for states in groups)
+
+    async def listen(self) -> None:
+        await until_one_ends(*(self._listen_to(member) for member in self.members))
+
+    async def stop_consuming(self) -> None:
+        """Those that stand by stop first, or they would take over the seats that the rest free."""
+        ingests = [member for group in self._ingests for member in group]
+        standing_by = [member for member in ingests if member.state == "standby"]
+        for members in (standing_by, ingests):
+            await _gather_within(_STOP_TIMEOUT_S, [each.handle.stop.remote() for each in members])
+
+    async def collect_last_reports(self) -> None:
+        await _gather_within(2.0, [self._hear(member) for member in self.members])
+
+    def kill(self) -> None:
+        for member in self.members:
+            ray.kill(member.handle)
+
+    def _start_consumer(self, handler: type[Handler[Any]]) -> list[RemoteShard]:
+        """Each consumer has its own processes, so that a flood on one cannot stall another."""
+        consumer = handler.consumer
+        if consumer is CHESSBOARD:
+            # One ingest more than there are seats: Ray needs most of the SLA to restart one.
+            prefix, count, seats, spare = "", self.shard_count, self._settings.ingests, 1
+        else:
+            prefix, count, seats, spare = f"{consumer.name}-", 1, 1, 0
+        shards = []
+        for number in range(count):
+            owns = f"crc32({consumer.entity_field}) % {count} = {number}"
+            member = self._start(ShardActor, f"{prefix}shard-{number}", owns, handler)
+            shards.append(RemoteShard(member.handle))
+        reads = f"reads as {consumer.group}"
+        self._ingests.append(
+            [
+                self._start(IngestActor, f"{prefix}ingest-{number}", reads, handler, seats, shards)
+                for number in range(seats + spare)
+            ]
+        )
+        return shards
+
+    def _start(self, shell: type[ActorShell], name: str, duty: str, *arguments: object) -> Member:
+        label = f"{name}: {duty}"
+        otel = {key: value for key, value in os.environ.items() if key.startswith("OTEL_")}
+        remote_class: Any = ray.remote(shell)
+        handle = remote_class.options(
+            name=name,
+            namespace=self._namespace,
+            num_cpus=0,
+            max_restarts=-1,
+            scheduling_strategy="SPREAD",
+            enable_task_events=False,
+        ).remote(Launch(name, label, self._settings, otel), *arguments)
+        self.members.append(Member(name, label, handle))
+        return self.members[-1]
+
+    async def _listen_to(self, member: Member) -> NoReturn:
+        while True:
+            with suppress(RayError):
+                await self._hear(member)
+            await asyncio.sleep(_POLL_S)
+
+    async def _hear(self, member: Member) -> None:
+        vitals: Vitals = await member.handle.vitals.remote()
+        member.vitals, member.heard_at = vitals, time.monotonic()
+        self._on_report(vitals.report)
+
+
+async def _gather_within(timeout_s: float, calls: list[Any]) -> None:
+    """An actor that is dead or frozen must not hold up a shutdown."""
+    with suppress(TimeoutError):
+        await asyncio.wait_for(asyncio.gather(*calls, return_exceptions=True), timeout_s)

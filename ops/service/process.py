@@ -1,0 +1,96 @@
+"""`chessboard run` as a child process, for the demo, the load test and the tests."""
+
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Self
+from urllib.request import ProxyHandler, build_opener
+
+from infra.errors import UserError
+from infra.settings import PREFIX, Settings
+from ops.local.ports import LOOPBACK, free_port
+
+_START_TIMEOUT_S = 120
+_STOP_TIMEOUT_S = 60
+
+
+def environment_of(settings: Settings) -> dict[str, str]:
+    """The environment that points a `chessboard` command at these servers and sets no more."""
+    inherited = {
+        key: value
+        for key, value in os.environ.items()
+        if not key.startswith(PREFIX) and key != "RAY_ADDRESS"
+    }
+    return inherited | {
+        f"{PREFIX}POSTGRES_DSN": settings.postgres_dsn.get_secret_value(),
+        f"{PREFIX}KAFKA_BOOTSTRAP": settings.kafka_bootstrap,
+        f"{PREFIX}KAFKA_PREFIX": settings.kafka_prefix,
+        f"{PREFIX}HOME": str(settings.home),
+    }
+
+
+class ServiceProcess:
+    """As a context manager it starts, waits until it is ready, and stops at the end."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        log_path: Path,
+        *,
+        arguments: Sequence[str] = (),
+        environment: Mapping[str, str] = {},
+    ) -> None:
+        port = free_port()
+        self.url = f"http://{LOOPBACK}:{port}"
+        self.log_path = log_path
+        with log_path.open("ab") as log:
+            # Its own session, so that Ctrl-C reaches only us, and we stop things in order.
+            self.process = subprocess.Popen(
+                [sys.executable, "-m", "ops.cli", "run", *arguments],
+                env=environment_of(settings) | {f"{PREFIX}HTTP_PORT": str(port), **environment},
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+            )
+
+    def __enter__(self) -> Self:
+        try:
+            self.wait_until_ready()
+        except BaseException:
+            self.stop()
+            raise
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+
+    def get(self, path: str) -> str:
+        with build_opener(ProxyHandler({})).open(self.url + path, timeout=5) as response:
+            return str(response.read().decode())
+
+    def wait_until_ready(self) -> None:
+        deadline = time.monotonic() + _START_TIMEOUT_S
+        while self.process.poll() is None and time.monotonic() < deadline:
+            with suppress(OSError):
+                self.get("/readyz")
+                return
+            time.sleep(0.1)
+        tail = self.log_path.read_text(errors="replace")[-2000:]
+        raise UserError(f"The service did not become ready. Its last output:\n{tail}")
+
+    def stop(self) -> int:
+        """SIGTERM, and SIGKILL if that is not obeyed. Gives the exit status."""
+        self.process.terminate()
+        try:
+            return self.process.wait(_STOP_TIMEOUT_S)
+        except subprocess.TimeoutExpired:
+            return self.kill()
+
+    def kill(self) -> int:
+        self.process.kill()
+        return self.process.wait()

@@ -1,0 +1,124 @@
+"""One copy of the service, from its actors' start to a clean drain."""
+
+import asyncio
+import logging
+import signal
+import socket
+from collections.abc import Sequence
+from contextlib import suppress
+
+from aiohttp import web
+
+from infra.clock import new_id
+from infra.loops import repeat, until_one_ends
+from infra.metrics import BARRIER_AGE, LOG_LINES_DROPPED
+from infra.settings import Settings
+from infra.telemetry import LibraryLogs, Report, Telemetry
+from ops.consumers import HANDLERS
+from ops.service import http
+from ops.service.fleet import Fleet
+from ops.service.log_writer import LogWriter
+from ops.service.totals import Totals
+from persistence import services, upkeep
+from persistence.database import UNREACHABLE, Database
+
+_OUTBOX_DRAIN_S = 5.0
+
+
+class Service:
+    def __init__(
+        self,
+        settings: Settings,
+        consumers: Sequence[str],
+        listener: socket.socket,
+        dashboard_url: str | None,
+    ) -> None:
+        self._id = new_id()
+        self._settings = settings
+        self._consumers = list(consumers)
+        self._listener = listener
+        self._dashboard_url = dashboard_url
+        self._telemetry = Telemetry("service", settings.log_level)
+        self._totals = Totals()
+        self._logs = LogWriter()
+        self._database = Database(settings, "service", timeout_s=5)
+        self._stopping = asyncio.Event()
+        handlers = [HANDLERS[name] for name in consumers]
+        self._fleet = Fleet(settings, handlers, f"chessboard-{self._id}", self._take_report)
+
+    async def run(self) -> None:
+        """Until SIGTERM, SIGINT or SIGHUP."""
+        logging.getLogger().addHandler(LibraryLogs(self._telemetry))
+        for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+            asyncio.get_running_loop().add_signal_handler(number, self._stopping.set)
+        try:
+            async with http.serving(self._app(), self._listener):
+                await until_one_ends(
+                    self._fleet.listen(),
+                    repeat("heartbeat", self._announce, self._telemetry, every_s=1),
+                    repeat("own report", self._report, self._telemetry, every_s=0.5),
+                    self._drain_when_asked(),
+                )
+            await self._sign_off()
+        finally:
+            self._fleet.kill()
+            self._database.close()
+            self._logs.close()
+
+    def _app(self) -> web.Application:
+        app = web.Application()
+        app.add_routes(http.probes(self._is_ready))
+        return app
+
+    def _is_ready(self) -> bool:
+        return self._fleet.ready and not self._stopping.is_set()
+
+    def _take_report(self, report: Report) -> None:
+        self._totals.add(report)
+        if dropped := self._logs.write(bytes(report.logs)):
+            self._telemetry.count(LOG_LINES_DROPPED, dropped)
+
+    async def _report(self) -> None:
+        self._take_report(self._telemetry.collect())
+
+    async def _announce(self) -> None:
+        actors = [
+            services.ActorDescription(
+                member.name,
+                member.label,
+                member.state,
+                member.vitals.pid if member.vitals else None,
+                member.vitals.node if member.vitals else None,
+            )
+            for member in self._fleet.members
+        ]
+        description = services.Description(
+            self._id,
+            http.url_of(self._listener),
+            self._dashboard_url,
+            self._is_ready(),
+            self._fleet.shard_count,
+            self._consumers,
+            actors,
+            {name: self._totals.gauge(BARRIER_AGE, consumer=name) for name in self._consumers},
+        )
+        async with self._database.connection() as connection:
+            await services.announce(connection, description)
+
+    async def _drain_when_asked(self) -> None:
+        await self._stopping.wait()
+        self._telemetry.log("info", "stopping")
+        await self._fleet.stop_consuming()
+        # What is not published by then stays in the outbox for the next relay.
+        with suppress(*UNREACHABLE):
+            async with asyncio.timeout(_OUTBOX_DRAIN_S), self._database.connection() as connection:
+                while (await upkeep.backlog(connection)).outbox_age_s:
+                    await asyncio.sleep(0.1)
+
+    async def _sign_off(self) -> None:
+        await self._fleet.collect_last_reports()
+        with suppress(*UNREACHABLE):
+            async with self._database.connection() as connection:
+                await services.withdraw(connection, self._id)
+        self._telemetry.log("info", "stopped")
+        await self._report()

@@ -1,0 +1,82 @@
+"""What `chessboard run` does before the service exists: servers, checks, schema and Ray."""
+
+import asyncio
+import logging
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+
+import uvloop
+
+from infra.errors import UserError
+from infra.settings import Settings, load_settings
+from ops import backends
+from ops.local.private_ray import private_ray
+from ops.local.signals import interrupt_on_termination
+from ops.local.stack import LocalStack
+from ops.service import http
+from ops.topics import require_topics, topics_of
+
+Say = Callable[[str], None]
+
+
+def run_service(consumers: Sequence[str], say: Say) -> None:
+    with (
+        interrupt_on_termination(),
+        http.listen(load_settings()) as listener,
+        _servers(say) as settings,
+    ):
+        asyncio.run(backends.apply_migrations(settings))
+        asyncio.run(require_topics(settings, topics_of(consumers)))
+        with _ray(settings, say) as dashboard_url:
+            # Ray reads its environment on import, so this import must follow the set-up above.
+            from ops.service.service import Service
+
+            say(f"Console, /metrics, /healthz and /readyz: {http.url_of(listener)}")
+            uvloop.run(Service(settings, consumers, listener, dashboard_url).run())
+
+
+@contextmanager
+def _servers(say: Say) -> Iterator[Settings]:
+    settings = load_settings()
+    if backends.is_configured(settings):
+        yield backends.current_settings(kafka=True)
+        return
+    stack = LocalStack(settings.home)
+    ours = not stack.running
+    say(f"No servers are configured: {'starting' if ours else 'using'} the local stack.")
+    stack.up()
+    try:
+        yield backends.prepare(settings, stack)
+    finally:
+        if ours:
+            stack.down()
+
+
+@contextmanager
+def _ray(settings: Settings, say: Say) -> Iterator[str | None]:
+    """Connect, and give the dashboard's address."""
+    if os.environ.get("RAY_ADDRESS", "local") not in ("", "local"):
+        with _existing_cluster() as url:
+            say(f"Ray dashboard: {url or 'off'} (sign in with the cluster's token)")
+            yield url
+    else:
+        with private_ray(settings.home, settings.ray_dashboard) as cluster:
+            if cluster.dashboard_url:
+                sign_in = f"sign in with the token in {cluster.token_path}"
+                say(f"Ray dashboard: {cluster.dashboard_url} ({sign_in})")
+            yield cluster.dashboard_url
+
+
+@contextmanager
+def _existing_cluster() -> Iterator[str | None]:
+    import ray
+
+    try:
+        context = ray.init(log_to_driver=False, logging_level=logging.ERROR)
+    except ConnectionError as error:
+        raise UserError(f"Cannot reach the Ray cluster at RAY_ADDRESS: {error}") from None
+    try:
+        yield context.dashboard_url and f"http://{context.dashboard_url}"
+    finally:
+        ray.shutdown()

@@ -1,0 +1,214 @@
+"""One test's own database and topics on the shared real servers."""
+
+import asyncio
+import inspect
+import json
+import subprocess
+import sys
+import time
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from uuid import uuid4
+
+import asyncpg
+import msgspec
+from aiokafka import TopicPartition
+
+from actors.commands import Batch
+from actors.object_handler import ObjectHandler
+from actors.relay import Relay
+from actors.shard import Shard
+from actors.supervisor import Supervisor
+from domain.crm_events import CHESSBOARD
+from infra import kafka
+from infra.telemetry import Telemetry
+from ingest.ingest import Ingest
+from ops.consumers import HANDLERS
+from ops.service.process import ServiceProcess, environment_of
+from ops.topics import create_topics, topics_of
+from tests.support.crm import PROJECT, TENANT
+
+
+async def eventually(check, timeout_s=60):
+    """Poll until `check` gives something true, and give that."""
+    deadline = time.monotonic() + timeout_s
+    while True:
+        result = check()
+        if result := (await result if inspect.isawaitable(result) else result):
+            return result
+        assert time.monotonic() < deadline, f"still false after {timeout_s} s: {check}"
+        await asyncio.sleep(0.05)
+
+
+@dataclass
+class Running:
+    """The service's parts as plain objects in the test's event loop, without Ray."""
+
+    telemetry: Telemetry
+    shards: dict
+    ingests: list
+
+
+class World:
+    def __init__(self, settings):
+        self.settings = settings
+        self._closers = []
+
+    def configure(self, **changes):
+        self.settings = self.settings.model_copy(update=changes)
+
+    def close(self):
+        for close in self._closers:
+            close()
+
+    # Postgres
+
+    async def connect(self):
+        return await asyncpg.connect(self.settings.postgres_dsn.get_secret_value())
+
+    async def sql(self, query, *arguments):
+        connection = await self.connect()
+        try:
+            return [dict(row) for row in await connection.fetch(query, *arguments)]
+        finally:
+            await connection.close()
+
+    async def count(self, table):
+        return (await self.sql(f"select count(*) from {table}"))[0]["count"]
+
+    async def add_flats(self, ids, status="Free"):
+        await self.sql("insert into projects (id) values ($1) on conflict do nothing", PROJECT)
+        await self.sql(
+            """
+            insert into objects (id, tenant_id, project_id, status, status_changed_at,
+                                 status_source, sold_at, updated_by_user_id)
+            select unnest($1::uuid[]), $2, $3, $4, now(), 'Talent',
+                   case when $4 = 'Sold' then now() end, gen_random_uuid()
+            """,
+            *(list(ids), TENANT, PROJECT, status),
+        )
+
+    async def add_flat(self, status="Free"):
+        await self.add_flats([flat := uuid4()], status)
+        return flat
+
+    async def flat(self, flat):
+        return (await self.sql("select * from objects where id = $1", flat))[0]
+
+    async def history(self, entity):
+        return await self.sql("select * from history where entity_id = $1 order by id", entity)
+
+    async def open_letters(self):
+        return await self.sql("select * from dead_letters where closed_at is null order by id")
+
+    # Kafka
+
+    async def create_topics(self, *consumers, partitions=1):
+        await create_topics(self.settings, topics_of(consumers or ["chessboard"]), partitions)
+
+    async def send(self, *messages, **producer_options):
+        async with kafka.producer(self.settings, **producer_options) as producer:
+            sent = [
+                await producer.send(
+                    self.settings.kafka_prefix + each.topic,
+                    each.encoded,
+                    each.key,
+                    headers=each.headers,
+                )
+                for each in messages
+            ]
+            await asyncio.gather(*sent)
+
+    async def _ends(self, reader, topics):
+        async with kafka.admin(self.settings) as admin:
+            found = await admin.describe_topics([self.settings.kafka_prefix + t for t in topics])
+        return await reader.end_offsets(
+            [TopicPartition(t["topic"], p["partition"]) for t in found for p in t["partitions"]]
+        )
+
+    async def read(self, topic):
+        """Every record that the topic holds now, in order within each partition."""
+        async with kafka.consumer(self.settings, fetch_max_wait_ms=20) as reader:
+            ends = await self._ends(reader, [topic])
+            reader.assign(list(ends))
+            records = []
+            while any([await reader.position(tp) < end for tp, end in ends.items()]):
+                for some in (await reader.getmany(timeout_ms=200)).values():
+                    records += some
+            return records
+
+    async def read_json(self, topic):
+        return [json.loads(record.value) for record in await self.read(topic)]
+
+    async def lag(self, consumer=CHESSBOARD):
+        async with kafka.consumer(self.settings) as reader, kafka.admin(self.settings) as admin:
+            ends = await self._ends(reader, consumer.topics)
+            group = self.settings.kafka_prefix + consumer.group
+            committed = await admin.list_consumer_group_offsets(group, partitions=list(ends))
+        return sum(end - max(committed[tp].offset, 0) for tp, end in ends.items())
+
+    async def settled(self, consumer=CHESSBOARD, *, waits=True, timeout_s=60):
+        """Wait until all that was sent is consumed and published, and (`waits`) nothing waits."""
+
+        async def done():
+            return not (
+                await self.lag(consumer)
+                or (waits and await self.count("waiting_events"))
+                or await self.count("outbox")
+            )
+
+        await eventually(done, timeout_s)
+
+    # The product
+
+    def shard(self, handler=ObjectHandler, telemetry=None, **options):
+        """A shard to drive directly with `apply`; it needs Postgres only."""
+        shard = Shard(handler(self.settings), telemetry or Telemetry("shard", "info"), **options)
+        self._closers.append(shard.close)
+        return shard
+
+    @asynccontextmanager
+    async def running(self, *consumers, ingests=1, shards=2):
+        telemetry = Telemetry("test", "info")
+        handlers = [HANDLERS[name] for name in consumers or ["chessboard"]]
+        pools = {each: [self.shard(each, telemetry) for _ in range(shards)] for each in handlers}
+        readers = [
+            Ingest(handler.consumer, ingests, pool, self.settings, telemetry)
+            for handler, pool in pools.items()
+            for _ in range(ingests)
+        ]
+        others = Supervisor(self.settings, pools, telemetry), Relay(self.settings, telemetry)
+        tasks = [asyncio.create_task(part.run()) for part in (*readers, *others)]
+        try:
+            await eventually(lambda: all(reader.state == "active" for reader in readers))
+            yield Running(telemetry, pools, readers)
+            await asyncio.gather(*(reader.stop() for reader in readers))
+        finally:
+            for task in tasks:
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
+
+    def service(self, *arguments, **environment):
+        """The real `chessboard run` on a private Ray. Use it in a `with` block."""
+        return ServiceProcess(
+            self.settings,
+            self.settings.home / f"service-{uuid4().hex[:6]}.log",
+            arguments=arguments,
+            environment={"CHESSBOARD_RAY_DASHBOARD": "0"} | environment,
+        )
+
+    def cli(self, *arguments, **environment):
+        """The real command. It blocks: beside `running()`, call it through `asyncio.to_thread`."""
+        return subprocess.run(
+            [sys.executable, "-m", "ops.cli", *map(str, arguments)],
+            env=environment_of(self.settings) | environment,
+            capture_output=True,
+            text=True,
+            timeout=120,
+        )
+
+
+async def apply(shard, *messages, wakes=()):
+    """Hand a shard one batch, as an ingest or the supervisor would."""
+    batch = Batch([each.record() for each in messages], list(wakes))
+    assert await shard.handle(msgspec.msgpack.encode(batch)) is None
