@@ -1,0 +1,1 @@
+"""Changing and describing objects from outside the consumer: edits, imports and reports."""
