@@ -1,0 +1,121 @@
+"""What to do about a dead letter, or about all the letters of one cause."""
+
+from domain.crm_events import CHESSBOARD, RELEASES, DealCompleted
+from domain.envelope import Wire
+from domain.outcomes import ErrorCode
+from domain.state import Status
+from persistence.letter_views import Letter
+
+_RELEASE_TYPES = {release.event_type for release in RELEASES}
+
+_REPLAY = ("dlq replay {} --dry-run", "dlq replay {}")
+_DISCARD = ('dlq discard {} --reason "corrected in the CRM"',)
+
+_BY_CODE: dict[str, tuple[str, tuple[str, ...]]] = {
+    ErrorCode.HOLD_MISMATCH: (
+        "Another deal held the object, most often because its release was lost; "
+        "`chessboard dlq show ID` gives each letter's repair.",
+        ("dlq list {}", "dlq replay {} --dry-run"),
+    ),
+    ErrorCode.INVALID_STATUS_TRANSITION: (
+        "The CRM acted on a sold or hidden object; `chessboard dlq show ID` gives each letter's "
+        "repair.",
+        ("dlq list {}", "dlq replay {} --dry-run"),
+    ),
+    ErrorCode.NOT_FOUND: (
+        "The object was never imported: import it, then replay.",
+        ("objects import FILE", *_REPLAY),
+    ),
+    ErrorCode.TENANT_MISMATCH: (
+        "The event names another tenant, which no replay changes: report it to the CRM's team, "
+        "have a correct event sent, and discard this one.",
+        _DISCARD,
+    ),
+    ErrorCode.VERSION_CONFLICT: (
+        "Another writer kept changing the same row; the event itself is sound, so replay it.",
+        _REPLAY,
+    ),
+    ErrorCode.INVALID: (
+        "The message breaks its contract: have the CRM send a correct event and discard this one, "
+        "or replay it once a release of this service can read it.",
+        _DISCARD,
+    ),
+    ErrorCode.UNPROCESSABLE: (
+        "The event hit a fault in this service: report it, and replay once the fix is deployed.",
+        _REPLAY,
+    ),
+}
+_UNKNOWN_DEAL = "The deal is unknown here: have the CRM send its members, then replay.", _REPLAY
+_OTHER = "Remove the cause that the letter's reason names, then replay.", _REPLAY
+
+
+class Advice(Wire):
+    text: str
+    commands: list[str]
+    """To run in this order. They hold ids and fixed words only, never text from a message."""
+
+
+def for_cause(consumer: str, code: str) -> Advice:
+    return _advice(*_general(consumer, code), f"--consumer {consumer} --code {code}")
+
+
+def for_letter(letter: Letter) -> Advice:
+    if letter.closed_at:
+        return Advice("The letter is closed: there is nothing to do.", [])
+    found = _for_object(letter) or _general(letter.consumer, letter.error_code)
+    return _advice(*found, str(letter.id))
+
+
+def _advice(text: str, commands: tuple[str, ...], selection: str) -> Advice:
+    return Advice(text, [f"chessboard {command.format(selection)}" for command in commands])
+
+
+def _general(consumer: str, code: str) -> tuple[str, tuple[str, ...]]:
+    if consumer != CHESSBOARD.name and code.endswith("_NOT_FOUND"):
+        return _UNKNOWN_DEAL
+    return _BY_CODE.get(code, _OTHER)
+
+
+def _for_object(letter: Letter) -> tuple[str, tuple[str, ...]] | None:
+    """For the causes whose repair depends on what the object is now."""
+    flat, status = letter.property_object_id, letter.object_status
+    by_state = ErrorCode.HOLD_MISMATCH, ErrorCode.INVALID_STATUS_TRANSITION, ErrorCode.NOT_FOUND
+    if status is None or letter.error_code not in by_state:
+        return None
+    if letter.hold_deal_id not in (None, letter.deal_id):
+        return _for_foreign_hold(letter)
+    if letter.event_type not in _RELEASE_TYPES:
+        if status == Status.HIDDEN:
+            text = "The object is hidden: if the developer agrees to sell it, unhide it and replay."
+            return text, (f"objects unhide {flat}", *_REPLAY)
+        if status == Status.SOLD and letter.event_type != DealCompleted.event_type:
+            text = (
+                "The object is sold: if the CRM shows that the sale was undone, relist it and "
+                "replay; otherwise discard the letter."
+            )
+            return text, (f'objects relist {flat} --reason "the sale was undone"', *_REPLAY)
+    return f"The object is now {status}, and nothing is in the event's way: replay it.", _REPLAY
+
+
+def _for_foreign_hold(letter: Letter) -> tuple[str, tuple[str, ...]]:
+    holder = letter.hold_deal_id
+    discard = (f'dlq discard {letter.id} --reason "deal {holder} holds the object"',)
+    if letter.event_type in _RELEASE_TYPES:
+        text = (
+            f"The event ends a hold that deal {letter.deal_id} does not have: if the CRM agrees "
+            f"that deal {holder} holds the object, discard the letter."
+        )
+        return text, discard
+    sent_at, held_at = letter.event_created_at, letter.object_changed_at
+    if letter.event_type != DealCompleted.event_type and sent_at and held_at and sent_at < held_at:
+        text = (
+            f"Deal {holder}'s hold is newer than this event: if the CRM agrees that it stands, "
+            "discard the letter."
+        )
+        return text, discard
+    text = (
+        f"Deal {holder} holds the object: if the CRM shows that its hold has ended, release it "
+        "and replay; otherwise discard the letter."
+    )
+    release = f"objects release {letter.property_object_id} --deal {holder}"
+    return text, (f'{release} --reason "the hold has ended in the CRM"', *_REPLAY)
