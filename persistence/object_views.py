@@ -117,9 +117,9 @@ async def matching(
 
 
 async def history(
-    connection: Connection, object_id: UUID, limit: int | None = None
+    connection: Connection, object_id: UUID, limit: int | None = None, skip: int = 0
 ) -> list[HistoryEntry]:
-    """Oldest first; `limit` keeps the newest. An object that was never imported may have one."""
+    """Oldest first; `limit` keeps the newest after `skip`. An unknown object may have one."""
     rows = await connection.fetch(
         """
         select recorded_at, event_type, message_id, event_at, source_partition, source_offset,
@@ -127,11 +127,12 @@ async def history(
                coalesce(string_to_array(warnings, ','), '{}'),
                from_status, to_status, held_until, published_id, sequence
         from history where entity_id = $1 and consumer = $2
-        order by id desc limit $3
+        order by id desc limit $3 offset $4
         """,
         object_id,
         CHESSBOARD.name,
         limit,
+        skip,
     )
     entries = [HistoryEntry(*row) for row in reversed(rows)]
     for entry in entries:
@@ -139,14 +140,18 @@ async def history(
     return entries
 
 
-async def waiting_events(connection: Connection, object_id: UUID) -> list[WaitingEvent]:
+async def waiting_events(
+    connection: Connection, object_id: UUID, limit: int | None = None
+) -> list[WaitingEvent]:
     rows = await connection.fetch(
         """
         select event_type, message_id, error_code, reason, retries, since, due_at
         from waiting_events where entity_id = $1 and consumer = $2 order by since, message_id
+        limit $3
         """,
         object_id,
         CHESSBOARD.name,
+        limit,
     )
     return [WaitingEvent(*row) for row in rows]
 
