@@ -19,11 +19,13 @@ from actors.cache import ActorCache
 from actors.commands import Batch, Command, Replay, Wake
 from actors.entity import A, Handler
 from actors.observer import Observer
+from actors.tracing import Spans, Timeline
 from domain.envelope import InvalidEventError
 from domain.messages import Record
 from domain.outcomes import ErrorCode, Outcome
 from domain.property_object import SYSTEM_USER_ID
 from domain.steps import Origin, Step
+from infra import otlp
 from infra.clock import Clock, utc_now
 from infra.loops import describe, repeat
 from infra.metrics import LIVE_OBJECTS, RETRIES
@@ -44,12 +46,15 @@ class Shard(Generic[A]):
         self._consumer = handler.consumer
         self._telemetry = telemetry
         self._clock = clock
-        self._observer = Observer(handler.consumer, telemetry)
+        self._observer = Observer(handler, telemetry)
         self._cache: ActorCache[A] = ActorCache(settings.max_live_objects)
         self._database = Database(
             settings, telemetry.actor, timeout_s=BATCH_TIMEOUT_S, session=BATCH_SESSION
         )
         self._turn = asyncio.Lock()
+        self._timeline = Timeline(0, 0)
+        provider = otlp.tracer_provider()
+        self._spans = Spans(provider, handler.consumer, telemetry.actor) if provider else None
 
     async def handle(self, batch: bytes) -> str | None:
         """None once every record is durable; else the infrastructure fault, for a later retry."""
@@ -83,8 +88,14 @@ class Shard(Generic[A]):
         self._cache.evict_unused_since(self._clock() - idle)
         self._telemetry.gauge(LIVE_OBJECTS, len(self._cache), shard=self._telemetry.actor)
 
+    async def flush_spans(self) -> None:
+        if self._spans:
+            await asyncio.to_thread(self._spans.flush)
+
     def close(self) -> None:
         self._database.close()
+        if self._spans:
+            self._spans.close()
 
     def _read(self, records: Sequence[Record], origin: Origin) -> tuple[list[Command], list[Step]]:
         commands: list[Command] = []
@@ -104,6 +115,7 @@ class Shard(Generic[A]):
         received_ns = time.time_ns()
         steps: list[Step] = []
         async with self._turn:
+            self._timeline = Timeline(received_ns, time.time_ns())
             try:
                 await self._settle(commands, steps)
                 if invalid:
@@ -112,6 +124,8 @@ class Shard(Generic[A]):
                     steps += invalid
             finally:
                 # A fault part-way leaves the earlier transactions committed.
+                if self._spans:
+                    self._spans.committed(steps, self._timeline, time.time_ns())
                 self._observer.committed(steps, received_ns, self._clock())
         return steps
 
@@ -122,6 +136,7 @@ class Shard(Generic[A]):
             try:
                 attempt = self._attempt()
                 await attempt.decide(commands)
+                self._timeline.storing_ns = self._timeline.storing_ns or time.time_ns()
                 steps, lost = await attempt.commit()
             except inbox.AlreadyMarkedError:
                 continue

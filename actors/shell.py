@@ -57,6 +57,9 @@ class ActorShell:
     def _state(self) -> str:
         return "active"
 
+    async def flush(self) -> None:
+        """Send what would be lost when the actor is killed."""
+
     async def vitals(self) -> Vitals:
         report = self._telemetry.collect()
         # The actor's own output is what the Ray dashboard shows as its log.
@@ -77,6 +80,9 @@ class ShardActor(ActorShell):
 
     async def ping(self) -> None:
         await self._shard.ping()
+
+    async def flush(self) -> None:
+        await self._shard.flush_spans()
 
 
 class RemoteShard:

@@ -46,6 +46,24 @@ CONTRACT_MISMATCH = _add(
     "chessboard_crm_contract_mismatch_total", "counter", "Events whose Version is not 1"
 )
 
+# The notifications and messenger consumers.
+STAGE_TRANSITIONS = _add(
+    "chessboard_deal_stage_transitions_total", "counter", "Stage changes, by group and status"
+)
+DOCUMENT_TRANSITIONS = _add(
+    "chessboard_document_transitions_total", "counter", "Changes of a document's status"
+)
+DELIVERY_DELAY = _add(
+    "chessboard_delivery_delay_seconds",
+    "histogram",
+    "From a change's ChangedAt to its notification or card",
+    _SECONDS,
+)
+DOCUMENT_GUARD_HITS = _add(
+    "chessboard_document_guard_hits_total", "counter", "Document events skipped by ChangedAt"
+)
+UNKNOWN_ENUMS = _add("chessboard_unknown_enums_total", "counter", "Events with an unknown value")
+
 # Every consumer.
 EVENTS = _add("chessboard_events_total", "counter", "Results of events, by consumer and outcome")
 CONSUMER_LAG = _add("chessboard_consumer_lag", "gauge", "Offsets that the group has yet to commit")
@@ -58,6 +76,7 @@ OFFSETS_LOST = _add(
 )
 
 # The service.
+READY = _add("chessboard_ready", "gauge", "1 while this copy consumes or stands by, else 0")
 PUBLISHED = _add("chessboard_published_total", "counter", "Messages that Kafka acknowledged")
 OUTBOX_AGE = _add("chessboard_outbox_age_seconds", "gauge", "Age of the oldest unsent message")
 OUTBOX_REFUSED = _add("chessboard_outbox_refused", "gauge", "Messages that the broker refuses")

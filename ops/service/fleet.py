@@ -89,7 +89,8 @@ class Fleet:
             await _gather_within(_STOP_TIMEOUT_S, [each.handle.stop.remote() for each in members])
 
     async def collect_last_reports(self) -> None:
-        await _gather_within(2.0, [self._hear(member) for member in self.members])
+        flushes = [member.handle.flush.remote() for member in self.members]
+        await _gather_within(2.0, [*flushes, *(self._hear(member) for member in self.members)])
 
     def kill(self) -> None:
         for member in self.members:

@@ -11,13 +11,16 @@ from aiohttp import web
 
 from infra.clock import new_id
 from infra.loops import repeat, until_one_ends
-from infra.metrics import BARRIER_AGE, LOG_LINES_DROPPED
+from infra.metrics import BARRIER_AGE, LOG_LINES_DROPPED, READY
 from infra.settings import Settings
 from infra.telemetry import LibraryLogs, Report, Telemetry
+from ops.console.app import Console
 from ops.consumers import HANDLERS
 from ops.service import http
 from ops.service.fleet import Fleet
+from ops.service.known_series import known_series
 from ops.service.log_writer import LogWriter
+from ops.service.meters import Meters
 from ops.service.totals import Totals
 from persistence import services, upkeep
 from persistence.database import UNREACHABLE, Database
@@ -40,10 +43,12 @@ class Service:
         self._dashboard_url = dashboard_url
         self._telemetry = Telemetry("service", settings.log_level)
         self._totals = Totals()
+        self._console = Console(settings, self._totals)
         self._logs = LogWriter()
         self._database = Database(settings, "service", timeout_s=5)
         self._stopping = asyncio.Event()
         handlers = [HANDLERS[name] for name in consumers]
+        self._meters = Meters(self._totals, known_series([each.consumer for each in handlers]))
         self._fleet = Fleet(settings, handlers, f"chessboard-{self._id}", self._take_report)
 
     async def run(self) -> None:
@@ -57,6 +62,7 @@ class Service:
                     self._fleet.listen(),
                     repeat("heartbeat", self._announce, self._telemetry, every_s=1),
                     repeat("own report", self._report, self._telemetry, every_s=0.5),
+                    self._console.run(),
                     self._drain_when_asked(),
                 )
             await self._sign_off()
@@ -64,10 +70,12 @@ class Service:
             self._fleet.kill()
             self._database.close()
             self._logs.close()
+            self._meters.close()
 
     def _app(self) -> web.Application:
         app = web.Application()
-        app.add_routes(http.probes(self._is_ready))
+        app.add_routes([*http.probes(self._is_ready), self._meters.route()])
+        app.add_routes(self._console.routes())
         return app
 
     def _is_ready(self) -> bool:
@@ -79,6 +87,7 @@ class Service:
             self._telemetry.count(LOG_LINES_DROPPED, dropped)
 
     async def _report(self) -> None:
+        self._telemetry.gauge(READY, int(self._is_ready()))
         self._take_report(self._telemetry.collect())
 
     async def _announce(self) -> None:

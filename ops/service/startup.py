@@ -8,9 +8,11 @@ from contextlib import contextmanager
 
 import uvloop
 
+from infra import otlp
 from infra.errors import UserError
 from infra.settings import Settings, load_settings
 from ops import backends
+from ops.console import access
 from ops.local.private_ray import private_ray
 from ops.local.signals import interrupt_on_termination
 from ops.local.stack import LocalStack
@@ -21,6 +23,7 @@ Say = Callable[[str], None]
 
 
 def run_service(consumers: Sequence[str], say: Say) -> None:
+    otlp.check_environment()
     with (
         interrupt_on_termination(),
         http.listen(load_settings()) as listener,
@@ -32,7 +35,7 @@ def run_service(consumers: Sequence[str], say: Say) -> None:
             # Ray reads its environment on import, so this import must follow the set-up above.
             from ops.service.service import Service
 
-            say(f"Console, /metrics, /healthz and /readyz: {http.url_of(listener)}")
+            say(access.announcement(settings, http.url_of(listener)))
             uvloop.run(Service(settings, consumers, listener, dashboard_url).run())
 
 

@@ -1,0 +1,45 @@
+"""The series that exist, at zero, before anything has happened.
+
+Prometheus sees an increase only between two samples, so a series born at 1 would raise no alert.
+"""
+
+from collections.abc import Iterator, Sequence
+
+from domain.contracts import Consumer
+from domain.outcomes import ErrorCode, Outcome
+from domain.property_object import STATUS_TOPIC
+from domain.state import Status
+from infra import metrics
+from infra.telemetry import Series, series
+
+_MOVES = {
+    Status.FREE: (Status.RESERVED, Status.BOOKED, Status.SOLD),
+    Status.RESERVED: (Status.FREE, Status.BOOKED, Status.SOLD),
+    Status.BOOKED: (Status.FREE, Status.SOLD),
+}
+_RETRY_CAUSES = ("infrastructure", "not-found", "version-conflict")
+
+
+def known_series(consumers: Sequence[Consumer]) -> Iterator[Series]:
+    """Every counter and histogram of the catalogue. One that `_labels` omits has no labels."""
+    labelled = _labels(consumers)
+    for metric in metrics.CATALOGUE.values():
+        if metric.kind != "gauge":
+            yield from (series(metric, labels) for labels in labelled.get(metric, [{}]))
+
+
+def _labels(consumers: Sequence[Consumer]) -> dict[metrics.Metric, list[dict[str, str]]]:
+    topics = [STATUS_TOPIC, *(consumer.dlq_topic for consumer in consumers)]
+    return {
+        metrics.TRANSITIONS: [
+            {"from": source, "to": target} for source in _MOVES for target in _MOVES[source]
+        ],
+        metrics.RETRIES: [{"cause": cause} for cause in _RETRY_CAUSES],
+        metrics.DLQ: [{"code": code} for code in ErrorCode if code.startswith("CHESSBOARD_")],
+        metrics.EVENTS: [
+            {"consumer": consumer.name, "outcome": outcome}
+            for consumer in consumers
+            for outcome in Outcome
+        ],
+        metrics.PUBLISHED: [{"topic": topic} for topic in topics],
+    }
