@@ -1,0 +1,94 @@
+# Prometheus alert rules. Every copy of the service reports the same backlog gauges, and only its
+# own counts: take the max of the former and the sum of the latter.
+groups:
+  - name: chessboard
+    rules:
+      # The gauge, not the counter: it fires until someone has dealt with the letters.
+      - alert: ChessboardDeadLetters
+        expr: max by (consumer) (chessboard_open_dead_letters) > 0
+        labels:
+          severity: warning
+        annotations:
+          summary: The {{ $labels.consumer }} consumer has {{ $value }} open dead letters.
+          runbook_url: docs/runbooks.md#dead-letters-are-piling-up
+
+      # The second half catches a failure that came before a new copy's first scrape.
+      - alert: ChessboardHoldMismatch
+        expr: |
+          sum(
+            increase(chessboard_crm_hold_mismatch_total[15m]) > 0
+            or (chessboard_crm_hold_mismatch_total > 0 unless chessboard_crm_hold_mismatch_total offset 15m)
+          )
+        labels:
+          severity: critical
+        annotations:
+          summary: CHESSBOARD_PROPERTY_OBJECT_HOLD_MISMATCH, an event met another deal's hold.
+          runbook_url: docs/runbooks.md#a-flat-is-stuck-on-hold
+
+      - alert: ChessboardLagOverSla
+        expr: histogram_quantile(0.99, sum by (le) (rate(chessboard_crm_lag_seconds_bucket[5m]))) > 5
+        for: 2m
+        labels:
+          severity: critical
+        annotations:
+          summary: The p99 of lag is over the SLA of 5 s.
+          runbook_url: docs/runbooks.md#lag-is-over-the-sla
+
+      - alert: ChessboardDown
+        expr: absent(chessboard_ready == 1)
+        for: 1m
+        labels:
+          severity: critical
+        annotations:
+          summary: No copy of the service is up and consuming.
+          runbook_url: docs/runbooks.md#a-dependency-is-down
+
+      # The longest backoff is a minute, so a lasting fault shows in every window of two.
+      - alert: ChessboardDependencyDown
+        expr: sum(increase(chessboard_faults_total[2m])) > 0
+        for: 3m
+        labels:
+          severity: critical
+        annotations:
+          summary: Calls to Postgres or Kafka keep failing.
+          runbook_url: docs/runbooks.md#a-dependency-is-down
+
+      - alert: ChessboardOutboxStuck
+        expr: max(chessboard_outbox_age_seconds) > 30
+        for: 1m
+        labels:
+          severity: critical
+        annotations:
+          summary: The oldest unsent message is {{ $value | humanizeDuration }} old.
+          runbook_url: docs/runbooks.md#the-outbox-is-stuck
+
+      - alert: ChessboardOutboxRefused
+        expr: max(chessboard_outbox_refused) > 0
+        for: 1m
+        labels:
+          severity: warning
+        annotations:
+          summary: Kafka refuses {{ $value }} outgoing messages.
+          runbook_url: docs/runbooks.md#the-outbox-is-stuck
+
+      # The lowest: any copy whose barrier opens ends the waits for all of them.
+      - alert: ChessboardBarrierStuck
+        expr: min by (consumer) (chessboard_barrier_age_seconds) > 60
+        for: 2m
+        labels:
+          severity: critical
+        annotations:
+          summary: The {{ $labels.consumer }} consumer has not caught up for {{ $value | humanizeDuration }}.
+          runbook_url: docs/runbooks.md#the-barrier-is-stuck
+
+      - alert: ChessboardOffsetsLost
+        expr: |
+          sum(
+            increase(chessboard_offsets_lost_total[1h]) > 0
+            or (chessboard_offsets_lost_total > 0 unless chessboard_offsets_lost_total offset 1h)
+          )
+        labels:
+          severity: critical
+        annotations:
+          summary: Kafka deleted events before they were read.
+          runbook_url: docs/runbooks.md#offsets-were-lost
