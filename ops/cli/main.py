@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from ops.cli import local, service
+from ops.cli import loadtest, local, service
 from ops.cli.output import say
 
 app = typer.Typer(
@@ -15,6 +15,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.add_typer(service.app)
+app.add_typer(loadtest.app)
 app.add_typer(local.app, name="local", no_args_is_help=True)
 
 

@@ -1,0 +1,19 @@
+"""The objects that a run's events are about."""
+
+from infra.settings import Settings
+from ops.backends import open_database
+from ops.loadtest.ids import Ids
+from ops.objects.edits import Editor
+from ops.objects.importing import ObjectRow, import_objects
+
+_OBJECTS_PER_PROJECT = 1000
+
+
+async def add_objects(settings: Settings, ids: Ids, count: int) -> None:
+    projects = [ids.projects[number] for number in range(count // _OBJECTS_PER_PROJECT + 1)]
+    rows = (
+        ObjectRow(ids.objects[number], ids.tenant, projects[number // _OBJECTS_PER_PROJECT])
+        for number in range(count)
+    )
+    async with open_database(settings) as database:
+        await import_objects(database, rows, Editor("loadtest"))

@@ -1,0 +1,32 @@
+"""The service that `chessboard loadtest` loads."""
+
+import asyncio
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from domain.crm_events import CHESSBOARD
+from infra.settings import Settings
+from ops import backends
+from ops.local.stack import throwaway_stack
+from ops.service.process import ServiceProcess
+from ops.topics import require_topics, topics_of
+
+
+@contextmanager
+def throwaway(say: Callable[[str], None]) -> Iterator[Settings]:
+    """With default settings: nothing in the environment can point it at a real server."""
+    say("Starting a throwaway Postgres, Kafka and service.")
+    with throwaway_stack() as stack:
+        settings = backends.prepare(Settings.model_construct(home=stack.home), stack)
+        with ServiceProcess(settings, stack.home / "service.log"):
+            yield settings
+
+
+@contextmanager
+def deployment(say: Callable[[str], None]) -> Iterator[Settings]:
+    settings = backends.current_settings(kafka=True)
+    asyncio.run(require_topics(settings, topics_of([CHESSBOARD.name])))
+    say(
+        f"Loading the deployment at {settings.kafka_bootstrap}. The test's objects will stay there."
+    )
+    yield settings
