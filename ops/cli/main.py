@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from ops.cli import loadtest, local, service
+from ops.cli import demo, events, loadtest, local, objects, projects, service
 from ops.cli.output import say
 
 app = typer.Typer(
@@ -14,9 +14,13 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.add_typer(demo.app)
 app.add_typer(service.app)
 app.add_typer(loadtest.app)
 app.add_typer(local.app, name="local", no_args_is_help=True)
+app.add_typer(objects.app, name="objects", no_args_is_help=True)
+app.add_typer(projects.app, name="projects", no_args_is_help=True)
+app.add_typer(events.app, name="events", no_args_is_help=True)
 
 
 def main() -> None:

@@ -1,0 +1,38 @@
+"""`events send`."""
+
+import asyncio
+from collections import Counter
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ops.cli.output import AsJson, print_json, print_table, say, stderr
+
+app = typer.Typer(help="Publish events as the CRM would.")
+
+
+@app.command()
+def send(
+    file: Annotated[Path, typer.Argument(help="UTF-8 JSON Lines, up to 256 MiB.")],
+    as_json: AsJson = False,
+) -> None:
+    """Send lines of {"Topic": name, "Value": envelope}, once the whole file has that shape."""
+    from rich.progress import Progress
+
+    from ops.backends import current_settings
+    from ops.event_file import read_events, send_events
+
+    messages, findings = read_events(file)
+    if findings.ignored:
+        say(f"Ignoring unknown keys: {sorted(findings.ignored)}")
+    settings = current_settings(postgres=False, kafka=True)
+    with Progress(console=stderr, transient=True, disable=not stderr.is_terminal) as progress:
+        task = progress.add_task("Sending", total=len(messages))
+        asyncio.run(send_events(settings, messages, partial(progress.advance, task)))
+    by_topic = Counter(message.topic for message in messages)
+    if as_json:
+        print_json({"Sent": len(messages), "Topics": by_topic})
+    else:
+        print_table(["Topic", "Sent"], by_topic.items())

@@ -1,0 +1,1 @@
+"""The demo: stories told on a throwaway stack, and checked against what it then holds."""

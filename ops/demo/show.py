@@ -1,0 +1,82 @@
+"""Bringing the stack and the service up, telling each story, and leaving nothing behind."""
+
+import asyncio
+import shlex
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from infra.errors import UserError
+from infra.settings import PREFIX, Settings
+from ops import backends
+from ops.cli.output import say, stdout
+from ops.demo import flats
+from ops.demo.stage import Stage, Story, heading, narrate
+from ops.local.signals import uninterrupted
+from ops.local.stack import throwaway_stack
+from ops.service.process import ServiceProcess
+
+STORIES: tuple[Story, ...] = (flats.STORY,)
+
+# Longer than the default, so that on a busy machine a release still comes inside the wait.
+_ORDERING_WAIT_S = 5
+
+
+def run_demo(keep: bool) -> None:
+    say("Starting a throwaway PostgreSQL and Kafka…")
+    with throwaway_stack() as stack:
+        # Constructed, not loaded: the visitor's own CHESSBOARD_* settings must not reach the demo.
+        settings = backends.prepare(Settings.model_construct(home=stack.home), stack)
+        say("Starting the service on a private Ray…")
+        with _service(settings, with_dashboard=keep) as service:
+            asyncio.run(_tell_stories(settings))
+            heading("All as expected")
+            if keep:
+                _keep(settings, service)
+            else:
+                narrate(
+                    "Every result above was read back from Postgres or Kafka, and checked. To look "
+                    "around in the web console and Ray's dashboard, run `chessboard demo --keep`."
+                )
+            say("Stopping everything and deleting its data…")
+
+
+@contextmanager
+def _service(settings: Settings, *, with_dashboard: bool) -> Iterator[ServiceProcess]:
+    service = ServiceProcess(
+        settings,
+        settings.home / "service.log",
+        arguments=[f"--with={consumer}" for story in STORIES for consumer in story.consumers],
+        environment={
+            f"{PREFIX}ORDERING_WAIT_S": str(_ORDERING_WAIT_S),
+            f"{PREFIX}RAY_DASHBOARD": str(with_dashboard),
+        },
+    )
+    try:
+        service.wait_until_ready()
+        yield service
+    finally:
+        with uninterrupted():
+            service.stop()
+
+
+async def _tell_stories(settings: Settings) -> None:
+    async with backends.open_database(settings) as database:
+        for story in STORIES:
+            await story.tell(Stage(settings, database))
+
+
+def _keep(settings: Settings, service: ServiceProcess) -> None:
+    log = service.log_path.read_text(errors="replace").splitlines()
+    for line in (
+        f"Console: {service.url}",
+        *(line for line in log if line.startswith("Ray dashboard: ")),
+        f"The service's log: {service.log_path}",
+        "\nTo use other commands, such as `chessboard objects list`, in another terminal:",
+        f"  export {PREFIX}POSTGRES_DSN={shlex.quote(settings.postgres_dsn.get_secret_value())}",
+        f"  export {PREFIX}KAFKA_BOOTSTRAP={settings.kafka_bootstrap}",
+    ):
+        stdout.print(line, soft_wrap=True)
+    with suppress(KeyboardInterrupt):
+        stdout.print("\nPress Ctrl-C to stop.")
+        status = service.process.wait()
+        raise UserError(f"The service stopped by itself, with exit status {status}.")

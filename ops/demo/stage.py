@@ -1,0 +1,88 @@
+"""What a story has to work with: the servers, a way to wait and check, and a way to speak."""
+
+import asyncio
+import textwrap
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import TypeVar
+
+from aiokafka import TopicPartition
+from rich.rule import Rule
+from rich.text import Text
+
+from domain.messages import Record
+from infra import kafka
+from infra.errors import UserError
+from infra.settings import Settings
+from ops.cli.output import stdout
+from ops.topics import PARTITIONS
+from persistence import outbox
+from persistence.database import Connection, Database
+
+T = TypeVar("T")
+
+WIDTH = 100
+_PATIENCE_S = 60
+
+
+@dataclass(frozen=True)
+class Stage:
+    settings: Settings
+    database: Database
+
+    async def query(self, read: Callable[[Connection], Awaitable[T]]) -> T:
+        async with self.database.connection() as connection:
+            return await read(connection)
+
+    async def until(self, what: str, check: Callable[[Connection], Awaitable[bool]]) -> None:
+        try:
+            async with asyncio.timeout(_PATIENCE_S):
+                while not await self.query(check):
+                    await asyncio.sleep(0.02)
+        except TimeoutError:
+            raise UserError(f"The demo failed: waited {_PATIENCE_S} s for {what}.") from None
+
+    async def published(self, topic: str) -> list[Record]:
+        """All that the topic holds once the outbox is empty, in order within each partition."""
+
+        async def is_relayed(connection: Connection) -> bool:
+            return topic not in await outbox.topics(connection)
+
+        await self.until(f"the relay to publish to {topic}", is_relayed)
+        partitions = [
+            TopicPartition(self.settings.kafka_prefix + topic, n) for n in range(PARTITIONS)
+        ]
+        records: list[Record] = []
+        async with kafka.consumer(self.settings, fetch_max_wait_ms=20) as reader:
+            reader.assign(partitions)
+            for partition, end in (await reader.end_offsets(partitions)).items():
+                while await reader.position(partition) < end:
+                    got = await asyncio.wait_for(reader.getone(partition), _PATIENCE_S)
+                    place = topic, got.partition, got.offset
+                    records.append(Record(*place, got.key, got.value, list(got.headers)))
+        return records
+
+
+@dataclass(frozen=True)
+class Story:
+    tell: Callable[[Stage], Awaitable[None]]
+    consumers: tuple[str, ...] = ()
+    """What the service must run `--with`."""
+
+
+def expect(what: str, found: object, expected: object) -> None:
+    if found != expected:
+        raise UserError(f"The demo failed: {what}\n  expected {expected}\n  but found {found}")
+
+
+def heading(title: str) -> None:
+    stdout.print()
+    stdout.print(Rule(Text(title, "bold"), align="left", style="dim"), width=_width())
+
+
+def narrate(text: str) -> None:
+    stdout.print(textwrap.fill(text, _width(), break_on_hyphens=False), end="\n\n")
+
+
+def _width() -> int:
+    return min(WIDTH, stdout.width)
