@@ -1,14 +1,19 @@
 """Kafka clients with our connection options. The client's defaults would lose data."""
 
 import asyncio
+import logging
+import ssl
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from typing import Any
 
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer
 from aiokafka.admin import AIOKafkaAdminClient
+from aiokafka.errors import KafkaConnectionError
 from aiokafka.helpers import create_ssl_context
 
+from infra.errors import UserError
+from infra.loops import describe
 from infra.settings import Settings
 
 REQUEST_TIMEOUT_S = 10
@@ -23,16 +28,28 @@ def connection_options(settings: Settings) -> dict[str, Any]:
         "security_protocol": settings.kafka_security_protocol,
     }
     if settings.kafka_security_protocol.endswith("SSL"):
-        options["ssl_context"] = create_ssl_context(
-            cafile=settings.kafka_ssl_cafile,
-            certfile=settings.kafka_ssl_certfile,
-            keyfile=settings.kafka_ssl_keyfile,
-        )
+        options["ssl_context"] = _tls_context(settings)
     if settings.kafka_security_protocol.startswith("SASL"):
         options["sasl_mechanism"] = settings.kafka_sasl_mechanism
         options["sasl_plain_username"] = settings.kafka_sasl_username
         options["sasl_plain_password"] = settings.kafka_sasl_password.get_secret_value()
     return options
+
+
+def _tls_context(settings: Settings) -> ssl.SSLContext:
+    try:
+        context: ssl.SSLContext = create_ssl_context(
+            cafile=settings.kafka_ssl_cafile,
+            certfile=settings.kafka_ssl_certfile,
+            keyfile=settings.kafka_ssl_keyfile,
+            password="",  # OpenSSL would otherwise wait at the terminal for an encrypted key's.
+        )
+    except OSError as error:
+        raise UserError(
+            f"Cannot load Kafka's TLS files ({error}). CHESSBOARD_KAFKA_SSL_CAFILE, _CERTFILE and "
+            "_KEYFILE must be PEM files on every node, and the key must not be encrypted."
+        ) from None
+    return context
 
 
 @asynccontextmanager
@@ -65,9 +82,29 @@ async def admin(settings: Settings) -> AsyncIterator[AIOKafkaAdminClient]:
 @asynccontextmanager
 async def _started(client: Any, stop: Any) -> AsyncIterator[None]:
     try:
-        await client.start()
+        await _start(client)
         yield
     finally:
         # Stopping hangs while the broker is away, and repeats an error that was already raised.
         with suppress(Exception):
             await asyncio.wait_for(stop(), _STOP_TIMEOUT_S)
+
+
+async def _start(client: Any) -> None:
+    """aiokafka only logs why it could not connect, and a wrong password looks like a dead host."""
+    causes: list[Exception] = []
+
+    def remember(record: logging.LogRecord) -> bool:
+        causes.extend(each for each in record.args or () if isinstance(each, Exception))
+        return True
+
+    logger = logging.getLogger("aiokafka")
+    logger.addFilter(remember)
+    try:
+        await client.start()
+    except KafkaConnectionError as error:
+        if not causes:
+            raise
+        raise KafkaConnectionError(f"no broker could be used: {describe(causes[-1])}") from error
+    finally:
+        logger.removeFilter(remember)

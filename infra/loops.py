@@ -15,7 +15,8 @@ MAX_DELAY_S = 60.0
 def describe(error: BaseException) -> str:
     """One line about an error. The later lines of a Postgres error quote the row's values."""
     first_line = str(error).partition("\n")[0]
-    return f"{type(error).__name__}: {first_line[:300]}".removesuffix(": ")
+    name = type(error).__name__
+    return f"{name}: {first_line.removeprefix(f'{name}: ')[:300]}".removesuffix(": ")
 
 
 class Backoff:

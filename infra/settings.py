@@ -1,5 +1,6 @@
 """Every setting, read from `CHESSBOARD_*` variables and validated once."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
@@ -18,6 +19,12 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from infra.errors import UserError
 
 PREFIX = "CHESSBOARD_"
+
+_HOST = r"(\[[\w:.%]+\]|[\w.%-]*)(:\d{1,5})?"
+_OPTION = r"\w+=[^&#]*"
+_DSN = re.compile(
+    rf"postgres(ql)?://([^@/?#\[\]]*@)?{_HOST}(,{_HOST})*(/[^@?#]*)?(\?{_OPTION}(&{_OPTION})*)?"
+)
 
 Seconds = Annotated[float, Field(ge=0, le=365 * 86_400)]
 Period = Annotated[Seconds, Field(gt=0)]
@@ -66,8 +73,12 @@ class Settings(BaseSettings):
     @field_validator("postgres_dsn")
     @classmethod
     def _is_a_url(cls, dsn: SecretStr) -> SecretStr:
-        if dsn and not dsn.get_secret_value().startswith(("postgresql://", "postgres://")):
-            raise ValueError("expected postgresql://user:password@host:port/database")
+        # asyncpg quotes the part that it cannot parse, which is then a piece of the password.
+        if dsn and not _DSN.fullmatch(dsn.get_secret_value()):
+            raise ValueError(
+                "expected postgresql://user:password@host:port/database?name=value, "
+                "with any of @ / ? # [ ] in the password percent-encoded"
+            )
         return dsn
 
     @model_validator(mode="after")
