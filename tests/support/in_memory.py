@@ -1,0 +1,51 @@
+"""Drives an object's actor directly. It does no I/O, so no server is involved."""
+
+from datetime import timedelta
+from uuid import uuid4
+
+from actors.commands import Wake
+from actors.object_actor import ObjectActor
+from domain.crm_events import CHESSBOARD
+from domain.ordering import Past
+from domain.property_object import PropertyObject
+from domain.state import Source, State, Status
+from infra.settings import Settings
+from tests.support import crm
+
+FLAT = uuid4()
+NOW = crm.at(3600)
+FREE = State(Status.FREE, crm.at(-1), Source.TALENT)
+
+_SETTINGS = {mode: Settings(ordering=mode) for mode in ("event-time", "arrival")}
+
+
+def read(message):
+    return CHESSBOARD.read(message.record())
+
+
+def new_actor(ordering="event-time"):
+    flat = PropertyObject(FLAT, crm.TENANT, crm.PROJECT, 1, 0, FREE, Past())
+    actor = ObjectActor(FLAT, flat, _SETTINGS[ordering])
+    actor.begin(NOW)
+    return actor
+
+
+def end_waits(actor):
+    actor.wake(Wake(FLAT, cleared=NOW + timedelta(hours=1)))
+
+
+def play(events, ordering="event-time"):
+    actor = new_actor(ordering)
+    for event in events:
+        actor.receive(event)
+    end_waits(actor)
+    return actor
+
+
+def final_state(actor):
+    state = actor.flat.state
+    return state.status, state.hold_deal_id, state.reserved_until, state.booked_until, state.sold_at
+
+
+def dead_letters(actor):
+    return [step for step in actor.steps if step.outcome == "dead-lettered"]
