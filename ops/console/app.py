@@ -1,0 +1,111 @@
+"""The console's routes, and what every answer has in common."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable
+from functools import partial
+from pathlib import Path
+from typing import NoReturn
+
+from aiohttp import hdrs, web
+
+from infra.settings import Settings
+from ops.console import access
+from ops.console.board import board
+from ops.console.flat import flat, jump
+from ops.console.letters import causes, letters_of_cause
+from ops.console.overview import overview
+from ops.console.rendering import View, render
+from ops.console.trend import SAMPLE_EVERY_S, Trend
+from ops.service.totals import Totals
+from persistence.database import UNREACHABLE, Database
+
+_STATIC = Path(__file__).with_name("static")
+_STATEMENT_TIMEOUT_S = 3
+_PAGE_TIMEOUT_S = 5
+_SESSION = {
+    "default_transaction_read_only": "on",
+    "statement_timeout": f"{_STATEMENT_TIMEOUT_S}s",
+    # One project or object may own nearly every row, and the next one almost none.
+    "plan_cache_mode": "force_custom_plan",
+}
+_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+        "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    ),
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "no-referrer",
+    "Cache-Control": "no-store",
+}
+_NO_POSTGRES = (
+    "Postgres is not answering. Events wait in Kafka meanwhile. "
+    "This page comes back by itself; “chessboard doctor” says what is wrong."
+)
+
+Page = Callable[[web.Request, Database], Awaitable[View]]
+
+
+class Console:
+    def __init__(self, settings: Settings, totals: Totals) -> None:
+        self._settings = settings
+        self._totals = totals
+        self.trend = Trend(totals)
+        self._database = Database(settings, "console", session=_SESSION)
+
+    def routes(self) -> list[web.RouteDef]:
+        """Each route guards itself, so the probes and /metrics beside them stay open."""
+        pages: dict[str, Page] = {
+            "/": partial(overview, totals=self._totals, trend=self.trend),
+            "/projects/{id}": board,
+            "/objects": jump,
+            "/objects/{id}": flat,
+            "/letters": causes,
+            "/letters/{consumer:[a-z]+}/{code:[A-Z_]+}": letters_of_cause,
+            "/{elsewhere:.+}": _nothing_here,
+        }
+        # The assets are the same in every installation, and the sign-in page needs them too.
+        assets = [web.get(f"/static/{f.name}", partial(_asset, f)) for f in _STATIC.iterdir()]
+        return assets + [web.get(path, partial(self._answer, page)) for path, page in pages.items()]
+
+    async def run(self) -> NoReturn:
+        """Feed the plots until cancelled, and then let go of Postgres."""
+        try:
+            while True:
+                self.trend.sample(time.monotonic())
+                await asyncio.sleep(SAMPLE_EVERY_S)
+        finally:
+            self._database.close()
+
+    async def _answer(self, page: Page, request: web.Request) -> web.Response:
+        try:
+            access.admit(request, self._settings)
+            # This also bounds the wait for the one connection, which other requests may hold.
+            async with asyncio.timeout(_PAGE_TIMEOUT_S):
+                view = await page(request, self._database)
+        except web.HTTPError as error:
+            return _problem(request, error)
+        except UNREACHABLE:
+            return _problem(request, web.HTTPServiceUnavailable(text=_NO_POSTGRES))
+        return _html(request, view)
+
+
+async def _asset(path: Path, _: web.Request) -> web.FileResponse:
+    return web.FileResponse(path, headers=_HEADERS | {"Cache-Control": "no-cache"})
+
+
+async def _nothing_here(request: web.Request, database: Database) -> NoReturn:
+    raise web.HTTPNotFound(text="The console has no such page.")
+
+
+def _problem(request: web.Request, error: web.HTTPError) -> web.Response:
+    response = _html(request, View("problem.html", {"error": error}), error.status)
+    if challenge := error.headers.get(hdrs.WWW_AUTHENTICATE):
+        response.headers[hdrs.WWW_AUTHENTICATE] = challenge
+    return response
+
+
+def _html(request: web.Request, view: View, status: int = 200) -> web.Response:
+    return web.Response(
+        text=render(request, view), status=status, content_type="text/html", headers=_HEADERS
+    )

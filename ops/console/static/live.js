@@ -1,0 +1,75 @@
+// Keeps the page current: fetches its content again, and changes only what differs,
+// so that scroll, focus and selected text stay as they are.
+
+const MIN_REST_MS = 1000;
+const REST_RATIO = 5; // A page that is slow to make is asked for less often.
+const TIMEOUT_MS = 8000;
+
+const content = document.getElementById("content");
+const contact = document.getElementById("contact");
+let lastContact = new Date();
+
+function patchChildren(old, fresh) {
+  const children = [...fresh.childNodes];
+  const ids = new Set(children.map((child) => child.id));
+  for (const child of [...old.children]) {
+    if (child.id && !ids.has(child.id)) child.remove();
+  }
+  children.forEach((child, index) => {
+    const present = old.childNodes[index];
+    if (present?.nodeName === child.nodeName && present.id === child.id) patch(present, child);
+    else if (present && !present.id && !child.id) present.replaceWith(child);
+    else old.insertBefore(child, present ?? null);
+  });
+  while (old.childNodes.length > children.length) old.lastChild.remove();
+}
+
+function patch(old, fresh) {
+  if (old.isEqualNode(fresh)) return;
+  if (old.nodeType !== Node.ELEMENT_NODE) {
+    old.nodeValue = fresh.nodeValue;
+    return;
+  }
+  if (old.matches(".tile") && old.className !== fresh.className) highlight(old);
+  for (const name of old.getAttributeNames()) {
+    if (!fresh.hasAttribute(name)) old.removeAttribute(name);
+  }
+  for (const { name, value } of fresh.attributes) old.setAttribute(name, value);
+  patchChildren(old, fresh);
+}
+
+function highlight(tile) {
+  if (matchMedia("(prefers-reduced-motion: reduce)").matches) return;
+  tile.animate({ boxShadow: ["0 0 0 4px currentColor", "0 0 0 0 transparent"] }, 1500);
+}
+
+function showContact(problem) {
+  const text = problem ? `${problem} · last update ${lastContact.toISOString().slice(11, 19)} UTC` : "Live";
+  if (contact.textContent !== text) contact.textContent = text;
+  document.body.classList.toggle("stale", Boolean(problem));
+}
+
+async function refresh() {
+  // Not a relative address: fetch refuses one if the page was opened with a password in its own.
+  const response = await fetch(location.origin + location.pathname + location.search, {
+    headers: { "X-Fragment": "1" },
+    signal: AbortSignal.timeout(TIMEOUT_MS),
+  });
+  if (response.status === 503) return showContact("Postgres is not answering");
+  if (!response.ok && response.status !== 404) return showContact(`Refused (${response.status})`);
+  const fresh = document.createElement("template");
+  fresh.innerHTML = await response.text();
+  patchChildren(content, fresh.content);
+  lastContact = new Date();
+  showContact(null);
+}
+
+async function keepFresh() {
+  const started = performance.now();
+  if (!document.hidden) await refresh().catch(() => showContact("Lost contact"));
+  const rest = Math.min(TIMEOUT_MS, (performance.now() - started) * REST_RATIO);
+  setTimeout(keepFresh, Math.max(MIN_REST_MS, rest));
+}
+
+contact.hidden = false;
+setTimeout(keepFresh, MIN_REST_MS);
