@@ -14,6 +14,7 @@ from domain.contracts import Consumer, Event
 from domain.outcomes import ErrorCode, Outcome
 from domain.steps import Origin, Step, Wait
 from infra.settings import Settings
+from infra.telemetry import Telemetry
 from persistence.database import Connection
 
 
@@ -104,10 +105,14 @@ class EntityActor(ABC):
         return step
 
     def _resume_ladder(self) -> None:
-        if self._ladder and self.is_ready_for(self._ladder[0].event):
-            waits, self._ladder = self._ladder, None
-            for wait in sorted(waits, key=lambda wait: time_order(wait.event)):
+        if not self._ladder:
+            return
+        waits, self._ladder = self._ladder, None
+        for wait in sorted(waits, key=lambda wait: time_order(wait.event)):
+            if self.is_ready_for(wait.event):
                 self.handle(wait.event, Origin.WAIT, f"waited for the {self.noun} to be known")
+            else:
+                self.restore(wait)
 
     def _climb(self, event: Event[Any], origin: Origin, retries: int) -> None:
         delays_s = self.settings.not_found_backoff_s
@@ -151,3 +156,9 @@ class Handler(ABC, Generic[A]):
     @abstractmethod
     async def changed_under_waits(self, connection: Connection, limit: int) -> list[UUID]:
         """Entities whose waiting events have not been tried since someone else changed them."""
+
+    @abstractmethod
+    def measure(
+        self, telemetry: Telemetry, steps: Sequence[Step], duration_ms: float, now: datetime
+    ) -> None:
+        """Record this consumer's own metrics for a batch's committed steps."""

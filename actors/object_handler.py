@@ -1,13 +1,17 @@
 """Loads and saves the chessboard consumer's actors."""
 
 from collections.abc import Collection, Sequence
+from datetime import datetime
 from uuid import UUID
 
 from actors.entity import Handler
 from actors.object_actor import ObjectActor
+from actors.object_measures import count_results, time_results
 from domain.crm_events import CHESSBOARD
 from domain.outcomes import ErrorCode
 from domain.property_object import SYSTEM_USER_ID
+from domain.steps import Step
+from infra.telemetry import Telemetry
 from persistence import letters, objects
 from persistence.database import Connection
 
@@ -36,3 +40,9 @@ class ObjectHandler(Handler[ObjectActor]):
         return await objects.changed_under_waits(
             connection, CHESSBOARD.name, CHESSBOARD.not_found, limit
         )
+
+    def measure(
+        self, telemetry: Telemetry, steps: Sequence[Step], duration_ms: float, now: datetime
+    ) -> None:
+        count_results(telemetry, steps)
+        time_results(telemetry, steps, duration_ms, now)

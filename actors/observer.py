@@ -4,23 +4,19 @@ import time
 from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
+from typing import Any
 
-from domain.contracts import Consumer
-from domain.crm_events import CHESSBOARD
-from domain.outcomes import Caution, ErrorCode, Outcome
+from actors.entity import Handler
+from domain.outcomes import ErrorCode, Outcome
 from domain.steps import Origin, Step
 from infra import metrics
 from infra.telemetry import Level, Telemetry
 
-_COUNTED_CAUTIONS = {
-    Caution.OUT_OF_ORDER: metrics.OUT_OF_ORDER,
-    Caution.CONTRACT_VERSION: metrics.CONTRACT_MISMATCH,
-}
-
 
 class Observer:
-    def __init__(self, consumer: Consumer, telemetry: Telemetry) -> None:
-        self._consumer = consumer
+    def __init__(self, handler: Handler[Any], telemetry: Telemetry) -> None:
+        self._handler = handler
+        self._consumer = consumer = handler.consumer
         self._telemetry = telemetry
         self._entity_key = consumer.entity_field.title().replace("_", "")
 
@@ -29,39 +25,9 @@ class Observer:
             self._telemetry.count(
                 metrics.EVENTS, count, consumer=self._consumer.name, outcome=outcome
             )
-        if self._consumer is CHESSBOARD:
-            self._count(steps)
-            self._time(steps, (time.time_ns() - received_ns) / 1e6, now)
+        self._handler.measure(self._telemetry, steps, (time.time_ns() - received_ns) / 1e6, now)
         lines = [line for step in steps for line in self._lines(step, now)]
         self._telemetry.write_logs([ln for ln in lines if ln["Level"] in self._telemetry.levels])
-
-    def _count(self, steps: Sequence[Step]) -> None:
-        count = self._telemetry.count
-        moves = Counter((str(s.from_status), str(s.to_status)) for s in steps if s.published)
-        for (source, target), times in moves.items():
-            count(metrics.TRANSITIONS, times, **{"from": source, "to": target})
-        for caution, times in Counter(each for step in steps for each in step.cautions).items():
-            if metric := _COUNTED_CAUTIONS.get(caution):
-                count(metric, times)
-        for step in steps:
-            if step.retries:
-                count(metrics.RETRIES, cause="not-found")
-            if step.outcome is Outcome.DEAD_LETTERED and step.origin is not Origin.LETTER:
-                count(metrics.DLQ, code=str(step.code))
-                if step.code is ErrorCode.HOLD_MISMATCH:
-                    count(metrics.HOLD_MISMATCH)
-
-    def _time(self, steps: Sequence[Step], duration_ms: float, now: datetime) -> None:
-        arrivals = sum(step.origin is Origin.KAFKA for step in steps)
-        self._telemetry.observe(metrics.CONSUME_DURATION, [duration_ms] * arrivals)
-        lags_s = (
-            max(0.0, (now - step.event.created_at).total_seconds())
-            for step in steps
-            if step.event
-            and step.origin is not Origin.LETTER
-            and step.outcome not in (Outcome.WAITING, Outcome.SKIPPED_DUPLICATE)
-        )
-        self._telemetry.observe(metrics.LAG, lags_s)
 
     def _lines(self, step: Step, now: datetime) -> list[dict[str, object]]:
         event, record = step.event, step.record

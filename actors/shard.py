@@ -66,9 +66,19 @@ class Shard(Generic[A]):
             return describe(error)
         return None
 
-    async def replay(self, records: Sequence[Record], *, dry_run: bool = False) -> list[Step]:
-        """Try the records of open dead letters again, in the given order."""
-        commands, invalid = self._read(records, Origin.LETTER)
+    async def replay(
+        self, records: Sequence[Record], *, dry_run: bool = False, unread: Sequence[Record] = ()
+    ) -> list[Step]:
+        """Try the records of open dead letters again, in the given order.
+
+        `unread` are those that were stored as invalid. One that decodes now is a new arrival: the
+        inbox never saw it. Its old letter is left for the caller to close.
+        """
+        replays, invalid = self._read(records, Origin.LETTER)
+        commands = [
+            each.event if isinstance(each, Replay) and each.event.record in unread else each
+            for each in replays
+        ]
         if not dry_run:
             return await self._run(commands, invalid)
         async with self._turn:

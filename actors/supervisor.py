@@ -82,4 +82,7 @@ class Supervisor:
             await upkeep.purge(connection, "inbox", "received_at", inbox)
             await upkeep.purge(connection, "history", "recorded_at", history)
             await upkeep.purge(connection, "dead_letters", "closed_at", history)
+            await upkeep.purge(connection, "deal_timeline", "recorded_at", history)
+            await upkeep.purge(connection, "deliveries", "recorded_at", history)
+            await upkeep.purge(connection, "deal_views", "dormant_since", history)
             await upkeep.purge(connection, "services", "seen_at", timedelta(days=1))

@@ -30,6 +30,8 @@ class Payload(Wire):
 
     topic: ClassVar[str]
     event_type: ClassVar[str]
+    has_optional_data: ClassVar[bool] = False
+    """Whether a result depends on an optional field, which a key in another case would hide."""
 
     deal_id: UUID
     tenant_id: UUID
@@ -78,6 +80,7 @@ class _Reader:
         self.decoder: msgspec.json.Decoder[IncomingEnvelope[Any]] = msgspec.json.Decoder(
             IncomingEnvelope[contract]  # type: ignore[valid-type]
         )
+        self.always_recase = contract.has_optional_data
         info = msgspec.inspect.type_info(contract)
         assert isinstance(info, msgspec.inspect.StructType)
         checks = {msgspec.inspect.UUIDType: real_id, msgspec.inspect.DateTimeType: real_time}
@@ -88,7 +91,7 @@ class _Reader:
         ]
 
     def read(self, record: Record, entity_field: str) -> Event[Any]:
-        envelope = decode(record.value, self.decoder)
+        envelope = decode(record.value, self.decoder, always_recase=self.always_recase)
         payload = envelope.payload
         for name, wire_name, check in self.checks:
             setattr(payload, name, check(getattr(payload, name), wire_name))

@@ -49,7 +49,9 @@ class IncomingEnvelope(Wire, Generic[P]):
     correlation_id: Raw = NULL
 
 
-def decode(value: bytes | None, decoder: msgspec.json.Decoder[T]) -> T:
+def decode(
+    value: bytes | None, decoder: msgspec.json.Decoder[T], *, always_recase: bool = False
+) -> T:
     """Read a message's value, whatever the letter case of its keys."""
     if not value:
         raise InvalidEventError("the value is empty")
@@ -58,9 +60,11 @@ def decode(value: bytes | None, decoder: msgspec.json.Decoder[T]) -> T:
     value = value.removeprefix(BOM_UTF8)
     try:
         try:
-            return decoder.decode(value)
+            if not always_recase:
+                return decoder.decode(value)
         except msgspec.ValidationError:
-            return decoder.decode(msgspec.json.encode(_recased(Raw(value), decoder.type)))
+            pass
+        return decoder.decode(msgspec.json.encode(_recased(Raw(value), decoder.type)))
     except RecursionError:
         raise InvalidEventError("the JSON is nested too deep") from None
     except UnicodeError:

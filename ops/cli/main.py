@@ -5,7 +5,18 @@ import sys
 
 import typer
 
-from ops.cli import demo, events, loadtest, local, objects, projects, service
+from ops.cli import (
+    deals,
+    deliveries,
+    demo,
+    documents,
+    events,
+    loadtest,
+    local,
+    objects,
+    projects,
+    service,
+)
 from ops.cli.output import say
 
 app = typer.Typer(
@@ -21,6 +32,10 @@ app.add_typer(local.app, name="local", no_args_is_help=True)
 app.add_typer(objects.app, name="objects", no_args_is_help=True)
 app.add_typer(projects.app, name="projects", no_args_is_help=True)
 app.add_typer(events.app, name="events", no_args_is_help=True)
+app.add_typer(deals.app, name="deals", no_args_is_help=True)
+app.add_typer(documents.app, name="documents", no_args_is_help=True)
+app.add_typer(deliveries.notifications, name="notifications", no_args_is_help=True)
+app.add_typer(deliveries.cards, name="cards", no_args_is_help=True)
 
 
 def main() -> None:

@@ -1,0 +1,1 @@
+"""The notifications and messenger consumers: one actor per deal in each."""

@@ -1,0 +1,47 @@
+"""The metrics of the chessboard consumer."""
+
+from collections import Counter
+from collections.abc import Sequence
+from datetime import datetime
+
+from domain.outcomes import Caution, ErrorCode, Outcome
+from domain.steps import Origin, Step
+from infra import metrics
+from infra.telemetry import Telemetry
+
+_COUNTED_CAUTIONS = {
+    Caution.OUT_OF_ORDER: metrics.OUT_OF_ORDER,
+    Caution.CONTRACT_VERSION: metrics.CONTRACT_MISMATCH,
+}
+
+
+def count_results(telemetry: Telemetry, steps: Sequence[Step]) -> None:
+    count = telemetry.count
+    moves = Counter((str(s.from_status), str(s.to_status)) for s in steps if s.published)
+    for (source, target), times in moves.items():
+        count(metrics.TRANSITIONS, times, **{"from": source, "to": target})
+    for caution, times in Counter(each for step in steps for each in step.cautions).items():
+        if metric := _COUNTED_CAUTIONS.get(caution):
+            count(metric, times)
+    for step in steps:
+        if step.retries:
+            count(metrics.RETRIES, cause="not-found")
+        if step.outcome is Outcome.DEAD_LETTERED and step.origin is not Origin.LETTER:
+            count(metrics.DLQ, code=str(step.code))
+            if step.code is ErrorCode.HOLD_MISMATCH:
+                count(metrics.HOLD_MISMATCH)
+
+
+def time_results(
+    telemetry: Telemetry, steps: Sequence[Step], duration_ms: float, now: datetime
+) -> None:
+    arrivals = sum(step.origin is Origin.KAFKA for step in steps)
+    telemetry.observe(metrics.CONSUME_DURATION, [duration_ms] * arrivals)
+    lags_s = (
+        max(0.0, (now - step.event.created_at).total_seconds())
+        for step in steps
+        if step.event
+        and step.origin is not Origin.LETTER
+        and step.outcome not in (Outcome.WAITING, Outcome.SKIPPED_DUPLICATE)
+    )
+    telemetry.observe(metrics.LAG, lags_s)

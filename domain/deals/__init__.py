@@ -1,0 +1,1 @@
+"""Deals and their documents: contracts, state machines and texts."""

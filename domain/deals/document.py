@@ -1,0 +1,105 @@
+"""A document's state machine. Each move gives the change, or raises `RefusedError`."""
+
+from datetime import datetime
+from uuid import UUID
+
+from msgspec.structs import replace
+
+from domain.deals.changes import Change, Entry, checked_id, checked_text, later_than
+from domain.deals.deal import Deal, require_open
+from domain.deals.enums import DocumentStatus, DocumentType
+from domain.deals.events import DocumentStatusChanged
+from domain.edits import RefusedError
+from domain.envelope import Wire
+
+# Each status, and the only one that it can follow. Accepted and Rejected lead nowhere.
+_FOLLOWS = {
+    DocumentStatus.UPLOADED: DocumentStatus.REQUESTED,
+    DocumentStatus.UNDER_REVIEW: DocumentStatus.UPLOADED,
+    DocumentStatus.ACCEPTED: DocumentStatus.UNDER_REVIEW,
+    DocumentStatus.REJECTED: DocumentStatus.UNDER_REVIEW,
+}
+
+
+class Document(Wire, frozen=True, kw_only=True):
+    document_id: UUID
+    deal_id: UUID
+    tenant_id: UUID
+    document_type: DocumentType
+    status: DocumentStatus
+    reject_reason: str | None = None
+    updated_at: datetime
+
+
+def request(
+    deal: Deal, document_id: UUID, kind: DocumentType, now: datetime, by: UUID
+) -> Change[Document]:
+    """A request is on the timeline, but is not a change of status."""
+    require_open(deal)
+    document = Document(
+        document_id=document_id,
+        deal_id=deal.deal_id,
+        tenant_id=deal.tenant_id,
+        document_type=kind,
+        status=DocumentStatus.REQUESTED,
+        updated_at=now,
+    )
+    return Change(document, _entry(document, "DocumentRequested", None, by), ())
+
+
+def upload_new(
+    deal: Deal, document_id: UUID, kind: DocumentType, now: datetime, by: UUID
+) -> Change[Document]:
+    """An upload that nobody requested. FromStatus is required, so it reads Requested."""
+    requested = request(deal, document_id, kind, now, by).after
+    return advance(requested, DocumentStatus.UPLOADED, now, by)
+
+
+def upload(
+    deal: Deal, document: Document, new_id: UUID, now: datetime, by: UUID
+) -> Change[Document]:
+    """A rejected document stays as it is: its replacement is a new one, with `new_id`."""
+    require_open(deal)
+    if document.status is DocumentStatus.REJECTED:
+        return upload_new(deal, new_id, document.document_type, now, by)
+    return advance(document, DocumentStatus.UPLOADED, now, by)
+
+
+def advance(
+    document: Document, status: DocumentStatus, now: datetime, by: UUID, reason: str | None = None
+) -> Change[Document]:
+    if document.status is not _FOLLOWS[status]:
+        raise RefusedError(
+            f"the document is {document.status}; "
+            f"only one that is {_FOLLOWS[status]} can become {status}"
+        )
+    rejected = status is DocumentStatus.REJECTED
+    after = replace(
+        document,
+        status=status,
+        reject_reason=checked_text(reason, "a reason for the rejection") if rejected else None,
+        updated_at=later_than(document.updated_at, now),
+    )
+    event = DocumentStatusChanged(
+        deal_id=after.deal_id,
+        tenant_id=after.tenant_id,
+        document_id=after.document_id,
+        document_type=after.document_type,
+        from_status=document.status,
+        to_status=status,
+        reject_reason=after.reject_reason,
+        changed_by_user_id=by,
+        changed_at=after.updated_at,
+    )
+    return Change(after, _entry(after, "DocumentStatusChanged", document.status, by), (event,))
+
+
+def _entry(document: Document, kind: str, from_status: str | None, by: UUID) -> Entry:
+    return Entry(
+        at=document.updated_at,
+        kind=kind,
+        document_id=document.document_id,
+        from_status=from_status,
+        to_status=document.status,
+        by_user_id=checked_id(by, "the user"),
+    )

@@ -1,0 +1,67 @@
+"""The enums of the two contracts. The CRM may add values to any of them at any time."""
+
+from enum import StrEnum
+from typing import TypeAlias
+
+from domain.envelope import MAX_NOTE_CHARS
+
+EnumValue: TypeAlias = str | int
+"""An enum as it came: perhaps a newer value, or the number that .NET writes by default."""
+
+
+class StepGroup(StrEnum):
+    APPLICATION = "Application"
+    BOOKING = "Booking"
+    CONTRACT = "Contract"
+    PAYMENT = "Payment"
+    REGISTRATION = "Registration"
+    COMPLETED = "Completed"
+    CANCELLED = "Cancelled"
+
+
+class DealStatus(StrEnum):
+    DRAFT = "Draft"
+    APPLICATION = "Application"
+    BOOKING = "Booking"
+    SALE = "Sale"
+    COMPLETED = "Completed"
+    CANCELLED = "Cancelled"
+
+
+class Role(StrEnum):
+    INVESTOR = "Investor"
+    AGENT = "Agent"
+    SELL_MANAGER = "SellManager"
+
+
+class DocumentStatus(StrEnum):
+    REQUESTED = "Requested"
+    UPLOADED = "Uploaded"
+    UNDER_REVIEW = "UnderReview"
+    ACCEPTED = "Accepted"
+    REJECTED = "Rejected"
+
+
+class DocumentType(StrEnum):
+    CLIENT_PASSPORT = "ClientPassport"
+    BOOKING_CONTRACT = "BookingContract"
+    SIGNED_BOOKING_CONTRACT = "SignedBookingContract"
+    BOOKING_PAYMENT_PROOF = "BookingPaymentProof"
+    CONTRACT_DRAFT = "ContractDraftDocument"
+    SALE_CONTRACT = "SaleContract"
+    SIGNED_SALE_CONTRACT = "SignedSaleContract"
+    PAYMENT_PROOF = "PaymentProof"
+    ROSREESTR = "RosreestrDocument"
+    OTHER = "Other"
+
+
+FINAL_STATUSES = (DealStatus.COMPLETED, DealStatus.CANCELLED)
+
+
+def is_known(value: EnumValue, enum: type[StrEnum]) -> bool:
+    return value in enum.__members__.values()
+
+
+def brief(value: EnumValue) -> str:
+    """For logs and history: of bounded length, and without the NUL that Postgres text refuses."""
+    return str(value)[:MAX_NOTE_CHARS].replace("\0", "\\0")

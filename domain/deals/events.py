@@ -1,0 +1,160 @@
+"""The CRM's contracts about deals and documents, and the two groups that read them."""
+
+from uuid import UUID
+
+from domain.contracts import Consumer, Payload
+from domain.deals.enums import (
+    DealStatus,
+    DocumentStatus,
+    DocumentType,
+    EnumValue,
+    Role,
+    StepGroup,
+    brief,
+    is_known,
+)
+from domain.envelope import Instant, Wire, real_id
+from domain.outcomes import Caution, ErrorCode
+
+MAX_REASON_CHARS = 1000
+
+_UNKNOWN = (Caution.UNKNOWN_ENUM,)
+
+
+class Member(Wire):
+    user_id: UUID
+    role: EnumValue
+
+    def __post_init__(self) -> None:
+        real_id(self.user_id, "UserId")
+
+
+class MemberList(Payload):
+    members: list[Member]
+
+    def cautions(self) -> tuple[Caution, ...]:
+        return () if all(is_known(member.role, Role) for member in self.members) else _UNKNOWN
+
+
+class DealCreated(MemberList):
+    """A deal and its first members."""
+
+    topic = "pin.crm.deal-created.v1"
+    event_type = "DealCreatedEvent"
+
+
+class DealMembersChanged(MemberList):
+    """The deal's full list of members. The newest CreatedAt wins."""
+
+    topic = "pin.crm.deal-members-changed.v1"
+    event_type = "DealMembersChangedEvent"
+
+
+class DealStageChanged(Payload, kw_only=True):
+    """FromStepId is null if the step stayed, and FromStepGroup if the group did."""
+
+    topic = "pin.crm.deal-stage-changed.v1"
+    event_type = "DealStageChangedEvent"
+    has_optional_data = True
+
+    from_step_id: UUID | None = None
+    to_step_id: UUID
+    from_step_group: EnumValue | None = None
+    to_step_group: EnumValue
+    from_status: EnumValue
+    to_status: EnumValue
+    changed_by_user_id: UUID | None = None
+    changed_at: Instant
+
+    def __post_init__(self) -> None:
+        # All zeros is how .NET writes an id that was never set.
+        if self.from_step_id and not self.from_step_id.int:
+            self.from_step_id = None
+        if self.changed_by_user_id and not self.changed_by_user_id.int:
+            self.changed_by_user_id = None
+
+    @property
+    def is_understood(self) -> bool:
+        return (
+            (self.from_step_group is None or is_known(self.from_step_group, StepGroup))
+            and is_known(self.to_step_group, StepGroup)
+            and is_known(self.from_status, DealStatus)
+            and is_known(self.to_status, DealStatus)
+        )
+
+    def cautions(self) -> tuple[Caution, ...]:
+        return () if self.is_understood else _UNKNOWN
+
+    def log_fields(self) -> dict[str, object]:
+        return {
+            "FromStepGroup": None if self.from_step_group is None else brief(self.from_step_group),
+            "ToStepGroup": brief(self.to_step_group),
+            "FromStatus": brief(self.from_status),
+            "ToStatus": brief(self.to_status),
+            "ChangedByUserId": self.changed_by_user_id,
+            "ChangedAt": self.changed_at,
+        }
+
+
+class DocumentStatusChanged(Payload, kw_only=True):
+    """RejectReason is set when ToStatus is Rejected, and only then."""
+
+    topic = "pin.crm.document-status-changed.v1"
+    event_type = "DocumentStatusChangedEvent"
+    has_optional_data = True
+
+    document_id: UUID
+    document_type: EnumValue
+    from_status: EnumValue
+    to_status: EnumValue
+    reject_reason: str | None = None
+    changed_by_user_id: UUID
+    changed_at: Instant
+
+    @property
+    def is_understood(self) -> bool:
+        return (
+            is_known(self.document_type, DocumentType)
+            and is_known(self.from_status, DocumentStatus)
+            and is_known(self.to_status, DocumentStatus)
+        )
+
+    @property
+    def is_rejection(self) -> bool:
+        return self.to_status == DocumentStatus.REJECTED
+
+    def cautions(self) -> tuple[Caution, ...]:
+        lacks_reason = self.is_rejection and not (self.reject_reason or "").strip()
+        return (() if self.is_understood else _UNKNOWN) + (
+            (Caution.UNREADABLE_FIELD,) if lacks_reason else ()
+        )
+
+    def log_fields(self) -> dict[str, object]:
+        return {
+            "DocumentId": self.document_id,
+            "DocumentType": brief(self.document_type),
+            "FromStatus": brief(self.from_status),
+            # The reason is free text, and may name a person.
+            "ToStatus": "Rejected(reason=***)" if self.is_rejection else brief(self.to_status),
+            "ChangedByUserId": self.changed_by_user_id,
+            "ChangedAt": self.changed_at,
+        }
+
+
+NOTIFICATIONS = Consumer(
+    name="notifications",
+    group="pin-notifications-crm-deals",
+    dlq_topic="pin.notifications.crm-deals-dlq.v1",
+    contracts=(DealCreated, DealMembersChanged, DealStageChanged, DocumentStatusChanged),
+    entity_field="deal_id",
+    not_found=ErrorCode.DEAL_NOT_FOUND,
+)
+
+MESSENGER = Consumer(
+    name="messenger",
+    group="pin-messenger-crm-deal-stage",
+    dlq_topic="pin.messenger.crm-deal-stage-dlq.v1",
+    contracts=(DealCreated, DealStageChanged),
+    entity_field="deal_id",
+    not_found=ErrorCode.DEAL_NOT_FOUND,
+)

@@ -1,0 +1,1 @@
+"""The CRM side of the deal-stage and document-status contracts."""

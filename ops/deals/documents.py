@@ -1,0 +1,63 @@
+"""The API of documents. A move gives the document, or raises `RefusedError` and leaves no trace."""
+
+from datetime import datetime
+from typing import TypeAlias
+from uuid import UUID
+
+from domain.deals import document as rules
+from domain.deals.changes import Change
+from domain.deals.document import Document
+from domain.deals.enums import DocumentStatus, DocumentType
+from infra.clock import new_id
+from ops.deals.producer import Producer, load_deal, load_document
+from persistence.database import Connection
+
+_Decided: TypeAlias = tuple[Change[Document], int]
+
+
+class Documents:
+    def __init__(self, producer: Producer) -> None:
+        self._producer = producer
+
+    async def request(self, deal_id: UUID, kind: DocumentType, by: UUID) -> Document:
+        async def decide(connection: Connection, now: datetime) -> _Decided:
+            deal, _ = await load_deal(connection, deal_id)
+            return rules.request(deal, new_id(), kind, now, by), 0
+
+        return await self._producer.commit(decide)
+
+    async def upload_new(self, deal_id: UUID, kind: DocumentType, by: UUID) -> Document:
+        async def decide(connection: Connection, now: datetime) -> _Decided:
+            deal, _ = await load_deal(connection, deal_id)
+            return rules.upload_new(deal, new_id(), kind, now, by), 0
+
+        return await self._producer.commit(decide)
+
+    async def upload(self, document_id: UUID, by: UUID) -> Document:
+        """Upload what was requested, or replace a rejected document with a new one."""
+
+        async def decide(connection: Connection, now: datetime) -> _Decided:
+            document, version = await load_document(connection, document_id)
+            deal, _ = await load_deal(connection, document.deal_id)
+            change = rules.upload(deal, document, new_id(), now, by)
+            return change, version if change.after.document_id == document_id else 0
+
+        return await self._producer.commit(decide)
+
+    async def review(self, document_id: UUID, by: UUID) -> Document:
+        return await self._advance(document_id, DocumentStatus.UNDER_REVIEW, by)
+
+    async def accept(self, document_id: UUID, by: UUID) -> Document:
+        return await self._advance(document_id, DocumentStatus.ACCEPTED, by)
+
+    async def reject(self, document_id: UUID, reason: str | None, by: UUID) -> Document:
+        return await self._advance(document_id, DocumentStatus.REJECTED, by, reason)
+
+    async def _advance(
+        self, document_id: UUID, status: DocumentStatus, by: UUID, reason: str | None = None
+    ) -> Document:
+        async def decide(connection: Connection, now: datetime) -> _Decided:
+            document, version = await load_document(connection, document_id)
+            return rules.advance(document, status, now, by, reason), version
+
+        return await self._producer.commit(decide)

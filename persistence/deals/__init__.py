@@ -1,0 +1,1 @@
+"""The SQL of deals, documents, notifications and cards."""
