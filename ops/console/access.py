@@ -3,9 +3,9 @@
 import hmac
 from base64 import b64decode
 from ipaddress import ip_address
+from urllib.parse import urlsplit
 
 from aiohttp import hdrs, web
-from yarl import URL
 
 from infra.settings import Settings
 
@@ -58,7 +58,7 @@ def _bytes(text: str) -> bytes:
 
 def _host_name(header: str) -> str:
     try:
-        return URL.build(scheme="http", authority=header).host or ""
+        return urlsplit(f"//{header}").hostname or ""
     except ValueError:
         return ""
 

@@ -39,7 +39,7 @@ def _chart(peak: float) -> Any:
     step = next(step for step in round_steps if step * _STEPS >= peak)
     return pygal.XY(
         width=580,
-        height=170,
+        height=190,
         margin=4,
         margin_left=26,
         margin_right=16,

@@ -1,0 +1,189 @@
+import re
+import time
+from uuid import uuid4
+
+from pydantic import SecretStr
+
+from infra.metrics import BARRIER_AGE, CONSUMER_LAG, EVENTS, LAG
+from infra.telemetry import Telemetry
+from ops.console.board import SECTIONS_PER_PAGE, TILES_PER_PAGE
+from ops.console.flat import STEPS_PER_PAGE
+from ops.console.overview import PROJECTS_PER_PAGE
+from ops.local.ports import free_port
+from tests.console.support import BOARD, place, serve
+from tests.support import crm
+from tests.support.world import apply
+
+MISMATCH = "CHESSBOARD_PROPERTY_OBJECT_HOLD_MISMATCH"
+
+
+async def crawl(site, start):
+    """Every page that links lead to and whose address begins as `start` does."""
+    pages, found = {}, [start]
+    while found:
+        if (path := found.pop()) not in pages:
+            pages[path] = await site.html(path)
+            links = re.findall(r'<a [^>]*href="([^"]+)"', pages[path])
+            found += [link.replace("&amp;", "&") for link in links if link.startswith(start)]
+    return pages
+
+
+async def test_the_board_has_the_top_floor_first_and_labels_in_natural_order(world, site):
+    places = [("10", 2, "x"), ("2", 10, "A10"), ("2", 10, "A2"), ("2", 10, "13"), ("2", 10, "12b")]
+    await place(world, [*places, ("2", -1, "cellar"), ("2", 0, "shop"), (None, None, "kiosk")])
+    assert (await site.text(BOARD)).endswith(
+        "Floor Section 2 Section 10 No section 10 12b Free 13 Free A2 Free A10 Free "
+        "2 x Free 0 shop Free -1 cellar Free No floor kiosk Free"
+    )
+
+
+async def test_a_held_flat_shows_its_time_left_or_that_its_release_is_late(world, site):
+    first, second = await place(world, [("1", 1, "1"), ("1", 1, "2")])
+    await apply(
+        world.shard(),
+        crm.created(first, uuid4(), 0, ReserveExpiresAt=crm.at(7 * 3600)),
+        crm.created(second, uuid4(), 0, ReserveExpiresAt=crm.at(60)),
+    )
+    board = await site.text(BOARD)
+    assert board.endswith("1 5h Reserved 2 late Reserved")
+    assert "Free 0 Reserved 2 Booked 0" in board
+
+
+async def test_the_pages_of_a_large_board_are_bounded_and_leave_no_flat_out(world, site):
+    crowded = [("0", 1, str(number)) for number in range(TILES_PER_PAGE + 5)]
+    ids = await place(world, crowded + [(str(n), n, None) for n in range(SECTIONS_PER_PAGE + 2)])
+    pages = (await crawl(site, BOARD)).values()
+    shown = {tuple(re.findall(r'href="/objects/([^"]+)"', page)) for page in pages}
+    assert max(map(len, shown)) == TILES_PER_PAGE
+    assert sorted(flat for page in shown for flat in page) == sorted(map(str, ids))
+
+
+async def test_the_overview_pages_through_every_project_with_its_counts(world, site):
+    assert "No projects yet" in await site.text("/")
+    await world.add_flats([uuid4(), uuid4()])
+    await world.add_flat("Sold")
+    await world.sql(
+        "insert into projects select ('00000000' || right(gen_random_uuid()::text, 28))::uuid "
+        "from generate_series(1, $1)",
+        PROJECTS_PER_PAGE,
+    )
+    assert str(crm.PROJECT) not in await site.text("/")
+    assert (await site.text("/?page=2")).endswith(f"{crm.PROJECT} 2 0 0 1 0 3")
+
+
+async def test_the_overview_warns_of_a_shut_barrier_a_stuck_outbox_and_a_missed_sla(world, site):
+    await apply(world.shard(), crm.created(await world.add_flat(), uuid4(), 0))
+    assert 'class="warning"' not in await site.html("/")
+
+    await world.sql("update outbox set created_at = now() - interval '10 minutes'")
+    telemetry = Telemetry("test", "info")
+    telemetry.gauge(BARRIER_AGE, 130, consumer="messenger")
+    telemetry.gauge(CONSUMER_LAG, 1234, consumer="messenger")
+    site.console.trend.sample(now_s := time.monotonic())
+    telemetry.count(EVENTS, 100, consumer="chessboard", outcome="applied")
+    telemetry.observe(LAG, [7] * 100)
+    site.totals.add(telemetry.collect())
+    site.console.trend.sample(now_s + 5)
+
+    overview = await site.text("/")
+    assert "The messenger consumer’s barrier has been shut for 2m" in overview
+    assert "The outbox has been stuck for 10m" in overview
+    assert "Consumer lag 1,234" in overview
+    assert "20.0 / s" in overview
+    assert "over the SLA" in overview
+
+
+async def test_a_stuck_flat_shows_its_timeline_and_the_commands_that_repair_it(world, site):
+    world.configure(ordering="arrival")
+    flat, holder, other = await world.add_flat(), uuid4(), uuid4()
+    await apply(world.shard(), crm.created(flat, holder, 0), crm.created(flat, other, 5))
+    (letter,) = await world.open_letters()
+    published = (await world.history(flat))[0]["published_id"]
+
+    page = await site.text(f"/objects?id=+{flat.hex.upper()}+")
+    assert re.search(
+        f"Timeline.*BookingCreatedEvent.*dead-lettered Reserved by deal {holder}.*stays Reserved"
+        f".*BookingCreatedEvent.*applied Free → Reserved.*#1 message …{published.hex[-8:]}",
+        page,
+    )
+    for text in (page, await site.text(f"/letters/chessboard/{MISMATCH}")):
+        assert f"chessboard objects release {flat} --deal {holder}" in text
+        assert f"chessboard dlq replay {letter['id']}" in text
+
+
+async def test_a_flat_that_was_never_imported_shows_what_waits_for_it(world, site):
+    await apply(world.shard(), crm.created(flat := uuid4(), uuid4(), 0))
+    page = await site.text(f"/objects/{flat}")
+    assert re.search("Unknown flat.*Waiting events.*BookingCreatedEvent.*Timeline.*waiting", page)
+
+
+async def test_a_long_timeline_is_paged_from_its_newest_step(world, site):
+    flat, deal = await world.add_flat(), uuid4()
+    await apply(world.shard(), *(crm.created(flat, deal, t) for t in range(STEPS_PER_PAGE + 1)))
+    newest, oldest = [await site.text(f"/objects/{flat}?page={n}") for n in (1, 2)]
+    assert (newest.count("timer-extended"), newest.count("applied")) == (STEPS_PER_PAGE, 0)
+    assert (oldest.count("timer-extended"), oldest.count("applied")) == (0, 1)
+
+
+async def test_letters_are_grouped_by_consumer_and_cause_and_a_deal_is_not_a_flat(world, site):
+    assert "No dead letter is open" in await site.text("/letters")
+    broken = [crm.Message("pin.crm.deal-completed.v1", b"{") for _ in range(31)]
+    await apply(world.shard(), *broken)
+    await world.sql(
+        "update dead_letters set consumer = 'messenger', entity_id = $1 where id = 1",
+        deal := uuid4(),
+    )
+    assert re.search(
+        "Chessboard consumer 30 letters CHESSBOARD_CRM_EVENT_INVALID.*dlq discard --consumer "
+        "chessboard.*Messenger consumer 1 letter about 1 deal.*dlq discard --consumer messenger",
+        await site.text("/letters"),
+    )
+    pages = "".join((await crawl(site, "/letters")).values())
+    assert set(re.findall(r'id="letter-(\d+)"', pages)) == {str(n) for n in range(1, 32)}
+    assert str(deal) in pages
+    assert f"/objects/{deal}" not in pages
+
+
+async def test_the_amount_of_a_sale_is_on_no_page(world, site):
+    world.configure(ordering="arrival")
+    price = {"Amount": (amount := 7_654_321_987), "CurrencyId": "RUB"}
+    sold, held, odd = await place(world, [("1", 1, str(number)) for number in range(3)])
+    cut_short = crm.completed(odd, uuid4(), 1, Price=price)
+    cut_short.value = cut_short.encoded[:-1]
+    await apply(
+        world.shard(),
+        crm.completed(sold, uuid4(), 1, Price=price),
+        crm.created(held, uuid4(), 0),
+        crm.completed(held, uuid4(), 1, Price=price),
+        crm.completed(odd, uuid4(), 1, Price=price, CompletedAt=amount),
+        crm.completed(odd, uuid4(), 1, Price=f"{amount} RUB"),
+        crm.completed(unknown := uuid4(), uuid4(), 1, Price=price),
+        cut_short,
+    )
+    pages = await crawl(site, "/") | await crawl(site, f"/objects/{unknown}")
+    everything = "".join(pages.values())
+    assert len(set(re.findall(r'id="letter-(\d+)"', everything))) == 3
+    assert "DealCompletedEvent" in pages[f"/objects/{sold}"]
+    assert str(amount) not in everything.replace(",", "")
+
+
+async def test_a_wrong_address_gets_a_page_that_says_what_is_wrong(world, site):
+    flat = await world.add_flat()
+    for path in ("/objects/12", "/objects", "/objects?id=%00", "/projects/%ff"):
+        assert "That is not an id" in await site.text(path, 400)
+    lists = "/?page", f"{BOARD}?page", f"{BOARD}?sections", f"/objects/{flat}?page"
+    for path in (*lists, f"/objects/{flat}?letters", f"/letters/chessboard/{MISMATCH}?page"):
+        for number in ("0", "x", "", "9" * 30):
+            assert "must be a whole number" in await site.text(f"{path}={number}", 400)
+        assert "The list ends before page" in await site.text(f"{path}=9999999", 404)
+    for path in (f"/objects/{uuid4()}", f"/projects/{uuid4()}", "/letters/a/%00", "/static/no.js"):
+        assert "404 Not Found" in await site.text(path, 404)
+
+
+async def test_without_postgres_a_page_says_so(world):
+    world.configure(postgres_dsn=SecretStr(f"postgresql://me:s3cret@127.0.0.1:{free_port()}/none"))
+    async with serve(world.settings) as site:
+        for path in ("/", BOARD, f"/objects/{uuid4()}", "/letters"):
+            page = await site.text(path, 503)
+            assert "Postgres is not answering" in page
+            assert "s3cret" not in page
