@@ -1,6 +1,5 @@
 """The first story: a building goes on sale, and a day of CRM events moves its flats."""
 
-import textwrap
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -24,7 +23,7 @@ from ops.demo.stage import WIDTH, Stage, Story, expect, heading, narrate
 from ops.event_file import send_events
 from ops.objects.edits import Editor
 from ops.objects.import_file import ObjectFile
-from ops.objects.text import OUTCOME_STYLES, print_timeline
+from ops.objects.text import OUTCOME_STYLES, print_facts, print_timeline
 from persistence import object_views
 from persistence.database import Connection
 
@@ -40,7 +39,7 @@ BEATS = (  # One for each line of day.jsonl.
     Beat("A buyer reserves for the day"),
     Beat("A buyer reserves a flat"),
     Beat("…and books it"),
-    Beat("Kafka delivers that booking twice", ("skipped-duplicate",)),
+    Beat("The CRM sends that booking twice", ("skipped-duplicate",)),
     Beat("…and buys it"),
     Beat("A buyer reserves a flat"),
     Beat("…and gets more time", ("timer-extended",)),
@@ -84,7 +83,7 @@ async def _import_building(stage: Stage) -> tuple[dict[UUID, str], dict[str, str
     expect("flats imported", result.created, len(building.rows))
     statuses = {str(row.number): str(row.status) for row in building.rows.values()}
     counts = ", ".join(f"{n} {status}" for status, n in Counter(statuses.values()).most_common())
-    narrate(f"Imported {result.created} flats from building.csv: {counts}.")
+    stdout.print(f"Imported {result.created} flats from building.csv: {counts}.")
     return {row.id: str(row.number) for row in building.rows.values()}, statuses
 
 
@@ -186,7 +185,7 @@ async def _show_overtaking(stage: Stage, object_id: UUID) -> None:
         "The next buyer's booking overtook the first buyer's release, on another topic. Refusing "
         "it would have left a booked flat on sale. It waited instead, and then applied."
     )
-    print_timeline(await stage.query(partial(object_views.history, object_id=object_id)))
+    print_timeline(await stage.query(partial(object_views.history, object_id=object_id)), WIDTH)
 
 
 async def _show_dead_letter(stage: Stage, object_id: UUID) -> None:
@@ -199,12 +198,7 @@ async def _show_dead_letter(stage: Stage, object_id: UUID) -> None:
     expect("the flats with a dead letter", [*map(CHESSBOARD.entity_of, letters)], [object_id])
     (letter,) = letters.values()
     headers = {name: (value or b"").decode() for name, value in letter.headers}
-    for name, value in headers.items():
-        stdout.print(
-            textwrap.fill(
-                f"{name:<22}{value}", WIDTH, subsequent_indent=" " * 22, break_on_hyphens=False
-            )
-        )
+    print_facts(headers.items(), WIDTH, label_width=22)
     stored = await stage.query(partial(object_views.open_letters, object_id=object_id))
     codes = [headers["x-dlq-error-code"], *(each.error_code for each in stored)]
     expect("the letter's code in Kafka and in Postgres", codes, [ErrorCode.HOLD_MISMATCH] * 2)

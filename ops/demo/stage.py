@@ -21,7 +21,7 @@ from persistence.database import Connection, Database
 
 T = TypeVar("T")
 
-WIDTH = 100
+WIDTH = min(100, stdout.width)
 _PATIENCE_S = 60
 
 
@@ -77,12 +77,8 @@ def expect(what: str, found: object, expected: object) -> None:
 
 def heading(title: str) -> None:
     stdout.print()
-    stdout.print(Rule(Text(title, "bold"), align="left", style="dim"), width=_width())
+    stdout.print(Rule(Text(title, "bold"), align="left", style="dim"), width=WIDTH)
 
 
 def narrate(text: str) -> None:
-    stdout.print(textwrap.fill(text, _width(), break_on_hyphens=False), end="\n\n")
-
-
-def _width() -> int:
-    return min(WIDTH, stdout.width)
+    stdout.print(textwrap.fill(text, WIDTH, break_on_hyphens=False), end="\n\n")

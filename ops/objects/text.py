@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Iterator, Sequence
+from textwrap import TextWrapper
 
 import msgspec
 from rich.text import Text
@@ -51,14 +52,24 @@ def print_report(report: ObjectReport) -> None:
             print_table([*on_the_wire(rows[0])], (on_the_wire(row).values() for row in rows))
 
 
-def print_timeline(entries: Iterable[HistoryEntry]) -> None:
+def print_timeline(entries: Iterable[HistoryEntry], width: int = stdout.width) -> None:
     for entry in entries:
         deal = f", deal {entry.deal_id}" if entry.deal_id else ""
-        text = Text.assemble((f"{plain(entry.recorded_at)}  {entry.event_type}", "bold"), deal)
-        for label, fact in _facts(entry):
-            text.append(f"\n  {label:<10}", "dim")
-            text.append(plain(fact), OUTCOME_STYLES.get(fact))
-        stdout.print(text, soft_wrap=True)
+        title = Text.assemble((f"{plain(entry.recorded_at)}  {entry.event_type}", "bold"), deal)
+        stdout.print(title, soft_wrap=True)
+        print_facts(_facts(entry), width)
+
+
+def print_facts(facts: Iterable[tuple[str, str]], width: int, label_width: int = 10) -> None:
+    """Long facts wrap between words, so that an id can still be copied."""
+    margin = " " * (label_width + 2)
+    wrapper = TextWrapper(
+        max(1, width - len(margin)), break_on_hyphens=False, break_long_words=False
+    )
+    for label, fact in facts:
+        wrapped = f"\n{margin}".join(wrapper.wrap(plain(fact)))
+        parts = (f"  {label:<{label_width}}", "dim"), (wrapped, OUTCOME_STYLES.get(fact, ""))
+        stdout.print(Text.assemble(*parts), soft_wrap=True)
 
 
 def _facts(entry: HistoryEntry) -> Iterator[tuple[str, str]]:
