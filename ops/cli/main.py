@@ -9,8 +9,10 @@ from ops.cli import (
     deals,
     deliveries,
     demo,
+    dlq,
     documents,
     events,
+    health,
     loadtest,
     local,
     objects,
@@ -27,9 +29,11 @@ app = typer.Typer(
 )
 app.add_typer(demo.app)
 app.add_typer(service.app)
+app.add_typer(health.app)
 app.add_typer(loadtest.app)
 app.add_typer(local.app, name="local", no_args_is_help=True)
 app.add_typer(objects.app, name="objects", no_args_is_help=True)
+app.add_typer(dlq.app, name="dlq", no_args_is_help=True)
 app.add_typer(projects.app, name="projects", no_args_is_help=True)
 app.add_typer(events.app, name="events", no_args_is_help=True)
 app.add_typer(deals.app, name="deals", no_args_is_help=True)
@@ -39,6 +43,8 @@ app.add_typer(deliveries.cards, name="cards", no_args_is_help=True)
 
 
 def main() -> None:
+    # A terminal that is not UTF-8 gets escapes for what it cannot show, instead of a crash.
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     # Without a handler, libraries print their own version of each error that we explain.
     logging.getLogger().addHandler(logging.NullHandler())
     try:

@@ -45,7 +45,7 @@ def import_(
     from ops.objects.import_file import ObjectFile
     from ops.objects.text import on_the_wire
 
-    editor, objects = Editor(_author(by)), ObjectFile(file)
+    editor, objects = Editor(author(by)), ObjectFile(file)
     if objects.findings.ignored:
         say(f"Ignoring unknown columns: {sorted(objects.findings.ignored)}")
     result = _with_database(lambda database: objects.import_into(database, editor))
@@ -154,7 +154,7 @@ def _edit(
 ) -> None:
     from ops.objects.edits import Editor, edit_object
 
-    editor = Editor(_author(by))
+    editor = Editor(author(by))
     step = _with_database(
         partial(
             edit_object, object_id=object_id, rule=rule, name=name, editor=editor, reason=reason
@@ -170,7 +170,7 @@ def _edit(
     print_record(record, as_json)
 
 
-def _author(by: str | None) -> str:
+def author(by: str | None) -> str:
     try:
         return getpass.getuser() if by is None else by
     except (KeyError, OSError):

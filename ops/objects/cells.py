@@ -1,6 +1,7 @@
 """The columns of an import, and what each accepts. A parser gets text that is not blank."""
 
 import re
+import unicodedata
 from collections.abc import Callable
 from functools import lru_cache
 from uuid import UUID
@@ -36,7 +37,8 @@ def label(text: str) -> str:
         raise BadCellError(f"the text is over {MAX_LABEL_CHARS} characters")
     if "\0" in text:
         raise BadCellError("the text holds a NUL character")
-    return text
+    # Labels that look alike must be equal, or one section would be two columns of the board.
+    return " ".join(unicodedata.normalize("NFC", text).split())
 
 
 def floor(text: str) -> int:

@@ -27,7 +27,7 @@ class Editor:
     """Who makes a change: a user's GUID, or a name, which always maps to the same GUID."""
 
     def __init__(self, name: str) -> None:
-        self.name = _note(name, "The author (--by)", MAX_AUTHOR_CHARS)
+        self.name = checked_note(name, "The author (--by)", MAX_AUTHOR_CHARS)
         try:
             self.user_id = UUID(self.name)
         except ValueError:
@@ -47,7 +47,9 @@ async def edit_object(
     reason: str | None = None,
 ) -> Step:
     """Apply a rule of `domain.edits` under the row's lock. It may raise `RefusedError`."""
-    reason = "" if reason is None else _note(reason, "The reason (--reason)", MAX_REASON_CHARS)
+    reason = (
+        "" if reason is None else checked_note(reason, "The reason (--reason)", MAX_REASON_CHARS)
+    )
     async with database.transaction() as connection:
         found = await objects.load(connection, [object_id], lock=True)
         if not found:
@@ -76,7 +78,7 @@ def unknown_object(object_id: UUID) -> UserError:
     )
 
 
-def _note(text: str, what: str, max_chars: int) -> str:
+def checked_note(text: str, what: str, max_chars: int) -> str:
     text = text.strip()
     if not text:
         raise UserError(f"{what} is empty. The object's history keeps it, so write one.")

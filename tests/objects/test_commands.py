@@ -174,3 +174,8 @@ async def test_a_bad_file_exits_1_with_no_traceback_and_changes_nothing(world, s
     assert (done.returncode, done.stdout) == (1, "")
     assert done.stderr.startswith(r"line 3, column Status: '\x1b[2J' is not")
     assert await world.count("objects") == 0
+
+
+async def test_a_terminal_that_is_not_utf8_gets_escapes(world, command, sheet):
+    await command("objects", "import", sheet((A, crm.PROJECT, "12а")))
+    assert r"12\u0430" in world.cli("objects", "list", PYTHONIOENCODING="ascii").stdout

@@ -35,6 +35,7 @@ SAVED_AS = {
         "PropertyObjectId,TenantId", '"Property\nobject ID", TENANT_ID'
     ),
     "padding": CLEAN.replace(",", " , "),
+    "no-break space": CLEAN.replace("Корпус А", "Корпус\xa0А"),
     "status case": CLEAN.replace("Sold", "SOLD"),
     "decimal floors": CLEAN.replace(",3,", ",3.0,").replace(",-1,", ',"−1,00",'),
     "GUID forms": CLEAN.replace(str(A), f"{{{A}}}".upper()).replace(str(B), B.hex),
