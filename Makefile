@@ -2,16 +2,22 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: help demo test lint
+.PHONY: help cluster-drill demo test lint bench
 
 help: ## List the tasks
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "make %-10s %s\n", $$1, $$2}' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "make %-14s %s\n", $$1, $$2}' Makefile
 
 demo: .venv/.installed ## Run a day of CRM events through a throwaway Kafka, Ray and Postgres
 	$(BIN)/chessboard demo
 
+cluster-drill: .venv/.installed ## Kill a node of a three-node Ray under load, then upgrade under load
+	$(BIN)/python -m drills.cluster
+
 test: lint ## Run the checks of `make lint`, then every test
 	$(BIN)/pytest
+
+bench: .venv/.installed ## Measure against a baseline and Postgres alone, in about half an hour
+	$(BIN)/python -m bench $(ARGS)
 
 lint: .venv/.installed-dev ## Check style, formatting, types and import rules
 	$(BIN)/ruff check

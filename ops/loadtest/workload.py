@@ -20,7 +20,7 @@ _MAX_DELAY_S = 0.1
 _MAX_SOLD_SHARE = 0.5
 
 
-class Plan(Wire, frozen=True):
+class Plan(Wire):
     rate: float = 1000
     """Messages a second, duplicates included."""
     duration_s: float = 30

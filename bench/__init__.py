@@ -1,0 +1,1 @@
+"""The benchmarks behind `make bench`. They are not part of the installed package."""

@@ -1,0 +1,1 @@
+"""The usual inbox/outbox consumer, to compare with: a transaction per event, and no Ray."""
