@@ -50,7 +50,7 @@ class Attempt(Generic[A]):
             else:
                 seen.add(key)
                 actor.receive(command)
-        return [step for actor in self._actors.values() for step in actor.steps]
+        return [step for actor in self._actors.values() for step in actor.steps] + self._duplicates
 
     async def commit(self) -> tuple[list[Step], dict[UUID, UUID | None]]:
         """Give the stored steps, and the entities that lost the version check, with the winner."""

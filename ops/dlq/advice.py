@@ -1,6 +1,6 @@
 """What to do about a dead letter, or about all the letters of one cause."""
 
-from domain.crm_events import CHESSBOARD, RELEASES, DealCompleted
+from domain.crm_events import RELEASES, DealCompleted
 from domain.envelope import Wire
 from domain.outcomes import ErrorCode
 from domain.state import Status
@@ -11,6 +11,11 @@ _RELEASE_TYPES = {release.event_type for release in RELEASES}
 _REPLAY = ("dlq replay {} --dry-run", "dlq replay {}")
 _DISCARD = ('dlq discard {} --reason "corrected in the CRM"',)
 
+_WRONG_TENANT = (
+    "The event names another tenant, which no replay changes: report it to the CRM's team, "
+    "have a correct event sent, and discard this one.",
+    _DISCARD,
+)
 _BY_CODE: dict[str, tuple[str, tuple[str, ...]]] = {
     ErrorCode.HOLD_MISMATCH: (
         "Another deal held the object, most often because its release was lost; "
@@ -26,11 +31,12 @@ _BY_CODE: dict[str, tuple[str, tuple[str, ...]]] = {
         "The object was never imported: import it, then replay.",
         ("objects import FILE", *_REPLAY),
     ),
-    ErrorCode.TENANT_MISMATCH: (
-        "The event names another tenant, which no replay changes: report it to the CRM's team, "
-        "have a correct event sent, and discard this one.",
-        _DISCARD,
+    ErrorCode.DEAL_NOT_FOUND: (
+        "Nobody is known to be told: have the CRM send the deal's members, then replay.",
+        _REPLAY,
     ),
+    ErrorCode.TENANT_MISMATCH: _WRONG_TENANT,
+    ErrorCode.DEAL_TENANT_MISMATCH: _WRONG_TENANT,
     ErrorCode.VERSION_CONFLICT: (
         "Another writer kept changing the same row; the event itself is sound, so replay it.",
         _REPLAY,
@@ -45,7 +51,6 @@ _BY_CODE: dict[str, tuple[str, tuple[str, ...]]] = {
         _REPLAY,
     ),
 }
-_UNKNOWN_DEAL = "The deal is unknown here: have the CRM send its members, then replay.", _REPLAY
 _OTHER = "Remove the cause that the letter's reason names, then replay.", _REPLAY
 
 
@@ -56,24 +61,18 @@ class Advice(Wire):
 
 
 def for_cause(consumer: str, code: str) -> Advice:
-    return _advice(*_general(consumer, code), f"--consumer {consumer} --code {code}")
+    return _advice(*_BY_CODE.get(code, _OTHER), f"--consumer {consumer} --code {code}")
 
 
 def for_letter(letter: Letter) -> Advice:
     if letter.closed_at:
         return Advice("The letter is closed: there is nothing to do.", [])
-    found = _for_object(letter) or _general(letter.consumer, letter.error_code)
+    found = _for_object(letter) or _BY_CODE.get(letter.error_code, _OTHER)
     return _advice(*found, str(letter.id))
 
 
 def _advice(text: str, commands: tuple[str, ...], selection: str) -> Advice:
     return Advice(text, [f"chessboard {command.format(selection)}" for command in commands])
-
-
-def _general(consumer: str, code: str) -> tuple[str, tuple[str, ...]]:
-    if consumer != CHESSBOARD.name and code.endswith("_NOT_FOUND"):
-        return _UNKNOWN_DEAL
-    return _BY_CODE.get(code, _OTHER)
 
 
 def _for_object(letter: Letter) -> tuple[str, tuple[str, ...]] | None:

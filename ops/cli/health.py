@@ -1,0 +1,141 @@
+"""`status`, `doctor` and `verify`."""
+
+import asyncio
+from typing import TYPE_CHECKING
+
+import msgspec
+import typer
+from rich.text import Text
+
+from ops.cli.output import AsJson, plain, print_json, print_record, print_table, stdout
+
+if TYPE_CHECKING:
+    from ops.health.status import Group, Status
+    from persistence.audit import Finding
+
+app = typer.Typer()
+
+_COLOURS = {"ok": "green", "warning": "yellow", "failed": "red"}
+_BREACHES_SHOWN = 20
+
+
+@app.command()
+def status(as_json: AsJson = False) -> None:
+    """Show the running copies, their actors, the lag and the backlog."""
+    from ops.backends import current_settings
+    from ops.health import status as health
+
+    found = asyncio.run(health.status(current_settings()))
+    concerns = health.concerns(found)
+    if as_json:
+        print_json(msgspec.to_builtins(found) | {"Concerns": concerns})
+    else:
+        for line in concerns or ["All is well."]:
+            stdout.print(plain(line), style="yellow" if concerns else "green", soft_wrap=True)
+        _print_copies(found)
+        _print_backlog(found)
+    if found.postgres_error:
+        raise typer.Exit(1)
+
+
+@app.command()
+def doctor(as_json: AsJson = False) -> None:
+    """Check the settings, Postgres, Kafka, the topics and Ray, and say what to fix."""
+    from ops.health.doctor import examine
+
+    checks = asyncio.run(examine())
+    passed = all(check.result != "failed" for check in checks)
+    if as_json:
+        print_json({"Ok": passed, "Checks": checks})
+    else:
+        print_table(
+            ["Check", "Result", "Detail"],
+            ((each.name, _verdict(each.result), _lines(each.detail, each.fix)) for each in checks),
+        )
+    if not passed:
+        raise typer.Exit(1)
+
+
+@app.command()
+def verify(as_json: AsJson = False) -> None:
+    """Audit the stored invariants in one snapshot. Exits 1 on a breach."""
+    from ops.backends import current_settings, open_database
+    from persistence.audit import audit
+
+    async def run() -> "list[Finding]":
+        async with open_database(settings, timeout_s=3600) as database:
+            return await audit(database, settings)
+
+    settings = current_settings()
+    findings = asyncio.run(run())
+    passed = not any(finding.breaches for finding in findings)
+    if as_json:
+        print_json({"Ok": passed, "Checks": findings})
+    else:
+        _print_findings(findings)
+    if not passed:
+        raise typer.Exit(1)
+
+
+def _verdict(result: str) -> Text:
+    return Text(result, style=_COLOURS[result])
+
+
+def _lines(*lines: str | None) -> Text:
+    return Text("\n".join(plain(line) for line in lines if line))
+
+
+def _print_copies(found: "Status") -> None:
+    for copy in found.services:
+        stdout.print()
+        record = {
+            "Service": f"{copy.id} ({'ready' if copy.ready else 'not ready'})",
+            "Console": copy.url,
+            "Ray dashboard": copy.dashboard_url or "off",
+        }
+        print_record(record, as_json=False)
+        print_table(
+            ["Actor", "State", "Pid", "Node", "Owns"],
+            ((each.name, each.state, each.pid, each.node, each.label) for each in copy.actors),
+        )
+
+
+def _print_backlog(found: "Status") -> None:
+    stdout.print()
+    print_table(
+        ["Consumer", "Lag", "Barrier", "Waiting", "Dead letters"],
+        (
+            ["?" if cell is None else cell for cell in row]
+            for each in found.consumers
+            for row in [
+                (each.consumer, each.lag, _barrier(each), each.waiting_events, each.open_letters)
+            ]
+        ),
+    )
+    if (outbox := found.outbox) and found.objects:
+        stdout.print()
+        record = {
+            "Outbox": f"{outbox.rows} rows, oldest {outbox.age_s:.1f} s, {outbox.refused} refused",
+            "Objects": ", ".join(f"{count} {name}" for name, count in found.objects.items()),
+        }
+        print_record(record, as_json=False)
+
+
+def _barrier(group: "Group") -> str | None:
+    if group.barrier_age_s is None:
+        return "not running" if group.running is False else None
+    return f"{'SHUT for' if group.barrier_shut else 'open, age'} {group.barrier_age_s:.1f} s"
+
+
+def _print_findings(findings: "list[Finding]") -> None:
+    print_table(
+        ["Check", "Result", "Rule"],
+        ((f.name, _verdict("failed" if f.breaches else "ok"), f.rule) for f in findings),
+    )
+    for finding in findings:
+        if breaches := finding.breaches:
+            stdout.print(f"\n{finding.name}: {len(breaches)} found", style="red")
+            for breach in breaches[:_BREACHES_SHOWN]:
+                stdout.print(plain(f"  {breach.id}  {breach.detail}"), soft_wrap=True)
+            if len(breaches) > _BREACHES_SHOWN:
+                stdout.print("  --json lists the rest.")

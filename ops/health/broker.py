@@ -1,0 +1,95 @@
+"""What Kafka says about the topics and the consumer groups. It joins no group."""
+
+import asyncio
+from typing import Any, NamedTuple
+
+from aiokafka import TopicPartition
+from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
+from aiokafka.errors import KafkaError
+
+from domain.contracts import Consumer
+from infra import kafka
+from infra.settings import Settings
+from ops.consumers import HANDLERS
+
+TIMEOUT_S = 4
+UNREACHABLE = (KafkaError, OSError)
+
+
+class Position(NamedTuple):
+    topic: str
+    partition: int
+    start: int
+    end: int
+    committed: int | None
+
+    @property
+    def lag(self) -> int:
+        return max(0, self.end - max(self.start, self.committed or 0))
+
+    @property
+    def is_lost(self) -> bool:
+        """Retention has passed the group's offset, or the topic was made anew under it."""
+        return self.committed is not None and not self.start <= self.committed <= self.end
+
+
+class Survey(NamedTuple):
+    """Topics are named without the prefix."""
+
+    topics: set[str]
+    positions: dict[str, list[Position]]
+    """By consumer."""
+    retention_ms: dict[str, int]
+    """Of each source topic that this user may describe; -1 is for ever."""
+
+
+async def survey(settings: Settings) -> Survey:
+    """Raises one of `UNREACHABLE`, within `TIMEOUT_S` and the time to close."""
+    prefix = settings.kafka_prefix
+    consumers = [handler.consumer for handler in HANDLERS.values()]
+    async with (
+        asyncio.timeout(TIMEOUT_S),
+        kafka.admin(settings) as admin,
+        kafka.consumer(settings, isolation_level="read_uncommitted") as reader,
+    ):
+        # All topics are listed first, because asking about one by name can create it.
+        names = await admin.list_topics()
+        topics = {name.removeprefix(prefix) for name in names if name.startswith(prefix)}
+        positions = {
+            each.name: await _positions(admin, reader, each, prefix, topics) for each in consumers
+        }
+        sources = topics & {topic for each in consumers for topic in each.topics}
+        return Survey(topics, positions, await _retention_ms(admin, prefix, sources))
+
+
+async def _positions(
+    admin: Any, reader: Any, consumer: Consumer, prefix: str, existing: set[str]
+) -> list[Position]:
+    names = [prefix + topic for topic in consumer.topics if topic in existing]
+    if not names:
+        return []
+    partitions = [
+        TopicPartition(topic["topic"], partition["partition"])
+        for topic in await admin.describe_topics(names)
+        for partition in topic["partitions"]
+    ]
+    # In this order, a group that is reading meanwhile cannot seem to be out of range.
+    starts = await reader.beginning_offsets(partitions)
+    found = await admin.list_consumer_group_offsets(prefix + consumer.group, partitions=partitions)
+    ends = await reader.end_offsets(partitions)
+    committed = {tp: each.offset for tp, each in found.items() if each.offset >= 0}
+    return [
+        Position(tp.topic, tp.partition, starts[tp], ends[tp], committed.get(tp))
+        for tp in sorted(partitions)
+    ]
+
+
+async def _retention_ms(admin: Any, prefix: str, topics: set[str]) -> dict[str, int]:
+    wanted = {"retention.ms": None}
+    resources = [ConfigResource(ConfigResourceType.TOPIC, prefix + t, wanted) for t in topics]
+    return {
+        name.removeprefix(prefix): int(entry[1])
+        for response in await admin.describe_configs(resources)
+        for _, _, _, name, entries in response.resources
+        for entry in entries
+    }

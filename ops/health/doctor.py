@@ -1,0 +1,171 @@
+"""Checks of everything that the service needs, each with what to fix. None changes anything."""
+
+import asyncio
+import os
+from difflib import get_close_matches
+from typing import Literal
+from urllib.parse import urlsplit
+
+from domain.crm_events import CHESSBOARD
+from domain.envelope import Wire
+from infra.errors import UserError
+from infra.loops import describe
+from infra.settings import PREFIX, Settings
+from ops.backends import current_settings
+from ops.consumers import HANDLERS
+from ops.health import broker
+from ops.topics import topics_of
+from persistence import schema, vitals
+from persistence.database import UNREACHABLE, Connection, Database
+
+MIN_POSTGRES = 14
+_TIMEOUT_S = 4
+_DAY_MS = 86_400_000
+
+
+class Check(Wire):
+    name: str
+    result: Literal["ok", "warning", "failed"]
+    detail: str
+    fix: str | None = None
+
+
+async def examine() -> list[Check]:
+    try:
+        settings = current_settings(kafka=True)
+    except UserError as error:
+        return [Check("settings", "failed", str(error)), *_typos(), *await _ray()]
+    found = await asyncio.gather(_postgres(settings), _kafka(settings), _ray())
+    own = _typos() or [Check("settings", "ok", "valid")]
+    return own + [check for checks in found for check in checks]
+
+
+def _typos() -> list[Check]:
+    known = [name.upper() for name in Settings.model_fields]
+    given = [name.removeprefix(PREFIX) for name in os.environ if name.startswith(PREFIX)]
+    return [
+        Check("settings", "warning", f"{PREFIX}{name} is ignored", f"Did you mean {PREFIX}{near}?")
+        for name in sorted(given)
+        if name.upper() not in known
+        for near in get_close_matches(name.upper(), known, n=1, cutoff=0.75)
+    ]
+
+
+async def _postgres(settings: Settings) -> list[Check]:
+    database = Database(settings, "doctor", timeout_s=_TIMEOUT_S)
+    try:
+        async with asyncio.timeout(_TIMEOUT_S), database.connection() as connection:
+            return [*_server(await vitals.server(connection)), await _schema(connection)]
+    except UNREACHABLE as error:
+        fix = f"Start Postgres, or correct {PREFIX}POSTGRES_DSN."
+        return [Check("postgres", "failed", describe(error), fix)]
+    finally:
+        database.close()
+
+
+def _server(server: vitals.Server) -> list[Check]:
+    check = Check("postgres", "ok", f"version {server.major_version}")
+    if server.major_version < MIN_POSTGRES:
+        check.result, check.fix = "failed", f"Upgrade to version {MIN_POSTGRES} or later."
+    elif server.is_read_only:
+        fix = f"Point {PREFIX}POSTGRES_DSN at the primary."
+        check = Check("postgres", "failed", "the database is read-only", fix)
+    if not server.switched_off:
+        return [check, Check("durability", "ok", "commits are flushed to disk")]
+    detail = f"off: {', '.join(server.switched_off)}"
+    fix = "Turn it on: a crash can lose events whose offsets are already committed."
+    return [check, Check("durability", "warning", detail, fix)]
+
+
+async def _schema(connection: Connection) -> Check:
+    try:
+        pending = await schema.pending_migrations(connection)
+    except UserError as error:
+        return Check("schema", "failed", "newer than this release", str(error))
+    if pending:
+        detail = f"version {pending[0] - 1}, and this release needs {schema.LATEST}"
+        return Check("schema", "failed", detail, "Run `chessboard migrate`.")
+    return Check("schema", "ok", f"version {schema.LATEST}")
+
+
+async def _kafka(settings: Settings) -> list[Check]:
+    try:
+        survey = await broker.survey(settings)
+    except broker.UNREACHABLE as error:
+        fix = f"Start Kafka, or correct the {PREFIX}KAFKA_* settings."
+        return [Check("kafka", "failed", describe(error), fix)]
+    return [
+        Check("kafka", "ok", settings.kafka_bootstrap),
+        *_topics(survey, settings.kafka_prefix),
+        *_retention(survey, settings),
+        *_offsets(survey),
+    ]
+
+
+def _topics(survey: broker.Survey, prefix: str) -> list[Check]:
+    checks = []
+    for name in HANDLERS:
+        if missing := [prefix + topic for topic in topics_of([name]) if topic not in survey.topics]:
+            fix = "Create them, or grant this user Describe on them."
+            check = Check("topics", "failed", f"{name} lacks {', '.join(missing)}", fix)
+            if name != CHESSBOARD.name:
+                check.result, check.fix = "warning", f"Only `run --with {name}` needs them. {fix}"
+            checks.append(check)
+    return checks or [Check("topics", "ok", "all exist")]
+
+
+def _retention(survey: broker.Survey, settings: Settings) -> list[Check]:
+    days = settings.inbox_retention_days
+    kept = survey.retention_ms
+    if longer := sorted(topic for topic, ms in kept.items() if not 0 <= ms <= days * _DAY_MS):
+        names = ", ".join(settings.kafka_prefix + topic for topic in longer)
+        fix = (
+            f"Raise {PREFIX}INBOX_RETENTION_DAYS or lower retention.ms: an event that is read "
+            "again after the inbox forgot it is not known as a duplicate."
+        )
+        return [Check("retention", "warning", f"longer than {days} days on {names}", fix)]
+    detail = f"the inbox's {days} days cover {len(kept)} source topics"
+    return [Check("retention", "ok", detail)] if kept else []
+
+
+def _offsets(survey: broker.Survey) -> list[Check]:
+    fix = 'Follow the runbook "Offsets were lost".'
+    return [
+        Check(
+            "offsets",
+            "failed",
+            f"{name} is at {each.committed} in {each.topic}/{each.partition}, "
+            f"which now runs from {each.start} to {each.end}",
+            fix,
+        )
+        for name, positions in survey.positions.items()
+        for each in positions
+        if each.is_lost
+    ] or [Check("offsets", "ok", "no committed offset is outside its log")]
+
+
+async def _ray() -> list[Check]:
+    """Ray itself is not even imported: it must be confined first."""
+    address = os.environ.get("RAY_ADDRESS", "")
+    if address in ("", "local"):
+        return [Check("ray", "ok", "`run` will start a private Ray")]
+    if address == "auto":
+        return [Check("ray", "warning", "`auto` was not tried", "Check it with `ray status`.")]
+    fix = "Start the cluster, or set RAY_ADDRESS to its host:port, or unset it for a private Ray."
+    if (endpoint := _endpoint(address)) is None:
+        return [Check("ray", "failed", "RAY_ADDRESS is not host:port", fix)]
+    where = "{}:{}".format(*endpoint)
+    try:
+        _, writer = await asyncio.wait_for(asyncio.open_connection(*endpoint), _TIMEOUT_S)
+    except (OSError, UnicodeError) as error:
+        return [Check("ray", "failed", f"{where}: {describe(error)}", fix)]
+    writer.close()
+    return [Check("ray", "ok", f"{where} accepts connections")]
+
+
+def _endpoint(address: str) -> tuple[str, int] | None:
+    try:
+        url = urlsplit(address if "//" in address else f"//{address}")
+        return (url.hostname, url.port) if url.hostname and url.port else None
+    except ValueError:
+        return None

@@ -1,0 +1,91 @@
+"""The `dead_letters` table, as an operator's replay and discard use it."""
+
+from collections.abc import Collection
+from datetime import datetime
+from typing import NamedTuple
+from uuid import UUID
+
+import msgspec
+
+from domain.crm_events import CHESSBOARD
+from domain.messages import Record
+from persistence.database import Connection
+from persistence.letter_views import MATCHING, Filter
+from persistence.letters import RECORD
+
+
+class Stub(NamedTuple):
+    """Enough of a letter to put it in order and in a batch, without its bytes."""
+
+    id: int
+    consumer: str
+    fingerprint: str
+    entity_id: UUID | None
+    event_at: datetime | None
+    """None for a message that could not be read."""
+    size_bytes: int
+
+
+async def stubs(connection: Connection, wanted: Filter) -> list[Stub]:
+    rows = await connection.fetch(
+        f"""
+        select id, consumer, fingerprint, entity_id, event_at, octet_length(record)
+        from dead_letters where {MATCHING} order by id
+        """,
+        *msgspec.structs.astuple(wanted),
+    )
+    return [Stub(*row) for row in rows]
+
+
+async def records(
+    connection: Connection, ids: Collection[int], *, closed_too: bool = False
+) -> dict[int, Record]:
+    rows = await connection.fetch(
+        "select id, record from dead_letters where id = any($1) and ($2 or closed_at is null)",
+        ids,
+        closed_too,
+    )
+    return {row[0]: RECORD.decode(row[1]) for row in rows}
+
+
+async def ids_by_fingerprint(
+    connection: Connection, consumer: str, fingerprints: Collection[str]
+) -> dict[str, int]:
+    rows = await connection.fetch(
+        "select fingerprint, id from dead_letters where fingerprint = any($2) and consumer = $1",
+        consumer,
+        fingerprints,
+    )
+    return {row[0]: row[1] for row in rows}
+
+
+async def discard(
+    connection: Connection, ids: Collection[int], user_id: UUID, resolution: str
+) -> set[int]:
+    """Close those that are open, and give their ids. Call it inside a transaction."""
+    # A live actor remembers its object's letters, and would apply one after a later release. The
+    # objects come first and in id order, as in a shard's commit, so that the two cannot deadlock.
+    await connection.execute(
+        """
+        update objects set version = version + 1, updated_by_user_id = $3
+        where id = any(array(
+            select id from objects where id in (
+                select entity_id from dead_letters
+                where id = any($1) and consumer = $2 and closed_at is null
+            )
+            order by id for update
+        ))
+        """,
+        ids,
+        CHESSBOARD.name,
+        user_id,
+    )
+    rows = await connection.fetch(
+        """
+        update dead_letters set closed_at = now(), resolution = $2
+        where id = any($1) and closed_at is null returning id
+        """,
+        ids,
+        resolution,
+    )
+    return {row[0] for row in rows}
