@@ -22,12 +22,15 @@ def run(
     siblings: Annotated[
         list[Sibling] | None, typer.Option("--with", help="Also run this consumer. Repeatable.")
     ] = None,
+    nodes: Annotated[
+        int, typer.Option(min=1, help="First wait, up to 5 minutes, for this many Ray nodes.")
+    ] = 1,
 ) -> None:
     """Run the service until SIGTERM. Applies the schema first."""
     from ops.service.startup import run_service
 
     with suppress(KeyboardInterrupt):  # A signal during start-up is a clean stop too.
-        run_service(["chessboard", *sorted({each.value for each in siblings or ()})], say)
+        run_service(["chessboard", *sorted({each.value for each in siblings or ()})], say, nodes)
 
 
 @app.command()

@@ -29,10 +29,15 @@ from infra.loops import until_one_ends
 from infra.settings import Settings
 from infra.telemetry import Report
 from ingest.shell import IngestActor
+from ops.service.placement import Placement
 
 _POLL_S = 0.5
 _SILENT_AFTER_S = 5.0
 _STOP_TIMEOUT_S = 15.0
+
+
+def live_nodes() -> list[str]:
+    return [node["NodeID"] for node in ray.nodes() if node["Alive"]]  # type: ignore[no-untyped-call]
 
 
 @dataclass
@@ -66,10 +71,12 @@ class Fleet:
         self._namespace = namespace
         self._on_report = on_report
         self._ingests: list[list[Member]] = []
+        self._placement = Placement(live_nodes())
         shards = {handler: self._start_consumer(handler) for handler in handlers}
-        self._start(SupervisorActor, "supervisor", "retries, waits, sweep, recounts", shards)
-        for number in range(2):
-            self._start(RelayActor, f"relay-{number}", "publishes the outbox, or stands by")
+        (place,) = self._placement.apart(1)
+        self._start(SupervisorActor, "supervisor", "retries, waits, sweep, recounts", place, shards)
+        for number, place in enumerate(self._placement.apart(2)):
+            self._start(RelayActor, f"relay-{number}", "publishes the outbox, or stands by", place)
 
     @property
     def ready(self) -> bool:
@@ -105,20 +112,29 @@ class Fleet:
         else:
             prefix, count, seats, spare = f"{consumer.name}-", 1, 1, 0
         shards = []
-        for number in range(count):
+        for number, place in enumerate(self._placement.apart(count)):
             owns = f"crc32({consumer.entity_field}) % {count} = {number}"
-            member = self._start(ShardActor, f"{prefix}shard-{number}", owns, handler)
+            member = self._start(ShardActor, f"{prefix}shard-{number}", owns, place, handler)
             shards.append(RemoteShard(member.handle))
         reads = f"reads as {consumer.group}"
         self._ingests.append(
             [
-                self._start(IngestActor, f"{prefix}ingest-{number}", reads, handler, seats, shards)
-                for number in range(seats + spare)
+                self._start(
+                    IngestActor, f"{prefix}ingest-{number}", reads, place, handler, seats, shards
+                )
+                for number, place in enumerate(self._placement.apart(seats + spare))
             ]
         )
         return shards
 
-    def _start(self, shell: type[ActorShell], name: str, duty: str, *arguments: object) -> Member:
+    def _start(
+        self,
+        shell: type[ActorShell],
+        name: str,
+        duty: str,
+        place: dict[str, Any],
+        *arguments: object,
+    ) -> Member:
         label = f"{name}: {duty}"
         otel = {key: value for key, value in os.environ.items() if key.startswith("OTEL_")}
         remote_class: Any = ray.remote(shell)
@@ -127,8 +143,8 @@ class Fleet:
             namespace=self._namespace,
             num_cpus=0,
             max_restarts=-1,
-            scheduling_strategy="SPREAD",
             enable_task_events=False,
+            **place,
         ).remote(Launch(name, label, self._settings, otel), *arguments)
         self.members.append(Member(name, label, handle))
         return self.members[-1]

@@ -14,6 +14,7 @@ from infra.settings import Settings, load_settings
 from ops import backends
 from ops.console import access
 from ops.local.private_ray import private_ray
+from ops.local.processes import wait_until
 from ops.local.signals import interrupt_on_termination
 from ops.local.stack import LocalStack
 from ops.service import http
@@ -21,8 +22,10 @@ from ops.topics import require_topics, topics_of
 
 Say = Callable[[str], None]
 
+_NODES_TIMEOUT_S = 300
 
-def run_service(consumers: Sequence[str], say: Say) -> None:
+
+def run_service(consumers: Sequence[str], say: Say, nodes: int = 1) -> None:
     otlp.check_environment()
     with (
         interrupt_on_termination(),
@@ -31,7 +34,7 @@ def run_service(consumers: Sequence[str], say: Say) -> None:
     ):
         asyncio.run(backends.apply_migrations(settings))
         asyncio.run(require_topics(settings, topics_of(consumers)))
-        with _ray(settings, say) as dashboard_url:
+        with _ray(settings, say, nodes) as dashboard_url:
             # Ray reads its environment on import, so this import must follow the set-up above.
             from ops.service.service import Service
 
@@ -57,12 +60,15 @@ def _servers(say: Say) -> Iterator[Settings]:
 
 
 @contextmanager
-def _ray(settings: Settings, say: Say) -> Iterator[str | None]:
+def _ray(settings: Settings, say: Say, nodes: int) -> Iterator[str | None]:
     """Connect, and give the dashboard's address."""
     if os.environ.get("RAY_ADDRESS", "local") not in ("", "local"):
         with _existing_cluster() as url:
             say(f"Ray dashboard: {url or 'off'} (sign in with the cluster's token)")
+            _wait_for_nodes(nodes, say)
             yield url
+    elif nodes > 1:
+        raise UserError("--nodes needs a Ray cluster. Set RAY_ADDRESS, or leave the option out.")
     else:
         with private_ray(settings.home, settings.ray_dashboard) as cluster:
             if cluster.dashboard_url:
@@ -74,12 +80,30 @@ def _ray(settings: Settings, say: Say) -> Iterator[str | None]:
 @contextmanager
 def _existing_cluster() -> Iterator[str | None]:
     import ray
+    from ray.exceptions import AuthenticationError
 
+    if "://" in os.environ["RAY_ADDRESS"]:
+        raise UserError("RAY_ADDRESS must be the head's host:port, or auto. Run on a cluster node.")
     try:
         context = ray.init(log_to_driver=False, logging_level=logging.ERROR)
     except ConnectionError as error:
         raise UserError(f"Cannot reach the Ray cluster at RAY_ADDRESS: {error}") from None
+    except AuthenticationError:
+        raise UserError(
+            "The Ray cluster at RAY_ADDRESS wants its token. "
+            "Put it in ~/.ray/auth_token, or name its file in RAY_AUTH_TOKEN_PATH."
+        ) from None
     try:
         yield context.dashboard_url and f"http://{context.dashboard_url}"
     finally:
         ray.shutdown()
+
+
+def _wait_for_nodes(wanted: int, say: Say) -> None:
+    """Actors are placed once, so a node that joins later gets only those of a dead one."""
+    from ops.service.fleet import live_nodes
+
+    if len(live_nodes()) < wanted:
+        say(f"Waiting up to {_NODES_TIMEOUT_S} s for {wanted} Ray nodes.")
+        if not wait_until(lambda: len(live_nodes()) >= wanted, _NODES_TIMEOUT_S):
+            say(f"Starting on the {len(live_nodes())} that joined.")

@@ -1,0 +1,89 @@
+"""Servers that go away. Each comment names the public report of a system that had the fault."""
+
+import json
+import os
+import signal
+from asyncio import to_thread
+from datetime import UTC, datetime
+from uuid import uuid4
+
+from domain.property_object import STATUS_TOPIC
+from infra import kafka
+from persistence import services
+from tests.faults.observe import Logs, assert_no_dead_letter, assert_reserved_once
+from tests.support import crm
+from tests.support.world import apply, eventually
+
+
+async def test_publishing_and_consuming_resume_unaided_after_the_broker_was_away(
+    own_world, secured, monkeypatch
+):
+    # aio-libs/aiokafka#1017
+    monkeypatch.setattr(kafka, "REQUEST_TIMEOUT_S", 2)
+    monkeypatch.setattr("infra.loops.MAX_DELAY_S", 1)
+    world, broker = own_world, secured.stack.kafka
+    await world.create_topics()
+    before, during, after = flats = [await world.add_flat() for _ in range(3)]
+    async with world.running() as running:
+        logs = Logs(running.telemetry)
+        await world.send(crm.created(before, uuid4(), 0))
+        await world.settled()
+
+        broker.kill()
+        await apply(world.shard(), crm.created(during, uuid4(), 0))
+        await eventually(lambda: logs.of("fault", Task=f"publishing {STATUS_TOPIC}"))
+        await to_thread(broker.start)
+
+        await eventually(lambda: world.sql("select from outbox having count(*) = 0"))
+        monkeypatch.undo()
+        await world.send(crm.created(after, uuid4(), 0))
+        await world.settled()
+    await assert_reserved_once(world, *flats)
+    await assert_no_dead_letter(world)
+
+
+async def actors(world):
+    """The pid of each actor, once the service says that it is ready."""
+    connection = await world.connect()
+    try:
+        copies = await services.running(connection)
+    finally:
+        await connection.close()
+    return {actor.name: actor.pid for copy in copies if copy.ready for actor in copy.actors}
+
+
+def restarted_and_failing(service, since):
+    """Whether a new ingest and a new relay have both found Postgres away."""
+    lines = service.log_path.read_text().splitlines()[:-1]
+    faults = [json.loads(line) for line in lines if '"Event":"fault"' in line]
+    recent = [fault for fault in faults if datetime.fromisoformat(fault["Time"]) > since]
+    return {"ingest", "relay"} <= {fault["Actor"].partition("-")[0] for fault in recent}
+
+
+async def test_actors_killed_while_postgres_is_down_come_back_and_apply_the_event_once(
+    own_world, secured
+):
+    # JasperFx/wolverine#1708 and ray-project/ray#46746
+    world, postgres = own_world, secured.stack.postgres
+    await world.create_topics()
+    flat = await world.add_flat()
+    with world.service() as service:
+        killed = await eventually(lambda: actors(world))
+        postgres.stop()
+        await world.send(crm.created(flat, uuid4(), 0))
+        for pid in killed.values():
+            os.kill(pid, signal.SIGKILL)
+        killed_at = datetime.now(UTC)
+
+        await eventually(lambda: restarted_and_failing(service, since=killed_at))
+        assert await world.lag() == 1
+        postgres.start()
+        await world.settled()
+
+        async def all_replaced():
+            now = await actors(world)
+            return now.keys() == killed.keys() and not {*now.values()} & {*killed.values()}
+
+        await eventually(all_replaced)
+    await assert_reserved_once(world, flat)
+    await assert_no_dead_letter(world)

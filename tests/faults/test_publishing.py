@@ -1,0 +1,118 @@
+"""Faults on the way out. Each comment names the public report of a system that had the fault."""
+
+import asyncio
+import json
+import os
+from collections import defaultdict
+from contextlib import asynccontextmanager
+
+import pytest
+
+from actors.relay import Relay
+from domain.messages import Outgoing
+from infra.telemetry import Telemetry
+from ops.topics import create_topics
+from persistence import outbox, upkeep
+from tests.faults.observe import Logs
+from tests.support.world import eventually
+
+TOPIC = "out"
+
+
+@pytest.fixture
+async def connection(world):
+    await create_topics(world.settings, [TOPIC], partitions=3)
+    connection = await world.connect()
+    yield connection
+    await connection.close()
+
+
+@asynccontextmanager
+async def relays(world, count=1):
+    telemetry = Telemetry("relay", "info")
+    started = [Relay(world.settings, telemetry) for _ in range(count)]
+    tasks = [asyncio.create_task(relay.run()) for relay in started]
+    try:
+        await eventually(lambda: all(relay.state != "connecting" for relay in started))
+        yield started, Logs(telemetry)
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+
+def row(value, key=b"flat"):
+    return Outgoing(topic=TOPIC, key=key, value=value, headers=[])
+
+
+async def drained(world, leaving=0):
+    await eventually(lambda: world.sql("select from outbox having count(*) = $1", leaving))
+
+
+async def values(world):
+    return [record.value for record in await world.read(TOPIC)]
+
+
+async def test_each_objects_order_survives_the_loss_of_the_relays_lock(world, connection):
+    # JasperFx/wolverine#2602
+    written = 0
+
+    async def write():
+        nonlocal written
+        written += 1
+        await outbox.add(connection, [row(b"%d" % written, b"%d" % flat) for flat in range(20)])
+
+    async with relays(world, 2) as (both, _):
+        for _ in range(2):
+            await eventually(lambda: {relay.state for relay in both} == {"active", "standby"})
+            successor = next(relay for relay in both if relay.state == "standby")
+            await write()
+            assert await connection.fetchval(
+                """
+                select pg_terminate_backend(pid) from pg_locks
+                where locktype = 'advisory' and granted
+                  and database = (select oid from pg_database where datname = current_database())
+                """
+            )
+            async with asyncio.timeout(60):
+                while [relay for relay in both if relay.state == "active"] != [successor]:
+                    await write()
+                    await asyncio.sleep(0.002)
+        await drained(world)
+
+    delivered = defaultdict(list)
+    for record in await world.read(TOPIC):
+        delivered[record.key].append(json.loads(record.value))
+    first_deliveries = [list(dict.fromkeys(numbers)) for numbers in delivered.values()]
+    assert first_deliveries == [list(range(1, written + 1))] * 20
+
+
+async def test_a_row_that_commits_after_a_later_one_was_sent_is_still_published(world, connection):
+    # JasperFx/marten#1879
+    slow = await world.connect()
+    await slow.execute("begin")
+    await outbox.add(slow, [row(b"1")])
+    async with relays(world):
+        await outbox.add(connection, [row(b"2")])
+        await drained(world)
+        assert await values(world) == [b"2"]
+        await slow.execute("commit")
+        await drained(world)
+    await slow.close()
+    assert await values(world) == [b"2", b"1"]
+
+
+async def test_a_row_too_large_for_the_broker_is_kept_and_reported_and_blocks_nothing(
+    world, connection
+):
+    # Farfetch/kafkaflow-retry-extensions#158
+    large, huge = os.urandom(2 * 2**20), os.urandom(17 * 2**20)
+    await outbox.add(connection, [row(b"before"), row(large), row(huge), row(b"after")])
+    async with relays(world) as (_, logs):
+        await drained(world, leaving=2)
+    assert await values(world) == [b"before", b"after"]
+    kept = await connection.fetch("select id, value from outbox order by id")
+    assert [each["value"] for each in kept] == [large, huge]
+    reported = [n for line in logs.of("outbox-refused", Level="error") for n in line["OutboxIds"]]
+    assert sorted(reported) == [each["id"] for each in kept]
+    assert (await upkeep.backlog(connection)).outbox_refused == 2
