@@ -44,6 +44,8 @@ class ActorShell:
         self._label = launch.label
         self._telemetry = Telemetry(launch.name, launch.settings.log_level)
         logging.getLogger().addHandler(LibraryLogs(self._telemetry))
+        # The Ray dashboard opens an actor's page on this stream.
+        print("The log of this actor is under STDOUT.", file=sys.stderr, flush=True)
         # Full collections walk every cached actor, and the work makes almost no cycles.
         gc.freeze()
         gc.set_threshold(50_000, 20, 100)

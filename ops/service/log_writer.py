@@ -15,6 +15,9 @@ class LogWriter:
 
     def __init__(self) -> None:
         self._blocks: Queue[bytes | None] = Queue(_MAX_QUEUED_BLOCKS)
+        # Ray prints its own notices to standard output, which must hold nothing but JSON.
+        self._output = os.dup(sys.stdout.fileno())
+        os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
         self._thread = Thread(target=self._drain, daemon=True)
         self._thread.start()
 
@@ -33,8 +36,7 @@ class LogWriter:
             self._thread.join(_FLUSH_TIMEOUT_S)
 
     def _drain(self) -> None:
-        # Its own file object: Python aborts at exit if this thread holds the lock of sys.stdout.
-        with suppress(OSError), os.fdopen(sys.stdout.fileno(), "wb", closefd=False) as output:
+        with suppress(OSError), os.fdopen(self._output, "wb") as output:
             while (block := self._blocks.get()) is not None:
                 output.write(block)
                 output.flush()
