@@ -1,0 +1,52 @@
+"""The alert rules and the dashboard, as files."""
+
+import re
+import shutil
+import subprocess
+
+import pytest
+
+from infra.metrics import CATALOGUE
+from tests.telemetry.monitoring import DASHBOARD, FILES
+
+RULES = (FILES / "alerts.yml").read_text()
+
+
+@pytest.mark.skipif(
+    not shutil.which("promtool"),
+    reason="promtool is not on PATH: install Prometheus, e.g. `apt-get install prometheus`",
+)
+def test_each_alert_fires_when_it_should_and_only_then():
+    command = ["promtool", "test", "rules", *FILES.glob("*.test.yml")]
+    result = subprocess.run(command, capture_output=True, text=True)
+
+    assert result.returncode == 0, result.stdout + result.stderr
+
+
+def test_every_alert_has_a_test_and_a_runbook():
+    alerts = re.findall(r"- alert: (\w+)", RULES)
+    tests = "".join(path.read_text() for path in FILES.glob("*.test.yml"))
+    assert set(re.findall(r"alertname: (\w+)", tests)) == set(alerts)
+
+    links = re.findall(r"runbook_url: docs/runbooks.md#(\S+)", RULES)
+    headings = re.findall(r"^#+ (.+)", (FILES / "../../docs/runbooks.md").read_text(), re.M)
+    assert len(links) == len(alerts)
+    assert set(links) <= {heading.lower().replace(" ", "-") for heading in headings}
+
+
+def test_the_dashboard_shows_every_metric_that_the_specification_names():
+    queries = " ".join(t["expr"] for panel in DASHBOARD["panels"] for t in panel.get("targets", []))
+
+    assert [name for name in CATALOGUE if "_crm_" in name and name not in queries] == []
+
+
+def test_no_panel_covers_another_or_leaves_the_grid():
+    cells = [
+        (x, y)
+        for box in (panel["gridPos"] for panel in DASHBOARD["panels"])
+        for x in range(box["x"], box["x"] + box["w"])
+        for y in range(box["y"], box["y"] + box["h"])
+    ]
+
+    assert len(set(cells)) == len(cells)
+    assert max(x for x, _ in cells) == 23
