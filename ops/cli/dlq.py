@@ -25,7 +25,7 @@ T = TypeVar("T")
 _BIGINT = 2**63 - 1
 _WHEN = "an ISO time (UTC without an offset), or an age such as 30m, 2h or 7d."
 
-Ids = Annotated[list[int] | None, typer.Argument(metavar="[ID]...", min=0, max=_BIGINT)]
+Ids = Annotated[list[int] | None, typer.Argument(metavar="ID", min=0, max=_BIGINT)]
 Code = Annotated[str | None, typer.Option(help="An error code or its end, such as hold-mismatch.")]
 ObjectId = Annotated[UUID | None, typer.Option("--object", help="Only this object's letters.")]
 Deal = Annotated[UUID | None, typer.Option(help="Only this deal's letters.")]

@@ -17,6 +17,7 @@ from ops.cli import (
     local,
     objects,
     projects,
+    schemas,
     service,
 )
 from ops.cli.output import say
@@ -40,6 +41,7 @@ app.add_typer(deals.app, name="deals", no_args_is_help=True)
 app.add_typer(documents.app, name="documents", no_args_is_help=True)
 app.add_typer(deliveries.notifications, name="notifications", no_args_is_help=True)
 app.add_typer(deliveries.cards, name="cards", no_args_is_help=True)
+app.add_typer(schemas.app, name="schemas", no_args_is_help=True)
 
 
 def main() -> None:

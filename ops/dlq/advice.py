@@ -9,7 +9,7 @@ from persistence.letter_views import Letter
 _RELEASE_TYPES = {release.event_type for release in RELEASES}
 
 _REPLAY = ("dlq replay {} --dry-run", "dlq replay {}")
-_DISCARD = ('dlq discard {} --reason "corrected in the CRM"',)
+_DISCARD = ("dlq discard {} --dry-run", 'dlq discard {} --reason "corrected in the CRM"')
 
 _WRONG_TENANT = (
     "The event names another tenant, which no replay changes: report it to the CRM's team, "
@@ -67,8 +67,10 @@ def for_cause(consumer: str, code: str) -> Advice:
 def for_letter(letter: Letter) -> Advice:
     if letter.closed_at:
         return Advice("The letter is closed: there is nothing to do.", [])
-    found = _for_object(letter) or _BY_CODE.get(letter.error_code, _OTHER)
-    return _advice(*found, str(letter.id))
+    if found := _for_object(letter):
+        # All of the object's letters: a booking replayed without its cancellation holds for nobody.
+        return _advice(*found, f"--object {letter.property_object_id}")
+    return _advice(*_BY_CODE.get(letter.error_code, _OTHER), str(letter.id))
 
 
 def _advice(text: str, commands: tuple[str, ...], selection: str) -> Advice:
@@ -98,20 +100,21 @@ def _for_object(letter: Letter) -> tuple[str, tuple[str, ...]] | None:
 
 def _for_foreign_hold(letter: Letter) -> tuple[str, tuple[str, ...]]:
     holder = letter.hold_deal_id
-    discard = (f'dlq discard {letter.id} --reason "deal {holder} holds the object"',)
+    why = f'--reason "deal {holder} holds the object"'
     if letter.event_type in _RELEASE_TYPES:
         text = (
             f"The event ends a hold that deal {letter.deal_id} does not have: if the CRM agrees "
-            f"that deal {holder} holds the object, discard the letter."
+            f"that deal {holder} holds the object, discard this deal's letters."
         )
-        return text, discard
+        own = f"dlq discard {{}} --deal {letter.deal_id}"
+        return text, (f"{own} --dry-run", f"{own} {why}")
     sent_at, held_at = letter.event_created_at, letter.object_changed_at
     if letter.event_type != DealCompleted.event_type and sent_at and held_at and sent_at < held_at:
         text = (
             f"Deal {holder}'s hold is newer than this event: if the CRM agrees that it stands, "
             "discard the letter."
         )
-        return text, discard
+        return text, (f"dlq discard {letter.id} {why}",)
     text = (
         f"Deal {holder} holds the object: if the CRM shows that its hold has ended, release it "
         "and replay; otherwise discard the letter."

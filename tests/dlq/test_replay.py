@@ -22,6 +22,11 @@ from tests.support import crm
 from tests.support.world import apply
 
 
+async def follow_advice(chessboard):
+    for line in (await chessboard("dlq", "show", 1, "--json")).json["Advice"]["Commands"]:
+        assert (await chessboard(*shlex.split(line)[1:])).code == 0, line
+
+
 async def release(chessboard, flat):
     assert (await chessboard("objects", "release", flat, "--deal", A, "--reason", "lost")).code == 0
 
@@ -168,6 +173,13 @@ async def test_a_live_actor_does_not_apply_a_discarded_letter(world, chessboard)
         assert column(ran, "Reason") == ["discarded by night: a test deal"]
 
 
+async def test_the_advice_never_revives_a_booking_that_was_cancelled(world, chessboard):
+    events = partial(crm.created, deal=B, t=10), partial(crm.cancelled, deal=B, t=20)
+    flat = await stuck(world, world.shard(), *events)
+    await follow_advice(chessboard)
+    assert ((await world.flat(flat))["status"], await world.open_letters()) == ("Free", [])
+
+
 @pytest.mark.parametrize(
     ("status", "event", "ends_as"),
     [
@@ -184,8 +196,7 @@ async def test_the_advised_commands_close_the_letter(world, chessboard, status, 
         flat = await world.add_flat(status)
         await apply(world.shard(), event(flat))
 
-    for line in (await chessboard("dlq", "show", 1, "--json")).json["Advice"]["Commands"]:
-        assert (await chessboard(*shlex.split(line)[1:])).code == 0, line
+    await follow_advice(chessboard)
 
     row = await world.flat(flat)
     assert ((row["status"], row["hold_deal_id"]), await world.open_letters()) == (ends_as, [])
