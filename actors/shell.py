@@ -88,22 +88,29 @@ class ShardActor(ActorShell):
 
 
 class RemoteShard:
-    """A `ShardActor`'s handle, as the `ShardLink` that plain classes use."""
+    """A `ShardActor`, as the `ShardLink` that plain classes use.
 
-    def __init__(self, handle: Any) -> None:
-        self._handle = handle
+    It travels by name: Ray cannot promise to restart an actor whose arguments hold a handle.
+    """
+
+    def __init__(self, name: str, namespace: str) -> None:
+        self._name = name
+        self._namespace = namespace
+        self._actor: Any = None
 
     async def handle(self, batch: bytes) -> str | None:
-        try:
-            fault: str | None = await self._handle.handle.remote(batch)
-        except RayError:
-            raise ShardDownError from None
+        fault: str | None = await self._call("handle", batch)
         return fault
 
     async def ping(self) -> None:
+        await self._call("ping")
+
+    async def _call(self, method: str, *arguments: object) -> Any:
         try:
-            await self._handle.ping.remote()
-        except RayError:
+            if self._actor is None:
+                self._actor = await asyncio.to_thread(ray.get_actor, self._name, self._namespace)
+            return await getattr(self._actor, method).remote(*arguments)
+        except (RayError, ValueError):  # The latter: no actor has that name now.
             raise ShardDownError from None
 
 

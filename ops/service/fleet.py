@@ -115,7 +115,7 @@ class Fleet:
         for number, place in enumerate(self._placement.apart(count)):
             owns = f"crc32({consumer.entity_field}) % {count} = {number}"
             member = self._start(ShardActor, f"{prefix}shard-{number}", owns, place, handler)
-            shards.append(RemoteShard(member.handle))
+            shards.append(RemoteShard(member.name, self._namespace))
         reads = f"reads as {consumer.group}"
         self._ingests.append(
             [
