@@ -45,6 +45,8 @@ class Drains(Figures):
             ("ceiling", ceilings),
         ):
             yield Row(f"Drain rate, {name}", _median_of(rates, "/s"))
+        shares = (_published(runs) for runs in (self.service, self.baseline))
+        yield Row("Messages that published: service, baseline", ", ".join(shares))
         gain, share = self.service_rate / self.baseline_rate, self.service_rate / median(ceilings)
         yield Row("Drain rate over the baseline's", f"{gain:.1f}×", "≥ 6×", gain >= 6)
         yield Row("Drain rate over the ceiling", f"{share:.2f}", "≥ 0.35", share >= 0.35)
@@ -111,6 +113,7 @@ class Long(Figures):
         time, memory = long.seconds / short.seconds, _memory(long) / _memory(short)
         figure = f"{time:.1f}× ({long.seconds:.1f} s, {short.seconds:.1f} s)"
         yield Row("A backlog ten times as long: time", figure, "≤ 12×", time <= 12)
+        yield Row("  messages that published", f"{_published([long])}, {_published([short])}")
         figure = f"{memory:.2f}× ({_mb(_memory(long))}, {_mb(_memory(short))})"
         yield Row("A backlog ten times as long: memory", figure, "≤ 1.1×", memory <= 1.1)
 
@@ -170,6 +173,10 @@ def _drift(what: str, by_tenth: dict[int, list[float]], limit: float) -> Row:
     drift = median(peaks[-3:]) / median(peaks[1:4] or peaks)
     figure = f"{drift:.2f}× ({' '.join(f'{peak:.0f}' for peak in peaks)})"
     return Row(what, figure, f"≤ {limit}×", drift <= limit)
+
+
+def _published(runs: list[Drain]) -> str:
+    return f"{median(run.status_events / run.messages for run in runs):.0%}"
 
 
 def _p99s_ms(runs: list[Steady]) -> list[float]:

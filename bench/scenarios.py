@@ -114,10 +114,11 @@ class Bench:
         return figures
 
     async def many(self) -> Many:
+        """Equal events per object give an equal mix of outcomes, so only the size differs."""
         limit = self._scaled(Settings.model_construct().max_live_objects)
         service = self._service({f"{PREFIX}MAX_LIVE_OBJECTS": str(limit)})
-        fewer = await self._drain("service", self._backlog(400_000, 100_000), service)
-        script = self._backlog(400_000, 1_000_000)
+        fewer = await self._drain("service", self._backlog(_BACKLOG, 100_000), service)
+        script = self._backlog(10 * _BACKLOG, 1_000_000)
         more = await self._drain("service", script, service)
         touched = len(set(script.workload.crm.objects))
         return Many(script.workload.plan.objects, touched, limit, fewer, more)
