@@ -4,14 +4,32 @@ from collections.abc import Sequence
 from datetime import datetime
 from enum import StrEnum
 
+from domain.deals.deal import STATUS_OF_GROUP
 from domain.deals.enums import DealStatus, DocumentStatus, EnumValue, StepGroup, is_known
-from domain.deals.events import DealStageChanged, DocumentStatusChanged
+from domain.deals.events import MESSENGER, NOTIFICATIONS, DealStageChanged, DocumentStatusChanged
 from domain.outcomes import Caution, Outcome
 from domain.steps import Origin, Step
 from infra import metrics
 from infra.telemetry import Telemetry
 
 UNKNOWN = "unknown"
+
+
+def known_labels(consumers: Sequence[str]) -> dict[metrics.Metric, list[dict[str, str]]]:
+    """The series that the given consumers can be expected to have."""
+    readers = [{"consumer": c.name} for c in (NOTIFICATIONS, MESSENGER) if c.name in consumers]
+    stages = [*STATUS_OF_GROUP.items(), (UNKNOWN, UNKNOWN)]
+    statuses = [*DocumentStatus, UNKNOWN] if NOTIFICATIONS.name in consumers else []
+    return {
+        metrics.STAGE_TRANSITIONS: [
+            reader | {"to_step_group": group, "to_status": status}
+            for reader in readers
+            for group, status in stages
+        ],
+        metrics.DOCUMENT_TRANSITIONS: [{"to_status": status} for status in statuses],
+        metrics.DELIVERY_DELAY: readers,
+        metrics.UNKNOWN_ENUMS: readers,
+    }
 
 
 def measure(telemetry: Telemetry, consumer: str, steps: Sequence[Step], now: datetime) -> None:

@@ -1,7 +1,9 @@
 """The enums of the two contracts. The CRM may add values to any of them at any time."""
 
 from enum import StrEnum
-from typing import TypeAlias
+from typing import Annotated, TypeAlias
+
+from msgspec import Meta
 
 from domain.envelope import MAX_NOTE_CHARS
 
@@ -56,6 +58,18 @@ class DocumentType(StrEnum):
 
 
 FINAL_STATUSES = (DealStatus.COMPLETED, DealStatus.CANCELLED)
+
+
+def _today(enum: type[StrEnum]) -> Meta:
+    return Meta(examples=[each.value for each in enum])
+
+
+# For fields, so that their JSON Schemas list the known values without refusing others.
+AnyStepGroup: TypeAlias = Annotated[EnumValue, _today(StepGroup)]
+AnyDealStatus: TypeAlias = Annotated[EnumValue, _today(DealStatus)]
+AnyRole: TypeAlias = Annotated[EnumValue, _today(Role)]
+AnyDocumentStatus: TypeAlias = Annotated[EnumValue, _today(DocumentStatus)]
+AnyDocumentType: TypeAlias = Annotated[EnumValue, _today(DocumentType)]
 
 
 def is_known(value: EnumValue, enum: type[StrEnum]) -> bool:

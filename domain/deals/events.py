@@ -4,10 +4,14 @@ from uuid import UUID
 
 from domain.contracts import Consumer, Payload
 from domain.deals.enums import (
+    AnyDealStatus,
+    AnyDocumentStatus,
+    AnyDocumentType,
+    AnyRole,
+    AnyStepGroup,
     DealStatus,
     DocumentStatus,
     DocumentType,
-    EnumValue,
     Role,
     StepGroup,
     brief,
@@ -23,7 +27,7 @@ _UNKNOWN = (Caution.UNKNOWN_ENUM,)
 
 class Member(Wire):
     user_id: UUID
-    role: EnumValue
+    role: AnyRole
 
     def __post_init__(self) -> None:
         real_id(self.user_id, "UserId")
@@ -59,10 +63,10 @@ class DealStageChanged(Payload, kw_only=True):
 
     from_step_id: UUID | None = None
     to_step_id: UUID
-    from_step_group: EnumValue | None = None
-    to_step_group: EnumValue
-    from_status: EnumValue
-    to_status: EnumValue
+    from_step_group: AnyStepGroup | None = None
+    to_step_group: AnyStepGroup
+    from_status: AnyDealStatus
+    to_status: AnyDealStatus
     changed_by_user_id: UUID | None = None
     changed_at: Instant
 
@@ -104,9 +108,9 @@ class DocumentStatusChanged(Payload, kw_only=True):
     has_optional_data = True
 
     document_id: UUID
-    document_type: EnumValue
-    from_status: EnumValue
-    to_status: EnumValue
+    document_type: AnyDocumentType
+    from_status: AnyDocumentStatus
+    to_status: AnyDocumentStatus
     reject_reason: str | None = None
     changed_by_user_id: UUID
     changed_at: Instant

@@ -9,13 +9,13 @@ from infra.errors import UserError
 from infra.settings import PREFIX, Settings
 from ops import backends
 from ops.cli.output import say, stdout
-from ops.demo import flats
+from ops.demo import deal, flats
 from ops.demo.stage import Stage, Story, heading, narrate
 from ops.local.signals import uninterrupted
 from ops.local.stack import throwaway_stack
 from ops.service.process import ServiceProcess
 
-STORIES: tuple[Story, ...] = (flats.STORY,)
+STORIES: tuple[Story, ...] = (flats.STORY, deal.STORY)
 
 # Longer than the default, so that on a busy machine a release still comes inside the wait.
 _ORDERING_WAIT_S = 5

@@ -92,3 +92,26 @@ groups:
         annotations:
           summary: Kafka deleted events before they were read.
           runbook_url: docs/runbooks.md#offsets-were-lost
+
+  # The dead-letter and barrier alerts above cover these two consumers as well.
+  - name: deals
+    rules:
+      - alert: ChessboardDeliveryOverSla
+        expr: |
+          histogram_quantile(
+            0.99, sum by (consumer, le) (rate(chessboard_delivery_delay_seconds_bucket[15m]))
+          ) > 300
+        for: 2m
+        labels:
+          severity: warning
+        annotations:
+          summary: The {{ $labels.consumer }} consumer's p99 of delay is over the SLA of 5 min.
+          runbook_url: docs/runbooks.md#notifications-or-cards-are-late
+
+      - alert: ChessboardUnknownEnum
+        expr: sum by (consumer) (increase(chessboard_unknown_enums_total[1h])) > 0
+        labels:
+          severity: info
+        annotations:
+          summary: The {{ $labels.consumer }} consumer meets enum values that it does not know.
+          runbook_url: docs/runbooks.md#people-get-neutral-texts

@@ -5,6 +5,7 @@ Prometheus sees an increase only between two samples, so a series born at 1 woul
 
 from collections.abc import Iterator, Sequence
 
+from actors.deals.measures import known_labels
 from domain.contracts import Consumer
 from domain.outcomes import ErrorCode, Outcome
 from domain.property_object import STATUS_TOPIC
@@ -35,11 +36,12 @@ def _labels(consumers: Sequence[Consumer]) -> dict[metrics.Metric, list[dict[str
             {"from": source, "to": target} for source in _MOVES for target in _MOVES[source]
         ],
         metrics.RETRIES: [{"cause": cause} for cause in _RETRY_CAUSES],
-        metrics.DLQ: [{"code": code} for code in ErrorCode if code.startswith("CHESSBOARD_")],
+        metrics.DLQ: [{"code": code} for code in ErrorCode if "_DEAL_" not in code],
         metrics.EVENTS: [
             {"consumer": consumer.name, "outcome": outcome}
             for consumer in consumers
             for outcome in Outcome
         ],
+        **known_labels([consumer.name for consumer in consumers]),
         metrics.PUBLISHED: [{"topic": topic} for topic in topics],
     }

@@ -3,6 +3,7 @@
 import json
 from uuid import uuid4
 
+from domain.deals.deal import Terms
 from tests.support.crm import TENANT, at, message
 
 INVESTOR, AGENT, MANAGER = uuid4(), uuid4(), uuid4()
@@ -60,3 +61,16 @@ async def notifications(world):
 
 async def cards(world):
     return await _stored(world, "pin.messenger.%")
+
+
+async def draft(deals, flat=None):
+    deal = await deals.create(
+        object_id=flat or uuid4(), tenant_id=TENANT, investor_id=INVESTOR, agent_id=AGENT
+    )
+    return deal.deal_id
+
+
+async def engage(deals, deal):
+    gate = {"intent_confirmed": True, "fixation_approved": True, "terms": Terms("Mortgage")}
+    await deals.engage(deal, sell_manager_id=MANAGER, by=AGENT, **gate)
+    return deal

@@ -33,11 +33,6 @@ DEAL, PASSPORT = uuid4(), uuid4()
 
 
 @pytest.fixture
-def telemetry():
-    return Telemetry("shard", "info")
-
-
-@pytest.fixture
 def notifier(world, telemetry):
     return world.shard(NotificationsHandler, telemetry)
 

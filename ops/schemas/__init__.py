@@ -1,0 +1,1 @@
+"""JSON Schemas of the events, and what counts as breaking one."""
