@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: help cluster-drill demo test lint bench
+.PHONY: help chaos failover cluster-drill demo test lint bench
 
 help: ## List the tasks
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "make %-14s %s\n", $$1, $$2}' Makefile
@@ -12,6 +12,12 @@ demo: .venv/.installed ## Run a day of CRM events through a throwaway Kafka, Ray
 
 cluster-drill: .venv/.installed ## Kill a node of a three-node Ray under load, then upgrade under load
 	$(BIN)/python -m drills.cluster
+
+chaos: .venv/.installed ## Load the service under 20 seeded schedules of faults
+	$(BIN)/python -m chaos $(ARGS)
+
+failover: .venv/.installed ## Measure latency with one actor killed, and each fault's recovery time
+	$(BIN)/python -m chaos.failover $(ARGS)
 
 test: lint ## Run the checks of `make lint`, then every test
 	$(BIN)/pytest

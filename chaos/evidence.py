@@ -1,0 +1,115 @@
+"""What Kafka and Postgres hold once the faults are over, read without the service's help."""
+
+import asyncio
+import time
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+import msgspec
+from aiokafka import TopicPartition
+
+from chaos.rig import Rig
+from domain.crm_events import CHESSBOARD
+from infra import kafka
+from infra.settings import Settings
+from ops.loadtest.outages import persist
+
+_SETTLE_TIMEOUT_S = 120
+_MISMATCH = "CHESSBOARD_PROPERTY_OBJECT_HOLD_MISMATCH"
+
+
+async def settles(rig: Rig) -> bool:
+    """Whether, unaided, the service consumes and publishes everything, and nothing still waits."""
+    deadline = time.monotonic() + _SETTLE_TIMEOUT_S
+    while await persist(lambda: _lag(rig.settings)) or await persist(lambda: _queued(rig)):
+        if time.monotonic() > deadline:
+            return False
+        await asyncio.sleep(0.25)
+    return True
+
+
+async def read(settings: Settings, topics: Iterable[str]) -> list[Any]:
+    """Every record, in order within each partition."""
+    async with kafka.admin(settings) as admin, kafka.consumer(settings) as reader:
+        ends = await _ends(settings, admin, reader, topics)
+        reader.assign(list(ends))
+        records: list[Any] = []
+        while any([await reader.position(each) < end for each, end in ends.items()]):
+            for some in (await reader.getmany(timeout_ms=200)).values():
+                records += some
+        return records
+
+
+def first_deliveries(records: Iterable[Any]) -> dict[UUID, list[Any]]:
+    """Each object's status payloads, as a reader that drops repeated MessageIds sees them."""
+    unique = {each["MessageId"]: each["Payload"] for each in map(_value, records)}
+    by_object = defaultdict(list)
+    for payload in unique.values():
+        by_object[UUID(payload["PropertyObjectId"])].append(payload)
+    return by_object
+
+
+async def needless_letters(rig: Rig, flats: Sequence[UUID]) -> list[UUID]:
+    """The objects with a dead letter that the CRM's lateness does not explain, healed or not.
+
+    A broker's outage also delays the generator. If it published an earlier event of the object
+    more than the ordering wait after the lettered one, a hold mismatch was the right answer.
+    """
+    async with rig.database.connection() as connection:
+        letters = await connection.fetch(
+            "select entity_id, event_at, error_code from dead_letters where entity_id = any($1)",
+            flats,
+        )
+    if not letters:
+        return []
+    published: defaultdict[UUID, dict[datetime, float]] = defaultdict(dict)
+    for record in await persist(lambda: read(rig.settings, CHESSBOARD.topics)):
+        event = _value(record)
+        times = published[UUID(event["Payload"]["PropertyObjectId"])]
+        times.setdefault(datetime.fromisoformat(event["CreatedAt"]), record.timestamp / 1000)
+
+    def came_late(flat: UUID, event_at: datetime) -> bool:
+        wait_ends = published[flat][event_at] + rig.settings.ordering_wait_s
+        return any(made < event_at and sent > wait_ends for made, sent in published[flat].items())
+
+    return [flat for flat, at, code in letters if code != _MISMATCH or not came_late(flat, at)]
+
+
+def _value(record: Any) -> Any:
+    return msgspec.json.decode(record.value)
+
+
+async def _queued(rig: Rig) -> bool:
+    async with rig.database.connection() as connection:
+        return bool(
+            await connection.fetchval(
+                "select exists (select from outbox) or exists (select from waiting_events)"
+            )
+        )
+
+
+async def _lag(settings: Settings) -> bool:
+    async with (
+        asyncio.timeout(kafka.REQUEST_TIMEOUT_S),
+        kafka.admin(settings) as admin,
+        kafka.consumer(settings) as reader,
+    ):
+        ends = await _ends(settings, admin, reader, CHESSBOARD.topics)
+        group = settings.kafka_prefix + CHESSBOARD.group
+        committed = await admin.list_consumer_group_offsets(group, partitions=list(ends))
+    return any(max(committed[each].offset, 0) < end for each, end in ends.items())
+
+
+async def _ends(
+    settings: Settings, admin: Any, reader: Any, topics: Iterable[str]
+) -> dict[TopicPartition, int]:
+    found = await admin.describe_topics([settings.kafka_prefix + topic for topic in topics])
+    if not all(topic["partitions"] for topic in found):
+        raise ConnectionError("the broker is still loading its topics")
+    partitions = [
+        TopicPartition(t["topic"], p["partition"]) for t in found for p in t["partitions"]
+    ]
+    return dict(await reader.end_offsets(partitions))

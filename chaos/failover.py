@@ -1,0 +1,92 @@
+"""`make failover`: what one fault at a time does to latency."""
+
+import asyncio
+from collections.abc import Sequence
+from enum import StrEnum
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from chaos.report import print_problems, run_drill, save_histories
+from chaos.rig import Rig, rig_on, until_whole
+from chaos.schedule import Kind, Strike
+from chaos.trial import Verdict, run_trial
+from ops.cli.output import stdout
+from ops.loadtest.result import SLA_S, latency_of
+from ops.loadtest.workload import Plan
+from ops.local.stack import LocalStack
+
+_JUDGED = (Kind.KILL_SHARD, Kind.KILL_INGEST, Kind.KILL_RELAY, Kind.KILL_SUPERVISOR)
+_SLA_PLAN = Plan(rate=500, duration_s=60, objects=5000)
+_RECOVERY_PLAN = Plan(rate=300, duration_s=7, objects=400)
+
+
+class Part(StrEnum):
+    SLA = "sla"
+    RECOVERY = "recovery"
+
+
+def recovery_s(timings: Sequence[tuple[float, float]], began_at: float) -> float:
+    """The longest that any message waited after that moment. A relapse counts too."""
+    return max(done_at - max(due_at, began_at) for due_at, done_at in timings)
+
+
+async def _try(rig: Rig, logs: Path, plan: Plan, strike: Strike) -> Verdict:
+    await until_whole(rig.copies)
+    verdict = await run_trial(rig, plan, [strike])
+    print_problems(verdict)
+    await save_histories(rig, verdict, logs)
+    return verdict
+
+
+async def _holds_the_sla(rig: Rig, logs: Path, kind: Kind) -> bool:
+    verdict = await _try(rig, logs, _SLA_PLAN, Strike(_SLA_PLAN.duration_s / 3, kind))
+    latency = latency_of([done_at - due_at for due_at, done_at in verdict.timings])
+    if verdict.problems or latency is None:
+        return False
+    inside = latency.at(99) < SLA_S
+    stdout.print(
+        f"  {kind:<22} p50 {latency.at(50):.2f} s  p99 {latency.at(99):.2f} s  "
+        f"max {latency.max_s:.2f} s  {'inside' if inside else 'OUTSIDE'} the SLA"
+    )
+    return inside
+
+
+async def _recovers(rig: Rig, logs: Path, kind: Kind) -> bool:
+    verdict = await _try(rig, logs, _RECOVERY_PLAN, Strike(1.5, kind))
+    if verdict.problems:
+        return False
+    ((_, began_at),) = verdict.struck
+    stdout.print(f"  {kind:<22} {recovery_s(verdict.timings, began_at):.1f} s")
+    return True
+
+
+async def _measure(
+    parts: Sequence[Part], kinds: Sequence[Kind], stack: LocalStack, logs: Path
+) -> bool:
+    passed = []
+    async with rig_on(stack, logs / "service") as rig:
+        if Part.SLA in parts:
+            stdout.print(f"{_SLA_PLAN.duration_s:g} s at {_SLA_PLAN.rate:g} messages a second:")
+            passed += [await _holds_the_sla(rig, logs, kind) for kind in kinds or _JUDGED]
+        if Part.RECOVERY in parts:
+            stdout.print(f"Recovery at {_RECOVERY_PLAN.rate:g} messages a second:")
+            # A resize goes last, since it leaves the service another shape.
+            for kind in sorted(kinds or Kind, key=lambda kind: kind is Kind.RESIZE):
+                passed.append(await _recovers(rig, logs, kind))
+    return all(passed)
+
+
+def main(
+    part: Annotated[Part | None, typer.Option(help="Only this half of the drill.")] = None,
+    fault: Annotated[list[Kind] | None, typer.Option(help="Only this fault. Repeatable.")] = None,
+) -> None:
+    """Exits with 1 if a result is wrong, or if a 60 s run's p99 misses the SLA."""
+    measure = partial(_measure, [part] if part else list(Part), fault or [])
+    run_drill(lambda stack, logs: asyncio.run(measure(stack, logs)))
+
+
+if __name__ == "__main__":
+    typer.run(main)

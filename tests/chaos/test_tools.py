@@ -1,0 +1,60 @@
+import asyncio
+from collections import Counter
+from urllib.parse import urlsplit
+
+import pytest
+from pydantic import SecretStr
+
+from chaos.failover import recovery_s
+from chaos.proxy import Proxy
+from chaos.sabotage import SABOTAGES, broken_copy
+from chaos.schedule import Kind, draw
+from infra.errors import UserError
+from persistence.database import UNREACHABLE, Database
+
+
+def test_a_seed_always_gives_its_own_schedule():
+    assert draw(7) == draw(7) != draw(8)
+
+
+def test_the_twenty_seeds_hold_over_200_faults_and_every_kind_several_times():
+    drawn = Counter(kind for seed in range(1, 21) for _, kind in draw(seed))
+    assert drawn.total() > 200
+    assert min(drawn[kind] for kind in Kind) >= 5
+
+
+@pytest.mark.parametrize("sabotage", SABOTAGES, ids=lambda each: each.name)
+def test_a_sabotage_still_finds_its_line(sabotage, tmp_path):
+    assert sabotage.right not in (broken_copy(sabotage, tmp_path) / sabotage.file).read_text()
+
+
+def test_a_sabotage_whose_line_is_gone_fails_loudly(tmp_path):
+    with pytest.raises(UserError, match="no longer has"):
+        broken_copy(SABOTAGES[0]._replace(right="no such line"), tmp_path)
+
+
+def test_recovery_counts_from_the_faults_end_and_includes_a_relapse():
+    outage, relapse = [(0, 12), (9, 12.5), (13, 13.1)], [(14, 18)]
+    assert recovery_s(outage, began_at=10) == 2.5
+    assert recovery_s(outage + relapse, began_at=10) == 4
+
+
+@pytest.mark.parametrize(
+    ("forward", "silent", "stored"), [(False, False, 0), (True, False, 1), (True, True, 1)]
+)
+async def test_a_broken_commit_raises_whether_or_not_it_was_stored(world, forward, silent, stored):
+    dsn = world.settings.postgres_dsn.get_secret_value()
+    port = urlsplit(dsn).port
+    proxy = Proxy(port)
+    async with proxy.serving():
+        proxied = SecretStr(dsn.replace(f":{port}/", f":{proxy.port}/"))
+        settings = world.settings.model_copy(update={"postgres_dsn": proxied})
+        database = Database(settings, "shard-0", timeout_s=2)
+        broken = asyncio.create_task(proxy.break_next_commit(forward=forward, silent=silent))
+        with pytest.raises(UNREACHABLE) as raised:
+            async with database.transaction() as connection:
+                await connection.execute("insert into projects values (gen_random_uuid())")
+        await broken
+
+    assert (raised.type is TimeoutError) == silent
+    assert await world.count("projects") == stored
