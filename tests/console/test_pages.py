@@ -97,7 +97,6 @@ async def test_a_stuck_flat_shows_its_timeline_and_the_commands_that_repair_it(w
     world.configure(ordering="arrival")
     flat, holder, other = await world.add_flat(), uuid4(), uuid4()
     await apply(world.shard(), crm.created(flat, holder, 0), crm.created(flat, other, 5))
-    (letter,) = await world.open_letters()
     published = (await world.history(flat))[0]["published_id"]
 
     page = await site.text(f"/objects?id=+{flat.hex.upper()}+")
@@ -108,7 +107,7 @@ async def test_a_stuck_flat_shows_its_timeline_and_the_commands_that_repair_it(w
     )
     for text in (page, await site.text(f"/letters/chessboard/{MISMATCH}")):
         assert f"chessboard objects release {flat} --deal {holder}" in text
-        assert f"chessboard dlq replay {letter['id']}" in text
+        assert f"chessboard dlq replay --object {flat}" in text
 
 
 async def test_a_flat_that_was_never_imported_shows_what_waits_for_it(world, site):
