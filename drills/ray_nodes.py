@@ -67,7 +67,7 @@ class Cluster:
             self.names[self._await(name, log, r"joined as (\w+)\n")[1]] = name
 
     def kill(self, name: str) -> None:
-        """SIGKILL to every process of the node, as when its host loses power."""
+        """SIGKILL to every process of the node."""
         kill_tree(self._nodes[name])
         self._nodes[name].wait()
 

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import os
+import socket
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
@@ -22,6 +23,7 @@ from ops.topics import require_topics, topics_of
 
 Say = Callable[[str], None]
 
+_HEAD_TIMEOUT_S = 10
 _NODES_TIMEOUT_S = 300
 
 
@@ -82,8 +84,7 @@ def _existing_cluster() -> Iterator[str | None]:
     import ray
     from ray.exceptions import AuthenticationError
 
-    if "://" in os.environ["RAY_ADDRESS"]:
-        raise UserError("RAY_ADDRESS must be the head's host:port, or auto. Run on a cluster node.")
+    _require_head(os.environ["RAY_ADDRESS"])
     try:
         context = ray.init(log_to_driver=False, logging_level=logging.ERROR)
     except ConnectionError as error:
@@ -97,6 +98,19 @@ def _existing_cluster() -> Iterator[str | None]:
         yield context.dashboard_url and f"http://{context.dashboard_url}"
     finally:
         ray.shutdown()
+
+
+def _require_head(address: str) -> None:
+    """Ray itself goes on trying a dead address for minutes."""
+    if address == "auto":
+        return
+    host, _, port = address.rpartition(":")
+    if "/" in host or not port.isdecimal() or int(port) > 65_535:
+        raise UserError("RAY_ADDRESS must be the head's host:port, or auto. Run on a cluster node.")
+    try:
+        socket.create_connection((host.strip("[]"), int(port)), _HEAD_TIMEOUT_S).close()
+    except OSError as error:
+        raise UserError(f"Cannot reach the Ray cluster at RAY_ADDRESS: {error}") from None
 
 
 def _wait_for_nodes(wanted: int, say: Say) -> None:
