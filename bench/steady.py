@@ -10,11 +10,13 @@ from bench.contenders import Contender, Running
 from bench.lab import Lab, sql
 from domain.envelope import Wire
 from infra.settings import Settings
+from ops.loadtest.ids import Ids
+from ops.loadtest.objects import add_objects
 from ops.loadtest.result import Result
 from ops.loadtest.run import run_load
 from ops.loadtest.workload import Plan, generate
 
-_JOIN_S = 2
+_WARM_UP = Plan(rate=200, duration_s=1, objects=100)
 _SAMPLE_EVERY_S = 5
 
 
@@ -37,7 +39,7 @@ async def hold(lab: Lab, plan: Plan, contender: Contender) -> Steady:
     workload = generate(plan)
     samples: list[Sample] = []
     async with lab.trial(plan.objects) as settings, contender(settings) as running:
-        await asyncio.sleep(_JOIN_S)  # It has only now begun to join its group.
+        await _warm_up(settings)
         sampling = asyncio.create_task(_sample(settings, running, samples))
         try:
             result = await run_load(settings, workload, lab.ids)
@@ -46,6 +48,12 @@ async def hold(lab: Lab, plan: Plan, contender: Contender) -> Steady:
             await asyncio.gather(sampling, return_exceptions=True)
     require_correct(result.problems)
     return Steady(result, [sample for sample in samples if sample.at_s < plan.duration_s])
+
+
+async def _warm_up(settings: Settings) -> None:
+    """Joining the group and the first connections would otherwise be a quiet run's p99."""
+    await add_objects(settings, ids := Ids(), _WARM_UP.objects)
+    require_correct((await run_load(settings, generate(_WARM_UP), ids)).problems)
 
 
 async def _sample(settings: Settings, running: Running, samples: list[Sample]) -> NoReturn:
