@@ -1,7 +1,7 @@
 """One attempt at a batch: load the actors, let them decide, commit what they decided."""
 
 from collections.abc import Sequence
-from typing import Any, Generic
+from typing import Generic
 from uuid import UUID
 
 from actors.cache import ActorCache
@@ -9,8 +9,7 @@ from actors.commands import Command, Replay, Wake
 from actors.entity import A, Handler
 from domain.contracts import Event
 from domain.letters import fingerprint
-from domain.outcomes import Outcome
-from domain.steps import Origin, Step
+from domain.steps import Step, duplicate
 from infra.clock import Clock
 from persistence import inbox, journal, letters, waiting
 from persistence.database import Database
@@ -96,13 +95,3 @@ class Attempt(Generic[A]):
                 await inbox.seen(connection, self._consumer.name, events),
                 await letters.still_open(connection, self._consumer.name, replays),
             )
-
-
-def duplicate(event: Event[Any]) -> Step:
-    return Step(
-        entity_id=event.entity_id,
-        origin=Origin.KAFKA,
-        outcome=Outcome.SKIPPED_DUPLICATE,
-        event=event,
-        deal_id=event.payload.deal_id,
-    )

@@ -136,8 +136,8 @@ class ObjectActor(EntityActor):
                 self._retry_overtakers(flat)
 
     def _end_wait(self, flat: PropertyObject, event: ObjectEvent, decision: Decision) -> None:
-        note = self.overtakers.end_wait(event).reason.replace("waiting", "waited", 1)
-        self._carry_out(flat, event, Origin.WAIT, decision, note)
+        awaited = self.overtakers.end_wait(event).reason.removeprefix(ordering.WAITING_FOR)
+        self._carry_out(flat, event, Origin.WAIT, decision, f"waited for {awaited}")
 
     def _expire_hold(self, flat: PropertyObject, timer: datetime) -> None:
         free = State(Status.FREE, self.now, Source.HOLD_EXPIRY)

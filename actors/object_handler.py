@@ -38,7 +38,7 @@ class ObjectHandler(Handler[ObjectActor]):
 
     async def changed_under_waits(self, connection: Connection, limit: int) -> list[UUID]:
         return await objects.changed_under_waits(
-            connection, CHESSBOARD.name, CHESSBOARD.not_found, limit
+            connection, CHESSBOARD.name, ObjectActor.not_found, limit
         )
 
     def measure(

@@ -13,7 +13,7 @@ from infra.metrics import PUBLISHED
 from infra.settings import Settings
 from infra.telemetry import Telemetry
 from persistence import outbox
-from persistence.database import BATCH_SESSION, BATCH_TIMEOUT_S, Database
+from persistence.database import Database
 
 _MAX_ROWS = 4000
 _MAX_BYTES = 16 * 1024 * 1024
@@ -27,9 +27,7 @@ class Publisher:
         self._kafka_topic = settings.kafka_prefix + topic
         self._settings = settings
         self._telemetry = telemetry
-        self._database = Database(
-            settings, "relay", timeout_s=BATCH_TIMEOUT_S, session=BATCH_SESSION
-        )
+        self._database = Database.for_batches(settings, "relay")
 
     async def run(self, progressed: Callable[[], None]) -> NoReturn:
         """Raises on a fault: a producer is not to be trusted after a failed delivery."""

@@ -12,7 +12,7 @@ from infra.loops import keep_running
 from infra.settings import Settings
 from infra.telemetry import Telemetry
 from persistence import outbox
-from persistence.database import BATCH_SESSION, BATCH_TIMEOUT_S, Database
+from persistence.database import Database
 from persistence.seats import Seats
 
 _POLL_S = 0.25
@@ -23,9 +23,7 @@ class Relay:
         self._settings = settings
         self._telemetry = telemetry
         self._seats = Seats(settings, "relay", 1)
-        self._database = Database(
-            settings, "relay", timeout_s=BATCH_TIMEOUT_S, session=BATCH_SESSION
-        )
+        self._database = Database.for_batches(settings, "relay")
         self._seated = False
 
     @property

@@ -5,38 +5,31 @@ It holds nothing that Postgres lacks, and any shard can take any entity.
 
 import asyncio
 import time
-from collections import Counter
 from collections.abc import Sequence
 from datetime import timedelta
 from typing import Generic, NoReturn
-from uuid import UUID
 
-import asyncpg
 import msgspec
 
-from actors.attempt import Attempt, duplicate
+from actors.attempt import Attempt
 from actors.cache import ActorCache
-from actors.commands import Batch, Command, Replay, Wake
+from actors.commands import Batch, Command, Replay
 from actors.entity import A, Handler
 from actors.observer import Observer
+from actors.settlement import Settlement
 from actors.tracing import Spans, Timeline
 from domain.envelope import InvalidEventError
 from domain.messages import Record
-from domain.outcomes import ErrorCode, Outcome
-from domain.property_object import SYSTEM_USER_ID
-from domain.steps import Origin, Step
+from domain.outcomes import ErrorCode
+from domain.steps import Origin, Step, refusal
 from infra import otlp
 from infra.clock import Clock, utc_now
 from infra.loops import describe, repeat
-from infra.metrics import LIVE_OBJECTS, RETRIES
+from infra.metrics import LIVE_OBJECTS
 from infra.telemetry import Telemetry
-from persistence import inbox, journal
-from persistence.database import BATCH_SESSION, BATCH_TIMEOUT_S, Database, is_bad_data
-
-MAX_CONFLICTS = 3
+from persistence.database import Database
 
 _BATCH = msgspec.msgpack.Decoder(Batch)
-_BUGS = (ArithmeticError, AssertionError, InvalidEventError, LookupError, TypeError, ValueError)
 
 
 class Shard(Generic[A]):
@@ -48,11 +41,8 @@ class Shard(Generic[A]):
         self._clock = clock
         self._observer = Observer(handler, telemetry)
         self._cache: ActorCache[A] = ActorCache(settings.max_live_objects)
-        self._database = Database(
-            settings, telemetry.actor, timeout_s=BATCH_TIMEOUT_S, session=BATCH_SESSION
-        )
+        self._database = Database.for_batches(settings, telemetry.actor)
         self._turn = asyncio.Lock()
-        self._timeline = Timeline(0, 0)
         provider = otlp.tracer_provider()
         self._spans = Spans(provider, handler.consumer, telemetry.actor) if provider else None
 
@@ -116,102 +106,25 @@ class Shard(Generic[A]):
                 commands.append(event if origin is Origin.KAFKA else Replay(event))
             except InvalidEventError as error:
                 entity_id = self._consumer.entity_of(record.value)
-                step = _refusal(entity_id, origin, ErrorCode.INVALID, str(error))
+                step = refusal(entity_id, origin, ErrorCode.INVALID, str(error))
                 step.invalid_record = record
                 invalid.append(step)
         return commands, invalid
 
     async def _run(self, commands: list[Command], invalid: list[Step]) -> list[Step]:
         received_ns = time.time_ns()
-        steps: list[Step] = []
+        settlement = Settlement(self._consumer, self._attempt, self._database, self._telemetry)
         async with self._turn:
-            self._timeline = Timeline(received_ns, time.time_ns())
+            started_ns = time.time_ns()
             try:
-                await self._settle(commands, steps)
-                if invalid:
-                    async with self._database.transaction() as connection:
-                        await journal.write(connection, self._consumer, invalid)
-                    steps += invalid
+                await settlement.settle(commands)
+                await settlement.store_invalid(invalid)
             finally:
-                # A fault part-way leaves the earlier transactions committed.
                 if self._spans:
-                    self._spans.committed(steps, self._timeline, time.time_ns())
-                self._observer.committed(steps, received_ns, self._clock())
-        return steps
-
-    async def _settle(self, commands: list[Command], committed: list[Step]) -> None:
-        """Attempt the commands until each has committed or has been dead-lettered."""
-        conflicts: Counter[UUID] = Counter()
-        while commands:
-            try:
-                attempt = self._attempt()
-                await attempt.decide(commands)
-                self._timeline.storing_ns = self._timeline.storing_ns or time.time_ns()
-                steps, lost = await attempt.commit()
-            except inbox.AlreadyMarkedError:
-                continue
-            except Exception as error:
-                if not _is_poison(error):
-                    raise
-                await self._isolate(commands, error, committed)
-                return
-            committed += steps
-            commands = (
-                [command for command in commands if command.entity_id in lost] if lost else []
-            )
-            for entity_id, winner in lost.items():
-                self._telemetry.count(RETRIES, cause="version-conflict")
-                conflicts[entity_id] += winner != SYSTEM_USER_ID
-                if conflicts[entity_id] == MAX_CONFLICTS:
-                    del conflicts[entity_id]
-                    first = next(
-                        n for n, each in enumerate(commands) if each.entity_id == entity_id
-                    )
-                    reason = f"another writer changed it during each of {MAX_CONFLICTS} attempts"
-                    code = ErrorCode.VERSION_CONFLICT
-                    committed += await self._give_up(commands.pop(first), code, reason)
-
-    async def _isolate(
-        self, commands: list[Command], error: Exception, committed: list[Step]
-    ) -> None:
-        """Halve the batch until the command that cannot be processed is alone."""
-        if middle := len(commands) // 2:
-            await self._settle(commands[:middle], committed)
-            await self._settle(commands[middle:], committed)
-        else:
-            # The type alone: the error's text may quote the event.
-            reason = f"processing it raised {type(error).__name__}"
-            committed += await self._give_up(commands[0], ErrorCode.UNPROCESSABLE, reason)
-
-    async def _give_up(self, command: Command, code: ErrorCode, reason: str) -> list[Step]:
-        if isinstance(command, Wake):
-            # Its events stay in Postgres, and the supervisor will ask again.
-            self._telemetry.log("error", "wake-failed", EntityId=command.entity_id, Reason=reason)
-            return []
-        event = command.event if isinstance(command, Replay) else command
-        origin = Origin.LETTER if isinstance(command, Replay) else Origin.KAFKA
-        step = _refusal(event.entity_id, origin, code, reason)
-        step.event, step.deal_id = event, event.payload.deal_id
-        async with self._database.transaction() as connection:
-            if origin is Origin.KAFKA and await inbox.seen(
-                connection, self._consumer.name, [event]
-            ):
-                step = duplicate(event)
-            await journal.write(connection, self._consumer, [step])
-        return [step]
+                    timeline = Timeline(received_ns, started_ns, settlement.storing_ns)
+                    self._spans.committed(settlement.steps, timeline, time.time_ns())
+                self._observer.committed(settlement.steps, received_ns, self._clock())
+        return settlement.steps
 
     def _attempt(self) -> Attempt[A]:
         return Attempt(self._handler, self._cache, self._database, self._clock)
-
-
-def _refusal(entity_id: UUID | None, origin: Origin, code: ErrorCode, reason: str) -> Step:
-    return Step(
-        entity_id=entity_id, origin=origin, outcome=Outcome.DEAD_LETTERED, code=code, reason=reason
-    )
-
-
-def _is_poison(error: Exception) -> bool:
-    """Whether the data is at fault. Anything unknown counts as infrastructure and is retried."""
-    if isinstance(error, OSError | asyncpg.InterfaceError):
-        return False
-    return isinstance(error, _BUGS) or is_bad_data(error)

@@ -4,14 +4,13 @@ It keeps no state, so a restart or a second supervisor changes nothing.
 """
 
 from collections.abc import Mapping, Sequence
-from datetime import timedelta
 from typing import Any
 
 from actors.entity import Handler
 from actors.routing import ShardLink, ShardPool
 from actors.timekeeper import Timekeeper
 from infra import metrics
-from infra.clock import Clock, utc_now
+from infra.clock import utc_now
 from infra.loops import repeat, until_one_ends
 from infra.settings import Settings
 from infra.telemetry import Telemetry
@@ -28,13 +27,12 @@ class Supervisor:
         settings: Settings,
         shards: Mapping[type[Handler[Any]], Sequence[ShardLink]],
         telemetry: Telemetry,
-        clock: Clock = utc_now,
     ) -> None:
         self._settings = settings
         self._telemetry = telemetry
         self._consumers = [handler.consumer.name for handler in shards]
         self._timekeepers = [
-            Timekeeper(handler(settings), ShardPool(links, telemetry), telemetry, clock)
+            Timekeeper(handler(settings), ShardPool(links, telemetry), telemetry, utc_now)
             for handler, links in shards.items()
         ]
         self._database = Database(settings, "supervisor", timeout_s=30)
@@ -76,13 +74,5 @@ class Supervisor:
             await upkeep.vacuum_queues(connection)
 
     async def purge(self) -> None:
-        inbox = timedelta(days=self._settings.inbox_retention_days)
-        history = timedelta(days=self._settings.history_retention_days)
         async with self._slow_database.connection() as connection:
-            await upkeep.purge(connection, "inbox", "received_at", inbox)
-            await upkeep.purge(connection, "history", "recorded_at", history)
-            await upkeep.purge(connection, "dead_letters", "closed_at", history)
-            await upkeep.purge(connection, "deal_timeline", "recorded_at", history)
-            await upkeep.purge(connection, "deliveries", "recorded_at", history)
-            await upkeep.purge(connection, "deal_views", "dormant_since", history)
-            await upkeep.purge(connection, "services", "seen_at", timedelta(days=1))
+            await upkeep.purge_expired(connection, self._settings)

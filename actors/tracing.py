@@ -1,8 +1,7 @@
 """Spans receive → process → store, made after a batch's commit from the times that it took."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from opentelemetry.context import Context
 from opentelemetry.trace import SpanKind, StatusCode, set_span_in_context
@@ -20,13 +19,12 @@ if TYPE_CHECKING:
 _W3C = TraceContextTextMapPropagator()
 
 
-@dataclass
-class Timeline:
+class Timeline(NamedTuple):
     """When a batch reached each stage. With retries, storing runs from the first write on."""
 
     received_ns: int
     processing_ns: int
-    storing_ns: int = 0
+    storing_ns: int
 
 
 class Spans:

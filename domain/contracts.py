@@ -19,7 +19,7 @@ from domain.envelope import (
     text_of,
 )
 from domain.messages import Headers, Record
-from domain.outcomes import Caution, ErrorCode
+from domain.outcomes import Caution
 
 _VERSION_1 = Raw(b"1")
 _TRACEPARENT = re.compile(rb"[0-9a-f]{2}-[0-9a-f]{32}-[0-9a-f]{16}-[0-9a-f]{2}")
@@ -117,18 +117,18 @@ class Consumer:
         *,
         name: str,
         group: str,
+        output_topic: str,
         dlq_topic: str,
         contracts: Iterable[type[Payload]],
         entity_field: str,
-        not_found: ErrorCode,
     ) -> None:
         self.name = name
         self.group = group
+        self.output_topic = output_topic
         self.dlq_topic = dlq_topic
         self.contracts = tuple(contracts)
         self.topics = tuple(contract.topic for contract in self.contracts)
         self.entity_field = entity_field
-        self.not_found = not_found
         self._readers = {contract.topic: _Reader(contract) for contract in self.contracts}
         address = msgspec.defstruct("Address", [(entity_field, UUID)], bases=(Wire,))
         self._address_decoder: msgspec.json.Decoder[Any] = msgspec.json.Decoder(

@@ -7,7 +7,7 @@ from msgspec import Raw
 
 from domain.contracts import Consumer, Event, Payload
 from domain.envelope import MAX_NOTE_CHARS, NULL, Instant, text_of
-from domain.outcomes import Caution, ErrorCode
+from domain.outcomes import Caution
 
 _UNREADABLE = (Caution.UNREADABLE_FIELD,)
 _GUID_LENGTHS = (32, 36)
@@ -96,8 +96,8 @@ RELEASES = (BookingExpired, BookingCancelled, DealCancelled)
 CHESSBOARD = Consumer(
     name="chessboard",
     group="pin-chessboard-crm-property-object-status",
+    output_topic="pin.chessboard.property-object-status-changed.v1",
     dlq_topic="pin.chessboard.crm-property-object-status-dlq.v1",
     contracts=(BookingCreated, BookingConfirmed, *RELEASES, DealCompleted),
     entity_field="property_object_id",
-    not_found=ErrorCode.NOT_FOUND,
 )

@@ -11,6 +11,7 @@ from domain.outcomes import Caution, ErrorCode, Outcome
 from domain.state import Decision, State, Status
 
 MAX_CLOCK_LEAD = timedelta(minutes=1)
+WAITING_FOR = "waiting for "
 
 
 class Past(Struct, gc=False):
@@ -48,7 +49,7 @@ def decide(state: State, past: Past, event: ObjectEvent, *, may_wait: bool) -> D
         return Decision(Outcome.SKIPPED_STALE, reason, cautions=(Caution.OUT_OF_ORDER,))
     decision = rules.decide(state, event)
     if may_wait and (decision.code is ErrorCode.HOLD_MISMATCH or _rebooks(state, past, event)):
-        reason = f"waiting for deal {state.hold_deal_id}'s release"
+        reason = f"{WAITING_FOR}deal {state.hold_deal_id}'s release"
         return Decision(Outcome.WAITING, reason, code=decision.code)
     return decision
 

@@ -6,12 +6,13 @@ from uuid import UUID
 import msgspec
 from msgspec import Struct
 
+from domain.crm_events import CHESSBOARD
 from domain.envelope import Envelope, Instant, Wire
 from domain.messages import Headers, Outgoing
 from domain.ordering import Past
 from domain.state import Source, State, Status
 
-STATUS_TOPIC = "pin.chessboard.property-object-status-changed.v1"
+STATUS_TOPIC = CHESSBOARD.output_topic
 
 SYSTEM_USER_ID = UUID("00000000-0000-7000-8000-00000000c4b0")
 """Stamped as `UpdatedByUserId` on whatever the consumer itself writes."""

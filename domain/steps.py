@@ -68,3 +68,20 @@ class Wait(Struct, frozen=True, gc=False):
     reason: str
     due_at: datetime
     retries: int
+
+
+def duplicate(event: Event[Any]) -> Step:
+    return Step(
+        entity_id=event.entity_id,
+        origin=Origin.KAFKA,
+        outcome=Outcome.SKIPPED_DUPLICATE,
+        event=event,
+        deal_id=event.payload.deal_id,
+    )
+
+
+def refusal(entity_id: UUID | None, origin: Origin, code: ErrorCode, reason: str) -> Step:
+    """A dead letter that no actor decided on. The caller adds its event or record."""
+    return Step(
+        entity_id=entity_id, origin=origin, outcome=Outcome.DEAD_LETTERED, code=code, reason=reason
+    )

@@ -6,20 +6,16 @@ from collections.abc import Iterable, Mapping
 from aiokafka.admin import NewTopic
 from aiokafka.errors import TopicAlreadyExistsError, for_code
 
-from domain.crm_events import CHESSBOARD
-from domain.deals.deliveries import Card, Notification
-from domain.deals.events import MESSENGER, NOTIFICATIONS
-from domain.property_object import STATUS_TOPIC
 from infra import kafka
 from infra.errors import UserError
 from infra.settings import Settings
+from ops.consumers import HANDLERS
 
 PARTITIONS = 3
 
-TOPICS_BY_CONSUMER: dict[str, tuple[str, ...]] = {
-    CHESSBOARD.name: (*CHESSBOARD.topics, STATUS_TOPIC, CHESSBOARD.dlq_topic),
-    NOTIFICATIONS.name: (*NOTIFICATIONS.topics, Notification.topic, NOTIFICATIONS.dlq_topic),
-    MESSENGER.name: (*MESSENGER.topics, Card.topic, MESSENGER.dlq_topic),
+TOPICS_BY_CONSUMER = {
+    consumer.name: (*consumer.topics, consumer.output_topic, consumer.dlq_topic)
+    for consumer in (handler.consumer for handler in HANDLERS.values())
 }
 
 

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
 import asyncpg
 
@@ -16,6 +16,12 @@ else:
 
 UNREACHABLE = (OSError, asyncpg.PostgresError, asyncpg.InterfaceError)
 """What a call raises when the server, the network or the sign-in fails."""
+BAD_DATA = (
+    asyncpg.DataError,
+    asyncpg.IntegrityConstraintViolationError,
+    asyncpg.ProgramLimitExceededError,
+)
+"""Those of them for which trying again cannot help, as the values themselves were refused."""
 
 BATCH_SESSION = {
     # A frozen actor's locks must go well inside the SLA, and its replacement must outwait them.
@@ -29,7 +35,7 @@ BATCH_SESSION = {
     "enable_hashjoin": "off",
     "enable_mergejoin": "off",
 }
-BATCH_TIMEOUT_S = 5.0
+_BATCH_TIMEOUT_S = 5.0
 _CONNECT_TIMEOUT_S = 5.0
 
 
@@ -48,6 +54,10 @@ class Database:
         self._session = {"application_name": f"chessboard {user}", "jit": "off", **session}
         self._connection: Connection | None = None
         self._lock = asyncio.Lock()
+
+    @classmethod
+    def for_batches(cls, settings: Settings, user: str) -> Self:
+        return cls(settings, user, timeout_s=_BATCH_TIMEOUT_S, session=BATCH_SESSION)
 
     @asynccontextmanager
     async def connection(self) -> AsyncIterator[Connection]:
@@ -83,13 +93,3 @@ class Database:
 def columns(rows: list[tuple[Any, ...]]) -> "zip[tuple[Any, ...]]":
     """Turn rows into the arrays that `unnest` takes."""
     return zip(*rows, strict=True)
-
-
-def is_bad_data(error: Exception) -> bool:
-    """Whether Postgres refused the values themselves, so that trying again cannot help."""
-    refusals = (
-        asyncpg.DataError,
-        asyncpg.IntegrityConstraintViolationError,
-        asyncpg.ProgramLimitExceededError,
-    )
-    return isinstance(error, refusals)

@@ -31,14 +31,10 @@ async def mark(connection: Connection, consumer: str, events: Sequence[Event[Any
     if not events:
         return
     try:
-        await connection.execute(
-            """
-            insert into inbox (consumer, message_id, event_type)
-            select $1, unnest($2::uuid[]), unnest($3::text[])
-            """,
-            consumer,
-            [event.message_id for event in events],
-            [event.payload.event_type for event in events],
+        await connection.copy_records_to_table(
+            "inbox",
+            columns=("message_id", "event_type", "consumer"),
+            records=[(event.message_id, event.payload.event_type, consumer) for event in events],
         )
     except asyncpg.UniqueViolationError:
         raise AlreadyMarkedError from None

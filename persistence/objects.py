@@ -9,7 +9,7 @@ import msgspec
 from domain.ordering import Past
 from domain.property_object import SYSTEM_USER_ID, PropertyObject
 from domain.state import Source, State, Status
-from persistence.database import Connection, columns
+from persistence.database import Connection
 
 _LOAD = """
     select id, tenant_id, project_id, version, sequence,
@@ -27,15 +27,7 @@ _SAVE = """
         hold_deal_id = new.hold_deal_id, reserved_until = new.reserved_until,
         booked_until = new.booked_until, sold_at = new.sold_at,
         mark = new.mark, ended_holds = new.ended_holds, relisted_at = new.relisted_at
-    from unnest(
-        $3::uuid[], $4::bigint[], $5::bigint[], $6::text[], $7::timestamptz[], $8::text[],
-        $9::uuid[], $10::timestamptz[], $11::timestamptz[], $12::timestamptz[],
-        $13::timestamptz[], $14::jsonb[], $15::timestamptz[]
-    ) as new (
-        id, version, sequence, status, changed_at, source,
-        hold_deal_id, reserved_until, booked_until, sold_at,
-        mark, ended_holds, relisted_at
-    )
+    from unnest($3::object_change[]) as new
     where objects.id = new.id and objects.version = new.version
     returning objects.id
 """
@@ -74,7 +66,7 @@ async def save(
     if not ordered:
         return {}
     by_consumer = user_id == SYSTEM_USER_ID
-    saved = await connection.fetch(_SAVE, user_id, by_consumer, *columns(list(map(_row, ordered))))
+    saved = await connection.fetch(_SAVE, user_id, by_consumer, list(map(_row, ordered)))
     for flat in ordered:
         flat.version += 1
     if len(saved) == len(ordered):

@@ -23,20 +23,13 @@ async def add(connection: Connection, messages: Sequence[Outgoing]) -> None:
     """Lock the entity's row first: its messages are sent in the order of the ids given here."""
     if not messages:
         return
+    await connection.copy_records_to_table(
+        "outbox",
+        columns=("topic", "key", "value", "headers"),
+        records=[(m.topic, m.key, m.value, msgspec.msgpack.encode(m.headers)) for m in messages],
+    )
     await connection.execute(
-        """
-        with added as (
-            insert into outbox (topic, key, value, headers)
-            select unnest($1::text[]), unnest($2::bytea[]), unnest($3::bytea[]), unnest($4::bytea[])
-        )
-        select pg_notify($5, unnest($6::text[]))
-        """,
-        topics := [message.topic for message in messages],
-        [message.key for message in messages],
-        [message.value for message in messages],
-        [msgspec.msgpack.encode(message.headers) for message in messages],
-        _CHANNEL,
-        set(topics),
+        "select pg_notify($1, unnest($2::text[]))", _CHANNEL, {m.topic for m in messages}
     )
 
 

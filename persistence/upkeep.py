@@ -3,6 +3,7 @@
 from datetime import timedelta
 from typing import NamedTuple
 
+from infra.settings import Settings
 from persistence.database import Connection
 
 _PURGE_ROWS = 20_000
@@ -38,7 +39,21 @@ async def backlog(connection: Connection) -> Backlog:
     )
 
 
-async def purge(connection: Connection, table: str, column: str, keep: timedelta) -> None:
+async def purge_expired(connection: Connection, settings: Settings) -> None:
+    history = timedelta(days=settings.history_retention_days)
+    for table, column, keep in (
+        ("inbox", "received_at", timedelta(days=settings.inbox_retention_days)),
+        ("history", "recorded_at", history),
+        ("dead_letters", "closed_at", history),
+        ("deal_timeline", "recorded_at", history),
+        ("deliveries", "recorded_at", history),
+        ("deal_views", "dormant_since", history),
+        ("services", "seen_at", timedelta(days=1)),
+    ):
+        await _purge(connection, table, column, keep)
+
+
+async def _purge(connection: Connection, table: str, column: str, keep: timedelta) -> None:
     """Delete the rows whose time in `column` is older than `keep`, in short transactions."""
     statement = f"""
         delete from {table} where ctid = any(array(

@@ -8,12 +8,10 @@ from uuid import UUID
 import msgspec
 
 from domain.contracts import Consumer
-from domain.messages import Record
 from domain.outcomes import ErrorCode, Outcome
 from domain.steps import Origin, Step, Wait
 from persistence.database import Connection, columns
-
-_RECORD = msgspec.msgpack.Decoder(Record)
+from persistence.letters import RECORD
 
 
 async def load(
@@ -28,7 +26,7 @@ async def load(
         entity_ids,
     )
     return [
-        Wait(consumer.read(_RECORD.decode(record)), code and ErrorCode(code), *rest)
+        Wait(consumer.read(RECORD.decode(record)), code and ErrorCode(code), *rest)
         for record, code, *rest in rows
     ]
 

@@ -9,7 +9,6 @@ from typing import Any, NoReturn
 import asyncpg
 from aiokafka import TopicPartition
 
-from actors.attempt import duplicate
 from actors.object_handler import ObjectHandler
 from actors.observer import Observer
 from actors.publisher import Publisher
@@ -17,7 +16,7 @@ from bench.baseline import store
 from domain.crm_events import CHESSBOARD, ObjectEvent
 from domain.messages import Record
 from domain.property_object import STATUS_TOPIC
-from domain.steps import Step
+from domain.steps import Step, duplicate
 from infra import kafka
 from infra.clock import utc_now
 from infra.loops import until_one_ends

@@ -3,6 +3,7 @@
 from uuid import UUID
 
 from domain.contracts import Consumer, Payload
+from domain.deals.deliveries import Card, Notification
 from domain.deals.enums import (
     AnyDealStatus,
     AnyDocumentStatus,
@@ -18,7 +19,7 @@ from domain.deals.enums import (
     is_known,
 )
 from domain.envelope import Instant, Wire, real_id
-from domain.outcomes import Caution, ErrorCode
+from domain.outcomes import Caution
 
 MAX_REASON_CHARS = 1000
 
@@ -148,17 +149,17 @@ class DocumentStatusChanged(Payload, kw_only=True):
 NOTIFICATIONS = Consumer(
     name="notifications",
     group="pin-notifications-crm-deals",
+    output_topic=Notification.topic,
     dlq_topic="pin.notifications.crm-deals-dlq.v1",
     contracts=(DealCreated, DealMembersChanged, DealStageChanged, DocumentStatusChanged),
     entity_field="deal_id",
-    not_found=ErrorCode.DEAL_NOT_FOUND,
 )
 
 MESSENGER = Consumer(
     name="messenger",
     group="pin-messenger-crm-deal-stage",
+    output_topic=Card.topic,
     dlq_topic="pin.messenger.crm-deal-stage-dlq.v1",
     contracts=(DealCreated, DealStageChanged),
     entity_field="deal_id",
-    not_found=ErrorCode.DEAL_NOT_FOUND,
 )

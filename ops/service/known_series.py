@@ -8,7 +8,6 @@ from collections.abc import Iterator, Sequence
 from actors.deals.measures import known_labels
 from domain.contracts import Consumer
 from domain.outcomes import ErrorCode, Outcome
-from domain.property_object import STATUS_TOPIC
 from domain.state import Status
 from infra import metrics
 from infra.telemetry import Series, series
@@ -18,6 +17,7 @@ _MOVES = {
     Status.RESERVED: (Status.FREE, Status.BOOKED, Status.SOLD),
     Status.BOOKED: (Status.FREE, Status.SOLD),
 }
+_DEAL_CODES = (ErrorCode.DEAL_NOT_FOUND, ErrorCode.DEAL_TENANT_MISMATCH)
 _RETRY_CAUSES = ("infrastructure", "not-found", "version-conflict")
 
 
@@ -30,13 +30,13 @@ def known_series(consumers: Sequence[Consumer]) -> Iterator[Series]:
 
 
 def _labels(consumers: Sequence[Consumer]) -> dict[metrics.Metric, list[dict[str, str]]]:
-    topics = [STATUS_TOPIC, *(consumer.dlq_topic for consumer in consumers)]
+    topics = [topic for each in consumers for topic in (each.output_topic, each.dlq_topic)]
     return {
         metrics.TRANSITIONS: [
             {"from": source, "to": target} for source in _MOVES for target in _MOVES[source]
         ],
         metrics.RETRIES: [{"cause": cause} for cause in _RETRY_CAUSES],
-        metrics.DLQ: [{"code": code} for code in ErrorCode if "_DEAL_" not in code],
+        metrics.DLQ: [{"code": code} for code in ErrorCode if code not in _DEAL_CODES],
         metrics.EVENTS: [
             {"consumer": consumer.name, "outcome": outcome}
             for consumer in consumers

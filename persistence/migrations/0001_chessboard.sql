@@ -43,6 +43,14 @@ create table objects (
 ) with (fillfactor = 70);
 create index objects_by_project on objects (project_id);
 
+-- What the consumer sends to update an object. One array of rows is cheaper for the client to
+-- encode than an array per column.
+create type object_change as (
+    id uuid, version bigint, sequence bigint, status text, changed_at timestamptz, source text,
+    hold_deal_id uuid, reserved_until timestamptz, booked_until timestamptz, sold_at timestamptz,
+    mark timestamptz, ended_holds jsonb, relisted_at timestamptz
+);
+
 -- Append-only, so that two shards never wait for each other over one project.
 create table project_recounts (
     project_id uuid not null

@@ -1,0 +1,120 @@
+"""Seeing a batch through: what to retry, and what to give up on as a dead letter."""
+
+import time
+from collections import Counter
+from collections.abc import Callable
+from typing import Any
+from uuid import UUID
+
+from actors.attempt import Attempt
+from actors.commands import Command, Replay, Wake
+from domain.contracts import Consumer
+from domain.envelope import InvalidEventError
+from domain.outcomes import ErrorCode
+from domain.property_object import SYSTEM_USER_ID
+from domain.steps import Origin, Step, duplicate, refusal
+from infra.metrics import RETRIES
+from infra.telemetry import Telemetry
+from persistence import inbox, journal
+from persistence.database import BAD_DATA, UNREACHABLE, Database
+
+MAX_CONFLICTS = 3
+
+_BUGS = (ArithmeticError, AssertionError, InvalidEventError, LookupError, TypeError, ValueError)
+
+
+class Settlement:
+    """Raises on an infrastructure fault. What had committed by then is in `steps`."""
+
+    def __init__(
+        self,
+        consumer: Consumer,
+        new_attempt: Callable[[], Attempt[Any]],
+        database: Database,
+        telemetry: Telemetry,
+    ) -> None:
+        self.steps: list[Step] = []
+        self.storing_ns = 0
+        """When the first transaction began."""
+        self._consumer = consumer
+        self._new_attempt = new_attempt
+        self._database = database
+        self._telemetry = telemetry
+        self._conflicts: Counter[UUID] = Counter()
+
+    async def settle(self, commands: list[Command]) -> None:
+        """Attempt the commands until each has committed or has been dead-lettered."""
+        while commands:
+            try:
+                lost = await self._attempt(commands)
+            except inbox.AlreadyMarkedError:
+                continue
+            except Exception as error:
+                if not _is_poison(error):
+                    raise
+                await self._isolate(commands, error)
+                return
+            commands = [each for each in commands if lost and each.entity_id in lost]
+            for entity_id, winner in lost.items():
+                await self._count_conflict(entity_id, winner, commands)
+
+    async def store_invalid(self, refusals: list[Step]) -> None:
+        if refusals:
+            async with self._database.transaction() as connection:
+                await journal.write(connection, self._consumer, refusals)
+            self.steps += refusals
+
+    async def _attempt(self, commands: list[Command]) -> dict[UUID, UUID | None]:
+        attempt = self._new_attempt()
+        await attempt.decide(commands)
+        self.storing_ns = self.storing_ns or time.time_ns()
+        steps, lost = await attempt.commit()
+        self.steps += steps
+        return lost
+
+    async def _count_conflict(
+        self, entity_id: UUID, winner: UUID | None, commands: list[Command]
+    ) -> None:
+        """At the limit, take the entity's first command off the list and give up on it."""
+        self._telemetry.count(RETRIES, cause="version-conflict")
+        if winner == SYSTEM_USER_ID:
+            return  # Another shard has the entity too, as during a failover.
+        self._conflicts[entity_id] += 1
+        if self._conflicts[entity_id] == MAX_CONFLICTS:
+            del self._conflicts[entity_id]
+            first = next(n for n, each in enumerate(commands) if each.entity_id == entity_id)
+            reason = f"another writer changed it during each of {MAX_CONFLICTS} attempts"
+            await self._give_up(commands.pop(first), ErrorCode.VERSION_CONFLICT, reason)
+
+    async def _isolate(self, commands: list[Command], error: Exception) -> None:
+        """Halve the batch until the command that cannot be processed is alone."""
+        if middle := len(commands) // 2:
+            await self.settle(commands[:middle])
+            await self.settle(commands[middle:])
+        else:
+            # The type alone: the error's text may quote the event.
+            reason = f"processing it raised {type(error).__name__}"
+            await self._give_up(commands[0], ErrorCode.UNPROCESSABLE, reason)
+
+    async def _give_up(self, command: Command, code: ErrorCode, reason: str) -> None:
+        if isinstance(command, Wake):
+            # Its events stay in Postgres, and the supervisor will ask again.
+            self._telemetry.log("error", "wake-failed", EntityId=command.entity_id, Reason=reason)
+            return
+        event = command.event if isinstance(command, Replay) else command
+        origin = Origin.LETTER if isinstance(command, Replay) else Origin.KAFKA
+        step = refusal(event.entity_id, origin, code, reason)
+        step.event, step.deal_id = event, event.payload.deal_id
+        async with self._database.transaction() as connection:
+            seen = await inbox.seen(connection, self._consumer.name, [event])
+            if seen and origin is Origin.KAFKA:
+                step = duplicate(event)
+            await journal.write(connection, self._consumer, [step])
+        self.steps.append(step)
+
+
+def _is_poison(error: Exception) -> bool:
+    """Whether the data is at fault. Anything unknown counts as infrastructure and is retried."""
+    if isinstance(error, UNREACHABLE):
+        return isinstance(error, BAD_DATA)
+    return isinstance(error, _BUGS)
