@@ -10,7 +10,7 @@ from rich.text import Text
 from ops.cli.output import AsJson, plain, print_json, print_record, print_table, stdout
 
 if TYPE_CHECKING:
-    from ops.health.status import Group, Status
+    from ops.health.status import Group, ServiceStatus
     from persistence.audit import Finding
 
 app = typer.Typer()
@@ -85,7 +85,7 @@ def _lines(*lines: str | None) -> Text:
     return Text("\n".join(plain(line) for line in lines if line))
 
 
-def _print_copies(found: "Status") -> None:
+def _print_copies(found: "ServiceStatus") -> None:
     for copy in found.services:
         stdout.print()
         record = {
@@ -100,7 +100,7 @@ def _print_copies(found: "Status") -> None:
         )
 
 
-def _print_backlog(found: "Status") -> None:
+def _print_backlog(found: "ServiceStatus") -> None:
     stdout.print()
     print_table(
         ["Consumer", "Lag", "Barrier", "Waiting", "Dead letters"],

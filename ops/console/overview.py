@@ -6,15 +6,13 @@ from infra.metrics import BARRIER_AGE, CONSUMER_LAG, Metric
 from ops.console import plots
 from ops.console.inputs import read_page
 from ops.console.rendering import View
-from ops.console.trend import SLA_S, Trend
+from ops.console.trend import Trend
 from ops.service.totals import Totals
+from ops.thresholds import BARRIER_SHUT_S, OUTBOX_STUCK_S, SLA_S
 from persistence import board_views, upkeep
 from persistence.database import Database
 
 PROJECTS_PER_PAGE = 20
-# The thresholds of the alerts in ops/monitoring/alerts.yml.
-BARRIER_SHUT_S = 60
-OUTBOX_STUCK_S = 30
 
 
 async def overview(request: web.Request, database: Database, totals: Totals, trend: Trend) -> View:

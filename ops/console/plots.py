@@ -8,7 +8,8 @@ from xml.etree.ElementTree import fromstring, tostring
 import pygal
 from markupsafe import Markup
 
-from ops.console.trend import SLA_S, WINDOW_S, Point
+from ops.console.trend import WINDOW_S, Point
+from ops.thresholds import SLA_S
 
 _SVG = "{http://www.w3.org/2000/svg}"
 _STEPS = 3

@@ -10,7 +10,6 @@ from infra.metrics import EVENTS, LAG
 from infra.telemetry import series
 from ops.service.totals import Totals
 
-SLA_S = 5
 SAMPLE_EVERY_S = 5
 WINDOW_S = 600
 

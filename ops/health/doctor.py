@@ -2,9 +2,9 @@
 
 import asyncio
 import os
+from contextlib import closing
 from difflib import get_close_matches
 from typing import Literal
-from urllib.parse import urlsplit
 
 from domain.crm_events import CHESSBOARD
 from domain.envelope import Wire
@@ -14,6 +14,7 @@ from infra.settings import PREFIX, Settings
 from ops.backends import current_settings
 from ops.consumers import HANDLERS
 from ops.health import broker
+from ops.ray_address import AUTO, cluster_address
 from ops.topics import topics_of
 from persistence import schema, vitals
 from persistence.database import UNREACHABLE, Connection, Database
@@ -52,15 +53,13 @@ def _typos() -> list[Check]:
 
 
 async def _postgres(settings: Settings) -> list[Check]:
-    database = Database(settings, "doctor", timeout_s=_TIMEOUT_S)
     try:
-        async with asyncio.timeout(_TIMEOUT_S), database.connection() as connection:
-            return [*_server(await vitals.server(connection)), await _schema(connection)]
+        with closing(Database(settings, "doctor", timeout_s=_TIMEOUT_S)) as database:
+            async with asyncio.timeout(_TIMEOUT_S), database.connection() as connection:
+                return [*_server(await vitals.server(connection)), await _schema(connection)]
     except UNREACHABLE as error:
         fix = f"Start Postgres, or correct {PREFIX}POSTGRES_DSN."
         return [Check("postgres", "failed", describe(error), fix)]
-    finally:
-        database.close()
 
 
 def _server(server: vitals.Server) -> list[Check]:
@@ -145,27 +144,13 @@ def _offsets(survey: broker.Survey) -> list[Check]:
 
 
 async def _ray() -> list[Check]:
-    """Ray itself is not even imported: it must be confined first."""
-    address = os.environ.get("RAY_ADDRESS", "")
-    if address in ("", "local"):
+    try:
+        address = await asyncio.to_thread(cluster_address, _TIMEOUT_S)
+    except UserError as error:
+        fix = "Start the cluster, correct RAY_ADDRESS, or unset it for a private Ray."
+        return [Check("ray", "failed", str(error), fix)]
+    if address is None:
         return [Check("ray", "ok", "`run` will start a private Ray")]
-    if address == "auto":
+    if address == AUTO:
         return [Check("ray", "warning", "`auto` was not tried", "Check it with `ray status`.")]
-    fix = "Start the cluster, or set RAY_ADDRESS to its host:port, or unset it for a private Ray."
-    if (endpoint := _endpoint(address)) is None:
-        return [Check("ray", "failed", "RAY_ADDRESS is not host:port", fix)]
-    where = "{}:{}".format(*endpoint)
-    try:
-        _, writer = await asyncio.wait_for(asyncio.open_connection(*endpoint), _TIMEOUT_S)
-    except (OSError, UnicodeError) as error:
-        return [Check("ray", "failed", f"{where}: {describe(error)}", fix)]
-    writer.close()
-    return [Check("ray", "ok", f"{where} accepts connections")]
-
-
-def _endpoint(address: str) -> tuple[str, int] | None:
-    try:
-        url = urlsplit(address if "//" in address else f"//{address}")
-        return (url.hostname, url.port) if url.hostname and url.port else None
-    except ValueError:
-        return None
+    return [Check("ray", "ok", f"{address} accepts connections")]

@@ -9,12 +9,11 @@ from infra.settings import Settings
 from ops.backends import open_database
 from ops.consumers import HANDLERS
 from ops.health import broker
+from ops.thresholds import BARRIER_SHUT_S, OUTBOX_STUCK_S
 from persistence import services, upkeep, vitals
 from persistence.database import UNREACHABLE
 from persistence.services import Description
 
-BARRIER_SHUT_AFTER_S = 10
-OUTBOX_STUCK_AFTER_S = 10
 _QUERY_TIMEOUT_S = 10
 
 
@@ -37,7 +36,7 @@ class Outbox(Wire):
     refused: int
 
 
-class Status(Wire, kw_only=True):
+class ServiceStatus(Wire, kw_only=True):
     running: bool | None = None
     services: list[Description]
     consumers: list[Group]
@@ -47,17 +46,17 @@ class Status(Wire, kw_only=True):
     kafka_error: str | None = None
 
 
-async def status(settings: Settings) -> Status:
+async def status(settings: Settings) -> ServiceStatus:
     groups = [
         Group(name, settings.kafka_prefix + handler.consumer.group, lag=None)
         for name, handler in HANDLERS.items()
     ]
-    found = Status(services=[], consumers=groups)
+    found = ServiceStatus(services=[], consumers=groups)
     await asyncio.gather(_ask_postgres(settings, found), _ask_kafka(settings, found))
     return found
 
 
-async def _ask_postgres(settings: Settings, found: Status) -> None:
+async def _ask_postgres(settings: Settings, found: ServiceStatus) -> None:
     try:
         async with (
             open_database(settings, timeout_s=_QUERY_TIMEOUT_S) as database,
@@ -78,12 +77,12 @@ async def _ask_postgres(settings: Settings, found: Status) -> None:
         if ages_s:
             # Each copy has a barrier, and any one of them ends the waits.
             group.barrier_age_s = min(ages_s)
-            group.barrier_shut = group.barrier_age_s > BARRIER_SHUT_AFTER_S
+            group.barrier_shut = group.barrier_age_s > BARRIER_SHUT_S
         group.waiting_events = backlog.waiting.get(name, 0)
         group.open_letters = backlog.open_letters.get(name, 0)
 
 
-async def _ask_kafka(settings: Settings, found: Status) -> None:
+async def _ask_kafka(settings: Settings, found: ServiceStatus) -> None:
     if not settings.kafka_bootstrap:
         found.kafka_error = "CHESSBOARD_KAFKA_BOOTSTRAP is not set"
         return
@@ -97,7 +96,7 @@ async def _ask_kafka(settings: Settings, found: Status) -> None:
             group.lag = sum(position.lag for position in positions)
 
 
-def concerns(found: Status) -> list[str]:
+def concerns(found: ServiceStatus) -> list[str]:
     """What needs a person, each with its runbook."""
     notes = [
         (f"{server} does not answer ({error})", "A dependency is down")
@@ -116,6 +115,6 @@ def concerns(found: Status) -> list[str]:
         if group.open_letters:
             text = f"Open dead letters{whose}: {group.open_letters}"
             notes.append((text, "Dead letters are piling up"))
-    if found.outbox and (found.outbox.refused or found.outbox.age_s > OUTBOX_STUCK_AFTER_S):
+    if found.outbox and (found.outbox.refused or found.outbox.age_s > OUTBOX_STUCK_S):
         notes.append(("Committed messages are not reaching Kafka", "The outbox is stuck"))
     return [f'{text}. Runbook: "{runbook}".' for text, runbook in notes]

@@ -12,7 +12,6 @@ from ops.loadtest.sender import Sender
 from ops.loadtest.wire import Script
 from ops.loadtest.workload import HOT_OBJECT, Plan
 
-SLA_S = 5.0
 PERCENTILES = (10, 25, 50, 75, 90, 95, 99, 99.5, 99.9)
 
 _MAX_WINDOWS = 60

@@ -13,10 +13,11 @@ from ops.loadtest.ids import Ids
 from ops.loadtest.outages import persist
 from ops.loadtest.problems import Fault
 from ops.loadtest.reader import Reader
-from ops.loadtest.result import SLA_S, Result, summarise
+from ops.loadtest.result import Result, summarise
 from ops.loadtest.sender import Sender
 from ops.loadtest.wire import Script
 from ops.loadtest.workload import Workload
+from ops.thresholds import SLA_S
 from persistence import load_results
 from persistence.database import Database
 

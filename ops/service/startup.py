@@ -2,8 +2,6 @@
 
 import asyncio
 import logging
-import os
-import socket
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
@@ -18,6 +16,7 @@ from ops.local.private_ray import private_ray
 from ops.local.processes import wait_until
 from ops.local.signals import interrupt_on_termination
 from ops.local.stack import LocalStack
+from ops.ray_address import cluster_address
 from ops.service import http
 from ops.topics import require_topics, topics_of
 
@@ -64,7 +63,7 @@ def _servers(say: Say) -> Iterator[Settings]:
 @contextmanager
 def _ray(settings: Settings, say: Say, nodes: int) -> Iterator[str | None]:
     """Connect, and give the dashboard's address."""
-    if os.environ.get("RAY_ADDRESS", "local") not in ("", "local"):
+    if cluster_address(_HEAD_TIMEOUT_S):
         with _existing_cluster() as url:
             say(f"Ray dashboard: {url or 'off'} (sign in with the cluster's token)")
             _wait_for_nodes(nodes, say)
@@ -84,7 +83,6 @@ def _existing_cluster() -> Iterator[str | None]:
     import ray
     from ray.exceptions import AuthenticationError
 
-    _require_head(os.environ["RAY_ADDRESS"])
     try:
         context = ray.init(log_to_driver=False, logging_level=logging.ERROR)
     except ConnectionError as error:
@@ -98,19 +96,6 @@ def _existing_cluster() -> Iterator[str | None]:
         yield context.dashboard_url and f"http://{context.dashboard_url}"
     finally:
         ray.shutdown()
-
-
-def _require_head(address: str) -> None:
-    """Ray itself goes on trying a dead address for minutes."""
-    if address == "auto":
-        return
-    host, _, port = address.rpartition(":")
-    if "/" in host or not port.isdecimal() or int(port) > 65_535:
-        raise UserError("RAY_ADDRESS must be the head's host:port, or auto. Run on a cluster node.")
-    try:
-        socket.create_connection((host.strip("[]"), int(port)), _HEAD_TIMEOUT_S).close()
-    except OSError as error:
-        raise UserError(f"Cannot reach the Ray cluster at RAY_ADDRESS: {error}") from None
 
 
 def _wait_for_nodes(wanted: int, say: Say) -> None:

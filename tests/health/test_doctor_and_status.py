@@ -75,6 +75,12 @@ async def test_doctor_names_each_server_that_is_down_and_no_secret(chessboard, p
     assert (wrong.code, results(wrong)) == (1, {"settings": "failed", "ray": "ok"})
 
 
+async def test_doctor_fails_a_ray_client_address_as_run_does(chessboard, port):
+    port.listen()
+    ran = await chessboard("doctor", "--json", RAY_ADDRESS=f"ray://{address(port)}")
+    assert results(ran)["ray"] == "failed"
+
+
 async def test_doctor_says_which_way_the_schema_differs(world, chessboard):
     await world.sql("insert into schema_migrations values (999)")
     assert "Install the newer release" in (await chessboard("doctor")).out

@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 from infra.metrics import CATALOGUE
+from ops import thresholds
 from tests.telemetry.monitoring import DASHBOARD, FILES
 
 RULES = (FILES / "alerts.yml").read_text()
@@ -32,6 +33,18 @@ def test_every_alert_has_a_test_and_a_runbook():
     headings = re.findall(r"^#+ (.+)", (FILES / "../../docs/runbooks.md").read_text(), re.M)
     assert len(links) == len(alerts)
     assert set(links) <= {heading.lower().replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize(
+    ("alert", "limit_s"),
+    [
+        ("ChessboardLagOverSla", thresholds.SLA_S),
+        ("ChessboardBarrierStuck", thresholds.BARRIER_SHUT_S),
+        ("ChessboardOutboxStuck", thresholds.OUTBOX_STUCK_S),
+    ],
+)
+def test_an_alert_has_the_threshold_that_status_and_the_console_use(alert, limit_s):
+    assert re.findall(rf"- alert: {alert}\n +expr: .* > (\d+)\n", RULES) == [str(limit_s)]
 
 
 def test_the_dashboard_shows_every_metric_that_the_specification_names():
