@@ -4,7 +4,7 @@ from datetime import datetime
 
 from domain.outcomes import Outcome
 from domain.property_object import PropertyObject
-from domain.state import State
+from domain.state import State, Status
 from domain.steps import Origin, Step
 from infra.clock import new_id
 
@@ -41,5 +41,7 @@ def edit(
         author=author,
         deal_id=flat.state.hold_deal_id,
     )
+    if flat.state.status is Status.SOLD and state.status is Status.FREE:
+        flat.past.relisted_at = now
     move(flat, state, step, now)
     return step

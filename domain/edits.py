@@ -3,11 +3,8 @@
 from datetime import datetime
 from uuid import UUID
 
+from domain.errors import RefusedError
 from domain.state import Source, State, Status
-
-
-class RefusedError(Exception):
-    """The change is not allowed in the present state. The text says why."""
 
 
 def hide(state: State, now: datetime) -> State:

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, closing
 
 from pydantic import SecretStr
 
@@ -62,21 +62,15 @@ def _half_configured(missing: str, present: str) -> UserError:
 
 
 async def apply_migrations(settings: Settings) -> list[int]:
-    database = Database(settings, "migrate", timeout_s=_MIGRATION_TIMEOUT_S)
-    try:
+    with closing(Database(settings, "migrate", timeout_s=_MIGRATION_TIMEOUT_S)) as database:
         return await migrate(database)
-    finally:
-        database.close()
 
 
 @asynccontextmanager
 async def open_database(settings: Settings, *, timeout_s: float = 600) -> AsyncIterator[Database]:
     """A command's connection to a database whose schema is this release's."""
-    database = Database(settings, "cli", timeout_s=timeout_s)
-    try:
+    with closing(Database(settings, "cli", timeout_s=timeout_s)) as database:
         async with database.connection() as connection:
             if await pending_migrations(connection):
                 raise UserError("The database's schema is out of date. Run `chessboard migrate`.")
         yield database
-    finally:
-        database.close()

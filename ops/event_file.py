@@ -13,7 +13,7 @@ from domain.messages import Headers, Outgoing
 from infra import kafka
 from infra.errors import UserError
 from infra.settings import Settings
-from ops.input_files import Findings, folded, json_lines, read_lines
+from ops.input_files import FileFaults, folded, json_lines, read_lines
 from ops.topics import require_topics
 
 MAX_MESSAGE_BYTES = 1_000_000
@@ -28,18 +28,18 @@ class _BadLineError(Exception):
     """Never repeats the value, which may hold a deal's amount."""
 
 
-def read_events(path: Path) -> tuple[list[Outgoing], Findings]:
+def read_events(path: Path) -> tuple[list[Outgoing], FileFaults]:
     """Checks the lines' shape only: whether an envelope is valid is for its consumer to say."""
-    findings, messages = Findings(path), []
-    for line, fields in json_lines(read_lines(path), _KEYS, findings):
+    faults, messages = FileFaults(path), []
+    for line, fields in json_lines(read_lines(path), _KEYS, faults):
         try:
             messages.append(_message(fields))
         except _BadLineError as error:
-            findings.fault(line, str(error))
-    findings.refuse_if_faulty()
+            faults.add(line, str(error))
+    faults.refuse_if_faulty()
     if not messages:
         raise UserError(f'{path} has no events. Expected lines of {{"Topic": …, "Value": …}}.')
-    return messages, findings
+    return messages, faults
 
 
 async def send_events(

@@ -16,7 +16,7 @@ MAX_FAULTS = 1000
 _OBJECT = msgspec.json.Decoder(dict[str, Raw])
 
 
-class Findings:
+class FileFaults:
     """The faults of one file, and the columns or keys in it that mean nothing to us."""
 
     def __init__(self, path: Path) -> None:
@@ -24,7 +24,7 @@ class Findings:
         self.ignored: set[str] = set()
         self._faults: list[str] = []
 
-    def fault(self, line: int, text: str, column: str | None = None) -> None:
+    def add(self, line: int, text: str, column: str | None = None) -> None:
         if len(self._faults) == MAX_FAULTS:
             self._faults.append(f"There are more than these {MAX_FAULTS} faults.")
             self.refuse_if_faulty()
@@ -64,7 +64,7 @@ def folded(name: str) -> str:
 
 
 def place_names(
-    given: Sequence[str], known: Collection[str], line: int, findings: Findings
+    given: Sequence[str], known: Collection[str], line: int, faults: FileFaults
 ) -> dict[str, int]:
     """Where each known name stands among the given columns or keys."""
     spellings = {folded(name): name for name in known}
@@ -72,16 +72,16 @@ def place_names(
     for place, spelled in enumerate(given):
         name = spellings.get(folded(spelled))
         if name in places:
-            findings.fault(line, f"{name} is named twice")
+            faults.add(line, f"{name} is named twice")
         elif name:
             places[name] = place
         elif spelled.strip():
-            findings.ignored.add(spelled.strip())
+            faults.ignored.add(spelled.strip())
     return places
 
 
 def json_lines(
-    lines: Sequence[str], keys: Collection[str], findings: Findings
+    lines: Sequence[str], keys: Collection[str], faults: FileFaults
 ) -> Iterator[tuple[int, dict[str, Raw]]]:
     """Each line's number and its known keys. Values stay unparsed, so no fault repeats one."""
     for number, line in enumerate(lines, 1):
@@ -90,7 +90,7 @@ def json_lines(
         try:
             fields = _OBJECT.decode(line)
         except (msgspec.DecodeError, RecursionError) as error:
-            findings.fault(number, f"expected one whole JSON object on the line ({error})")
+            faults.add(number, f"expected one whole JSON object on the line ({error})")
         else:
-            places, values = place_names(list(fields), keys, number, findings), [*fields.values()]
+            places, values = place_names(list(fields), keys, number, faults), [*fields.values()]
             yield number, {key: values[place] for key, place in places.items()}

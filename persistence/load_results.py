@@ -5,15 +5,19 @@ from datetime import datetime
 from typing import Any, NamedTuple, TypeAlias
 from uuid import UUID
 
+from domain.crm_events import CHESSBOARD
+from domain.outcomes import Outcome
 from persistence.database import Connection
 
 Span: TypeAlias = tuple[UUID, UUID]
 
 _PAGE_ROWS = 20_000
-_RESULTS = """
+_IS_DUPLICATE = f"outcome = '{Outcome.SKIPPED_DUPLICATE}'"
+_RESULTS = f"""
     from history
-    where entity_id between $1 and $2 and consumer = 'chessboard' and message_id is not null
-        and outcome not in ('waiting', 'dead-lettered')
+    where entity_id between $1 and $2 and consumer = '{CHESSBOARD.name}'
+        and message_id is not null
+        and outcome not in ('{Outcome.WAITING}', '{Outcome.DEAD_LETTERED}')
 """
 
 
@@ -26,7 +30,7 @@ class Tally(NamedTuple):
 async def tally(connection: Connection, span: Span) -> Tally:
     (row,) = await connection.fetch(
         f"""
-        select count(*), count(*) filter (where outcome = 'skipped-duplicate'), count(published_id)
+        select count(*), count(*) filter (where {_IS_DUPLICATE}), count(published_id)
         {_RESULTS}
         """,
         *span,
@@ -37,7 +41,7 @@ async def tally(connection: Connection, span: Span) -> Tally:
 def results(connection: Connection, span: Span) -> AsyncIterator[list[Any]]:
     """Pages of: the MessageId's last 32 bits, is a duplicate, published, epoch seconds."""
     query = f"""
-        select ('x' || right(message_id::text, 8))::bit(32)::int, outcome = 'skipped-duplicate',
+        select ('x' || right(message_id::text, 8))::bit(32)::int, {_IS_DUPLICATE},
                published_id is not null, date_part('epoch', recorded_at)
         {_RESULTS}
     """

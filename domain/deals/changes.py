@@ -9,9 +9,9 @@ import msgspec
 from msgspec import Struct
 
 from domain.contracts import Payload
-from domain.deals.events import MAX_REASON_CHARS, DocumentStatusChanged
-from domain.edits import RefusedError
+from domain.deals.events import DocumentStatusChanged
 from domain.envelope import Envelope, Wire
+from domain.errors import RefusedError
 from domain.messages import Outgoing
 
 T = TypeVar("T")
@@ -70,18 +70,6 @@ def message(event: Payload, rendering: Rendering, message_id: UUID, at: datetime
 def later_than(previous: datetime, now: datetime) -> datetime:
     """Readers order by time and drop what is older, so a slow clock must not turn it back."""
     return max(now, previous + timedelta(microseconds=1))
-
-
-def checked_text(text: str | None, name: str, max_chars: int = MAX_REASON_CHARS) -> str:
-    """Text that a person supplied. A refusal never repeats it."""
-    text = (text or "").strip()
-    if not text:
-        raise RefusedError(f"{name} is needed")
-    if len(text) > max_chars:
-        raise RefusedError(f"{name} may have at most {max_chars:,} characters, not {len(text):,}")
-    if any(char == "\0" or "\ud800" <= char <= "\udfff" for char in text):
-        raise RefusedError(f"{name} must be valid Unicode text without NUL")
-    return text
 
 
 def checked_id(value: UUID, name: str) -> UUID:

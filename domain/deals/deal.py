@@ -7,12 +7,13 @@ from msgspec.structs import replace
 
 from domain.contracts import Payload
 from domain.crm_events import DealCompleted
-from domain.deals.changes import Change, Entry, checked_id, checked_text, later_than
+from domain.deals.changes import Change, Entry, checked_id, later_than
 from domain.deals.endings import DealCancelledWithReason, Money
 from domain.deals.enums import FINAL_STATUSES, DealStatus, Role, StepGroup
 from domain.deals.events import DealCreated, DealMembersChanged, DealStageChanged, Member
-from domain.edits import RefusedError
 from domain.envelope import Wire
+from domain.errors import RefusedError
+from domain.text import checked_text
 
 MAX_NAME_CHARS = 100
 

@@ -5,12 +5,13 @@ from uuid import UUID
 
 from msgspec.structs import replace
 
-from domain.deals.changes import Change, Entry, checked_id, checked_text, later_than
+from domain.deals.changes import Change, Entry, checked_id, later_than
 from domain.deals.deal import Deal, require_open
 from domain.deals.enums import DocumentStatus, DocumentType
 from domain.deals.events import DocumentStatusChanged
-from domain.edits import RefusedError
 from domain.envelope import Wire
+from domain.errors import RefusedError
+from domain.text import checked_text
 
 # Each status, and the only one that it can follow. Accepted and Rejected lead nowhere.
 _FOLLOWS = {

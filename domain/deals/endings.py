@@ -6,9 +6,9 @@ import msgspec
 from msgspec import Raw
 
 from domain.crm_events import DealCancelled
-from domain.deals.changes import checked_text
-from domain.edits import RefusedError
 from domain.envelope import Wire
+from domain.errors import RefusedError
+from domain.text import checked_text
 
 _MAX_AMOUNT = Decimal(10) ** 18
 _MAX_DECIMALS = 4

@@ -21,8 +21,6 @@ from domain.deals.enums import (
 from domain.envelope import Instant, Wire, real_id
 from domain.outcomes import Caution
 
-MAX_REASON_CHARS = 1000
-
 _UNKNOWN = (Caution.UNKNOWN_ENUM,)
 
 

@@ -1,7 +1,8 @@
 """What people read. An event with any value that we do not know gets the neutral text."""
 
 from domain.deals.enums import DealStatus, DocumentStatus, DocumentType, EnumValue, StepGroup
-from domain.deals.events import MAX_REASON_CHARS, DealStageChanged, DocumentStatusChanged
+from domain.deals.events import DealStageChanged, DocumentStatusChanged
+from domain.text import MAX_REASON_CHARS
 
 NEUTRAL_STAGE = "Этап сделки изменён"
 NEUTRAL_DOCUMENT = "Статус документа обновлён"

@@ -159,7 +159,7 @@ def list_deals(
 @app.command()
 def show(deal_id: DealId, as_json: AsJson = False) -> None:
     """Show a deal."""
-    from ops.deals.producer import load_deal
+    from ops.deals.lookup import load_deal
     from ops.deals.terminal import query
 
     deal, _ = query(lambda connection: load_deal(connection, deal_id))
@@ -169,7 +169,7 @@ def show(deal_id: DealId, as_json: AsJson = False) -> None:
 @app.command()
 def timeline(deal_id: DealId, as_json: AsJson = False) -> None:
     """Show every change of a deal and of its documents."""
-    from ops.deals.producer import load_timeline
+    from ops.deals.lookup import load_timeline
     from ops.deals.terminal import fields_of, print_rows, query
 
     entries = query(lambda connection: load_timeline(connection, deal_id))

@@ -162,7 +162,7 @@ def discard(
     from ops.backends import current_settings, open_database
     from ops.dlq import discard as discarding
     from ops.dlq.selection import select
-    from ops.objects.edits import Editor
+    from ops.editor import Editor
 
     wanted = _choice(ids, _filter(code, object_id, deal, consumer, since, until), everything)
     editor = Editor(author(by))

@@ -24,9 +24,9 @@ def send(
     from ops.backends import current_settings
     from ops.event_file import read_events, send_events
 
-    messages, findings = read_events(file)
-    if findings.ignored:
-        say(f"Ignoring unknown keys: {sorted(findings.ignored)}")
+    messages, faults = read_events(file)
+    if faults.ignored:
+        say(f"Ignoring unknown keys: {sorted(faults.ignored)}")
     settings = current_settings(postgres=False, kafka=True)
     with Progress(console=stderr, transient=True, disable=not stderr.is_terminal) as progress:
         task = progress.add_task("Sending", total=len(messages))

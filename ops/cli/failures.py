@@ -3,12 +3,12 @@
 import socket
 import ssl
 
-import asyncpg
 from aiokafka.errors import KafkaError
+from domain.errors import RefusedError
 
-from domain.edits import RefusedError
 from infra.errors import UserError
 from infra.loops import describe
+from persistence.database import UNREACHABLE
 
 
 def explain(error: Exception) -> str | None:
@@ -20,8 +20,8 @@ def explain(error: Exception) -> str | None:
     if isinstance(error, KafkaError):
         return f"Kafka failed ({describe(error)}). Check the CHESSBOARD_KAFKA_* settings."
     network = (ConnectionError, TimeoutError, socket.gaierror, ssl.SSLError)
-    if isinstance(error, (*network, asyncpg.PostgresError, asyncpg.InterfaceError)):
-        return f"Postgres failed ({describe(error)}). Check CHESSBOARD_POSTGRES_DSN."
-    if isinstance(error, OSError):
+    if isinstance(error, OSError) and not isinstance(error, network):
         return str(error)
+    if isinstance(error, UNREACHABLE):
+        return f"Postgres failed ({describe(error)}). Check CHESSBOARD_POSTGRES_DSN."
     return None

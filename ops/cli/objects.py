@@ -41,13 +41,13 @@ def import_(
 
     Columns: PropertyObjectId, TenantId, ProjectId; optionally Section, Floor, Number and Status.
     """
-    from ops.objects.edits import Editor
+    from ops.editor import Editor
     from ops.objects.import_file import ObjectFile
     from ops.objects.text import on_the_wire
 
     editor, objects = Editor(author(by)), ObjectFile(file)
-    if objects.findings.ignored:
-        say(f"Ignoring unknown columns: {sorted(objects.findings.ignored)}")
+    if objects.faults.ignored:
+        say(f"Ignoring unknown columns: {sorted(objects.faults.ignored)}")
     result = _with_database(lambda database: objects.import_into(database, editor))
     print_record(on_the_wire(result), as_json)
     if result.status_kept:
@@ -152,7 +152,8 @@ def _edit(
     by: str | None,
     as_json: bool,
 ) -> None:
-    from ops.objects.edits import Editor, edit_object
+    from ops.editor import Editor
+    from ops.objects.edits import edit_object
 
     editor = Editor(author(by))
     step = _with_database(

@@ -43,7 +43,7 @@ _NO_POSTGRES = (
     "This page comes back by itself; “chessboard doctor” says what is wrong."
 )
 
-Page = Callable[[web.Request, Database], Awaitable[View]]
+PageHandler = Callable[[web.Request, Database], Awaitable[View]]
 
 
 class Console:
@@ -55,7 +55,7 @@ class Console:
 
     def routes(self) -> list[web.RouteDef]:
         """Each route guards itself, so the probes and /metrics beside them stay open."""
-        pages: dict[str, Page] = {
+        pages: dict[str, PageHandler] = {
             "/": partial(overview, totals=self._totals, trend=self.trend),
             "/projects/{id}": board,
             "/objects": jump,
@@ -77,7 +77,7 @@ class Console:
         finally:
             self._database.close()
 
-    async def _answer(self, page: Page, request: web.Request) -> web.Response:
+    async def _answer(self, page: PageHandler, request: web.Request) -> web.Response:
         try:
             access.admit(request, self._settings)
             # This also bounds the wait for the one connection, which other requests may hold.

@@ -9,7 +9,8 @@ from domain.deals.changes import Change
 from domain.deals.document import Document
 from domain.deals.enums import DocumentStatus, DocumentType
 from infra.clock import new_id
-from ops.deals.producer import Producer, load_deal, load_document
+from ops.deals.lookup import load_deal, load_document
+from ops.deals.producer import Producer
 from persistence.database import Connection
 
 _Decided: TypeAlias = tuple[Change[Document], int]

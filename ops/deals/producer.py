@@ -5,13 +5,13 @@ from datetime import datetime
 from typing import Any
 from uuid import UUID
 
-from domain.deals.changes import Change, ContractVersion, Entry, message, v1
+from domain.errors import RefusedError
+
+from domain.deals.changes import Change, ContractVersion, message, v1
 from domain.deals.deal import Deal
 from domain.deals.document import Document
-from domain.edits import RefusedError
 from domain.messages import Outgoing
-from infra.clock import Clock, new_id, utc_now
-from infra.errors import UserError
+from infra.clock import new_id, utc_now
 from infra.telemetry import Telemetry
 from persistence import outbox
 from persistence.database import Connection, Database
@@ -23,25 +23,20 @@ _ATTEMPTS = 3
 
 class Producer:
     def __init__(
-        self,
-        database: Database,
-        telemetry: Telemetry,
-        versions: Sequence[ContractVersion] = (v1,),
-        clock: Clock = utc_now,
+        self, database: Database, telemetry: Telemetry, versions: Sequence[ContractVersion] = (v1,)
     ) -> None:
         """Each event is published once per entry of `versions` that has a form for it."""
-        self.database = database
+        self._database = database
         self._telemetry = telemetry
         self._versions = versions
-        self._clock = clock
 
     async def commit(
         self, decide: Callable[[Connection, datetime], Awaitable[tuple[Change[T], int]]]
     ) -> T:
         """`decide` gives a change and the version that it read. A lost check asks it again."""
         for _ in range(_ATTEMPTS):
-            async with self.database.transaction() as connection:
-                change, version = await decide(connection, self._clock())
+            async with self._database.transaction() as connection:
+                change, version = await decide(connection, utc_now())
                 if not await _save(connection, change.after, version):
                     continue
                 await aggregates.add_entry(connection, change.after.deal_id, change.entry)
@@ -72,20 +67,3 @@ async def _save(connection: Connection, state: Deal | Document, version: int) ->
     if isinstance(state, Deal):
         return await DEALS.save(connection, state.deal_id, state, version)
     return await DOCUMENTS.save(connection, state.document_id, state, version)
-
-
-async def load_deal(connection: Connection, deal_id: UUID) -> tuple[Deal, int]:
-    if found := await DEALS.load(connection, deal_id):
-        return found
-    raise UserError(f"There is no deal {deal_id}. `chessboard deals list` shows the deals.")
-
-
-async def load_document(connection: Connection, document_id: UUID) -> tuple[Document, int]:
-    if found := await DOCUMENTS.load(connection, document_id):
-        return found
-    raise UserError(f"There is no document {document_id}. See `chessboard documents list`.")
-
-
-async def load_timeline(connection: Connection, deal_id: UUID) -> list[Entry]:
-    await load_deal(connection, deal_id)
-    return await aggregates.timeline(connection, deal_id)

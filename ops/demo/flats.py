@@ -20,8 +20,8 @@ from ops.cli.output import print_table, stdout
 from ops.demo.board import board
 from ops.demo.day import day_ending
 from ops.demo.stage import WIDTH, Stage, Story, expect, heading, narrate
+from ops.editor import Editor
 from ops.event_file import send_events
-from ops.objects.edits import Editor
 from ops.objects.import_file import ObjectFile
 from ops.objects.text import OUTCOME_STYLES, print_facts, print_timeline
 from persistence import object_views

@@ -2,8 +2,10 @@
 
 from collections.abc import AsyncIterator, Sequence
 
+from domain.text import checked_text
+
 from ops.dlq.results import DISCARDED, Result, result, unchanged
-from ops.objects.edits import MAX_REASON_CHARS, Editor, checked_note
+from ops.editor import Editor
 from persistence import letter_repairs, letter_views
 from persistence.database import Database
 from persistence.letter_repairs import Stub
@@ -16,7 +18,7 @@ async def discard(
 ) -> AsyncIterator[list[Result]]:
     resolution = f"discarded by {editor.name}"
     if reason is not None:
-        resolution += f": {checked_note(reason, 'The reason (--reason)', MAX_REASON_CHARS)}"
+        resolution += f": {checked_text(reason, 'a reason (--reason)')}"
     # An object's letters go together: each new version costs a busy shard one of its attempts.
     ordered = sorted(stubs, key=lambda stub: stub.entity_id.int if stub.entity_id else 0)
     for start in range(0, len(ordered), _PER_TRANSACTION):

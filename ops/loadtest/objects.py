@@ -2,8 +2,8 @@
 
 from infra.settings import Settings
 from ops.backends import open_database
+from ops.editor import Editor
 from ops.loadtest.ids import Ids
-from ops.objects.edits import Editor
 from ops.objects.importing import ObjectRow, import_objects
 
 _OBJECTS_PER_PROJECT = 1000

@@ -10,11 +10,8 @@ from filelock import FileLock
 
 from infra.errors import UserError
 from ops.local.kafka import Kafka
-from ops.local.ports import free_port
 from ops.local.postgres import Postgres
 from ops.local.signals import interrupt_on_termination, uninterrupted
-
-__all__ = ["LocalStack", "free_port", "throwaway_stack"]
 
 
 class LocalStack:

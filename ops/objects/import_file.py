@@ -8,9 +8,9 @@ from uuid import UUID
 import msgspec
 
 from infra.errors import UserError
-from ops.input_files import Findings, json_lines, read_lines
+from ops.editor import Editor
+from ops.input_files import FileFaults, json_lines, read_lines
 from ops.objects.cells import PARSERS, REQUIRED, BadCellError
-from ops.objects.edits import Editor
 from ops.objects.importing import ImportResult, MovedObjectsError, ObjectRow, import_objects
 from ops.objects.sheet import sheet_rows
 from persistence.database import Database
@@ -25,16 +25,16 @@ class ObjectFile:
     """Raises `UserError` with the file's faults, if it has any."""
 
     def __init__(self, path: Path) -> None:
-        self.findings = Findings(path)
+        self.faults = FileFaults(path)
         self.rows: dict[UUID, ObjectRow] = {}
         self._lines: dict[UUID, int] = {}
         lines = read_lines(path)
         opening = next(filter(None, map(str.strip, lines)), "")
         is_json = opening.startswith("{") or path.suffix.lower() in _JSON_SUFFIXES
-        for line, cells in self._json_rows(lines) if is_json else sheet_rows(lines, self.findings):
+        for line, cells in self._json_rows(lines) if is_json else sheet_rows(lines, self.faults):
             if row := self._parse(line, cells):
                 self._add(line, row)
-        self.findings.refuse_if_faulty()
+        self.faults.refuse_if_faulty()
         if not self.rows:
             raise UserError(f"{path} lists no objects. Nothing was changed.")
 
@@ -50,18 +50,18 @@ class ObjectFile:
                 ):
                     if given != stored:
                         text = f"the object belongs to {stored}, and an import cannot move it"
-                        self.findings.fault(line, text, column)
-            self.findings.refuse_if_faulty()
+                        self.faults.add(line, text, column)
+            self.faults.refuse_if_faulty()
             raise
 
     def _json_rows(self, lines: Sequence[str]) -> Iterator[tuple[int, dict[str, str]]]:
-        for line, fields in json_lines(lines, PARSERS, self.findings):
+        for line, fields in json_lines(lines, PARSERS, self.faults):
             cells = {}
             for column, raw in fields.items():
                 try:
                     cells[column] = _as_cell(_SCALAR.decode(raw))
                 except msgspec.DecodeError:
-                    self.findings.fault(line, "expected text, a number or null", column)
+                    self.faults.add(line, "expected text, a number or null", column)
             if len(cells) == len(fields):
                 yield line, cells
 
@@ -74,7 +74,7 @@ class ObjectFile:
                     raise BadCellError("a GUID is required")
                 values.append(parse(text) if text else None)
             except BadCellError as error:
-                self.findings.fault(line, str(error), column)
+                self.faults.add(line, str(error), column)
         return ObjectRow(*values) if len(values) == len(PARSERS) else None
 
     def _add(self, line: int, row: ObjectRow) -> None:
@@ -84,7 +84,7 @@ class ObjectFile:
             for column, ours, theirs in zip(PARSERS, row, first, strict=True):
                 if ours != theirs:
                     text = f"line {first_line} gives the same object another value"
-                    self.findings.fault(line, text, column)
+                    self.faults.add(line, text, column)
 
 
 def _as_cell(value: str | float | None) -> str:

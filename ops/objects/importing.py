@@ -9,7 +9,8 @@ from domain.crm_events import CHESSBOARD
 from domain.envelope import Wire
 from infra.clock import utc_now
 from infra.errors import UserError
-from ops.objects.edits import Editor, recount
+from ops.editor import Editor
+from ops.objects.edits import recount
 from persistence import journal, object_import, objects
 from persistence.database import Connection, Database
 from persistence.object_import import ObjectRow, Owner

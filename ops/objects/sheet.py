@@ -6,24 +6,24 @@ from contextlib import suppress
 from itertools import islice
 
 from infra.errors import UserError
-from ops.input_files import Findings, folded, place_names
+from ops.input_files import FileFaults, folded, place_names
 from ops.objects.cells import GUID, PARSERS, REQUIRED
 
 _SEPARATORS = ",;\t|"
 _HEADER_WITHIN_ROWS = 50
 
 
-def sheet_rows(lines: Sequence[str], findings: Findings) -> Iterator[tuple[int, dict[str, str]]]:
+def sheet_rows(lines: Sequence[str], faults: FileFaults) -> Iterator[tuple[int, dict[str, str]]]:
     """Each row's first line, and its cells by column."""
-    separator, header, header_end = _find_header(lines, findings)
-    places = place_names(header, PARSERS, header_end, findings)
+    separator, header, header_end = _find_header(lines, faults)
+    places = place_names(header, PARSERS, header_end, faults)
     for name in REQUIRED:
         if name not in places:
-            findings.fault(header_end, f"the header has no {name} column")
+            faults.add(header_end, f"the header has no {name} column")
     for number, title in enumerate(lines[: header_end - 1], 1):
         if len(GUID.findall(title)) >= len(REQUIRED):
-            findings.fault(number, f"an object stands above the header, on line {header_end}")
-    findings.refuse_if_faulty()
+            faults.add(number, f"an object stands above the header, on line {header_end}")
+    faults.refuse_if_faulty()
 
     width = max(place for place, name in enumerate(header, 1) if name.strip())
     reader = csv.reader(lines[header_end:], delimiter=separator, skipinitialspace=True, strict=True)
@@ -32,15 +32,15 @@ def sheet_rows(lines: Sequence[str], findings: Findings) -> Iterator[tuple[int, 
         for cells in reader:
             if "".join(cells[width:]).strip():
                 advice = f"if a value holds {separator!r}, put it in double quotes"
-                findings.fault(number, f"more cells than the header names; {advice}")
+                faults.add(number, f"more cells than the header names; {advice}")
             elif "".join(cells).strip() and cells != header:
                 yield number, {name: cells[at] for name, at in places.items() if at < len(cells)}
             number = header_end + reader.line_num + 1
     except csv.Error as error:
-        findings.fault(number, f"cannot read on from here ({error}); check the double quotes")
+        faults.add(number, f"cannot read on from here ({error}); check the double quotes")
 
 
-def _find_header(lines: Sequence[str], findings: Findings) -> tuple[str, list[str], int]:
+def _find_header(lines: Sequence[str], faults: FileFaults) -> tuple[str, list[str], int]:
     """The separator is the one that makes a row into column names. Also gives its last line."""
     required = {folded(name) for name in REQUIRED}
     for separator in _SEPARATORS:
@@ -50,6 +50,6 @@ def _find_header(lines: Sequence[str], findings: Findings) -> tuple[str, list[st
                 if len(required.intersection(map(folded, cells))) > 1:
                     return separator, cells, reader.line_num
     raise UserError(
-        f"Found no header in the first {_HEADER_WITHIN_ROWS} rows of {findings.path}. Expected "
+        f"Found no header in the first {_HEADER_WITHIN_ROWS} rows of {faults.path}. Expected "
         f"UTF-8 CSV whose header names {', '.join(REQUIRED)}, or one JSON object on each line."
     )

@@ -3,13 +3,14 @@
 from typing import Annotated, Any
 
 import msgspec
+from domain.text import MAX_REASON_CHARS
 from msgspec import Meta, Raw
 
 from domain.crm_events import CHESSBOARD, DealCancelled
 from domain.deals.deliveries import Card, Notification
 from domain.deals.endings import DealCancelledWithReason
 from domain.deals.enums import DocumentStatus
-from domain.deals.events import MAX_REASON_CHARS, NOTIFICATIONS, DocumentStatusChanged
+from domain.deals.events import NOTIFICATIONS, DocumentStatusChanged
 from domain.envelope import Envelope, Wire
 from domain.property_object import STATUS_TOPIC, StatusChanged
 from ops.schemas.compatibility import Schema

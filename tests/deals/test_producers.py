@@ -6,11 +6,11 @@ from uuid import uuid4
 
 import asyncpg
 import pytest
+from domain.errors import RefusedError
 
 from actors.deals.messenger import MessengerHandler
 from actors.deals.notifications import NotificationsHandler
 from domain.deals.enums import DocumentType
-from domain.edits import RefusedError
 from infra.errors import UserError
 from ops.deals.deals import Deals
 from ops.deals.documents import Documents

@@ -12,8 +12,9 @@ from aiokafka import AIOKafkaConsumer, AIOKafkaProducer
 from aiokafka.admin import AIOKafkaAdminClient, NewTopic
 
 from infra.errors import UserError
+from ops.local.ports import free_port
 from ops.local.processes import start_time, wait_until
-from ops.local.stack import LocalStack, free_port
+from ops.local.stack import LocalStack
 
 
 @pytest.fixture

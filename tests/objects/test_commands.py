@@ -2,12 +2,12 @@ import json
 from uuid import uuid4
 
 import pytest
+from domain.errors import RefusedError
+from ops.editor import Editor
 
 from actors.routing import owner
-from domain.edits import RefusedError
 from domain.property_object import SYSTEM_USER_ID
 from infra.errors import UserError
-from ops.objects.edits import Editor
 from persistence import services
 from tests.support import crm
 from tests.support.world import apply
@@ -75,7 +75,7 @@ async def test_a_release_needs_the_holder_and_a_reason_and_records_who(world, co
     with pytest.raises(RefusedError, match="only a Free object"):
         await command("objects", "hide", flat)
     for reason in (" ", "x" * 1001, "\udcff"):
-        with pytest.raises(UserError, match="--reason"):
+        with pytest.raises(RefusedError, match="--reason"):
             await command(*release, A, "--reason", reason)
     assert (await command(*release, A)).exit_code == 2
     assert await world.flat(flat) == before

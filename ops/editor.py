@@ -1,0 +1,25 @@
+"""The person behind an edit, an import or a discard."""
+
+from uuid import UUID, uuid5
+
+from domain.text import checked_text
+
+from domain.property_object import SYSTEM_USER_ID
+from infra.errors import UserError
+
+MAX_AUTHOR_CHARS = 200
+_PEOPLE = UUID("5f0c7f0e-6a53-4c0b-9d55-0c4e55b0a2d1")
+
+
+class Editor:
+    """Who makes a change: a user's GUID, or a name, which always maps to the same GUID."""
+
+    def __init__(self, name: str) -> None:
+        self.name = checked_text(name, "an author (--by)", MAX_AUTHOR_CHARS)
+        try:
+            self.user_id = UUID(self.name)
+        except ValueError:
+            self.user_id = uuid5(_PEOPLE, self.name)
+        # Under the consumer's own id, the change would pass for one that it had already seen.
+        if self.user_id == SYSTEM_USER_ID or not self.user_id.int:
+            raise UserError(f"{self.name} is not a person's id. Name yourself with --by.")
