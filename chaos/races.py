@@ -11,6 +11,8 @@ from typing import Any, NamedTuple
 from uuid import UUID
 
 import msgspec
+from domain.errors import RefusedError
+from ops.editor import Editor
 
 from chaos.rig import Rig
 from domain import edits
@@ -20,11 +22,11 @@ from infra.clock import utc_now
 from ops.loadtest.ids import Ids
 from ops.loadtest.objects import add_objects
 from ops.loadtest.outages import persist
-from ops.objects.edits import Editor, edit_object
+from ops.objects.edits import edit_object
 from persistence.database import Database
 
 _EACH = 5
-_SPREAD_S = 0.04
+_SPREAD_S = 0.15
 _ILLEGAL = "CHESSBOARD_PROPERTY_OBJECT_INVALID_STATUS_TRANSITION"
 
 
@@ -154,7 +156,7 @@ class Races:
             ):
                 return
         rule = {"hide": edits.hide, "unhide": edits.unhide, "release": release}[name]
-        with suppress(edits.RefusedError):
+        with suppress(RefusedError):
             await edit_object(database, flat, rule, name=name, editor=Editor("chaos"))
 
     async def _send(self, number: int, event: str, sending: asyncio.Event) -> None:

@@ -1,5 +1,6 @@
 """What the drills print."""
 
+import logging
 import shutil
 import tempfile
 from collections.abc import Callable, Mapping
@@ -18,6 +19,7 @@ _MAX_EXAMPLES = 3
 
 def run_drill(drill: Callable[[LocalStack, Path], bool]) -> None:
     """Give it a stack and a folder for logs, which stays if it fails. Exits with its result."""
+    logging.getLogger("aiokafka").setLevel(logging.CRITICAL)  # It reports each retry in an outage.
     logs, passed = Path(tempfile.mkdtemp(prefix="chessboard-chaos-")), False
     try:
         say("Starting a throwaway Postgres and Kafka.")

@@ -51,13 +51,16 @@ async def rig_on(stack: LocalStack, logs: Path, source: Path = SOURCE) -> AsyncI
         copies = Copies(
             settings.model_copy(update={"postgres_dsn": proxied}), database, source, logs
         )
-        watching = asyncio.create_task(copies.watch())
         try:
-            copies.start()
-            await until_whole(copies)
-            yield Rig(stack, settings, database, proxy, copies)
+            # With no fault yet, a copy that fails to start would only fail again.
+            await asyncio.to_thread(copies.start().process.wait_until_ready)
+            watching = asyncio.create_task(copies.watch())
+            try:
+                await until_whole(copies)
+                yield Rig(stack, settings, database, proxy, copies)
+            finally:
+                watching.cancel()
         finally:
-            watching.cancel()
             copies.close()
             database.close()
 
