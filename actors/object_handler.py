@@ -34,7 +34,11 @@ class ObjectHandler(Handler[ObjectActor]):
         self, connection: Connection, actors: Sequence[ObjectActor]
     ) -> dict[UUID, UUID | None]:
         flats = (actor.flat for actor in actors if actor.flat)
-        return await objects.save(connection, flats, SYSTEM_USER_ID)
+        lost = await objects.save(connection, flats, SYSTEM_USER_ID)
+        # "Not found" has no version to check, and an import may have outdated it just the same.
+        if unknown := [actor.id for actor in actors if not actor.flat]:
+            lost |= {flat.id: SYSTEM_USER_ID for flat in await objects.load(connection, unknown)}
+        return lost
 
     async def changed_under_waits(self, connection: Connection, limit: int) -> list[UUID]:
         return await objects.changed_under_waits(

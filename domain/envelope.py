@@ -1,5 +1,6 @@
 """The JSON envelope around every event: reading it as .NET services write it, and writing it."""
 
+import re
 from codecs import BOM_UTF8
 from datetime import UTC, datetime
 from functools import cache
@@ -12,6 +13,10 @@ from msgspec import Meta, Raw, Struct
 MAX_EVENT_BYTES = 256 * 1024
 MAX_NOTE_CHARS = 200
 NULL = Raw(b"null")
+
+# Anything later is "infinity" to the Postgres driver, and would come back with no offset.
+_LAST_INSTANT = datetime(9999, 12, 31, 23, 59, 59, tzinfo=UTC)
+_ESCAPES = re.compile(rb"(?i)\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|(?P<half>\\ud[89a-f]\w\w)")
 
 Instant: TypeAlias = Annotated[datetime, Meta(tz=True)]
 
@@ -62,15 +67,21 @@ def decode(
         try:
             if not always_recase:
                 return decoder.decode(value)
-        except msgspec.ValidationError:
+        except msgspec.DecodeError:
             pass
-        return decoder.decode(msgspec.json.encode(_recased(Raw(value), decoder.type)))
+        return decoder.decode(msgspec.json.encode(_recased(Raw(_mended(value)), decoder.type)))
     except RecursionError:
         raise InvalidEventError("the JSON is nested too deep") from None
     except UnicodeError:
         raise InvalidEventError("the value is not UTF-8") from None
     except msgspec.DecodeError as error:
         raise InvalidEventError(str(error)) from None
+
+
+def _mended(value: bytes) -> bytes:
+    """Two things that .NET writes and the parser refuses: its last instant, and half an emoji."""
+    value = value.replace(b"9999-12-31T23:59:59.9999999", b"9999-12-31T23:59:59")
+    return _ESCAPES.sub(lambda found: rb"\ufffd" if found["half"] else found[0], value)
 
 
 def _recased(raw: Raw, shape: Any) -> object:
@@ -107,7 +118,7 @@ def real_time(value: datetime, field: str) -> datetime:
     if value.year == 1:
         raise InvalidEventError(f"`{field}` is not set")
     try:
-        return value.astimezone(UTC)
+        return min(value.astimezone(UTC), _LAST_INSTANT)
     except OverflowError:
         raise InvalidEventError(f"`{field}` is out of range") from None
 

@@ -42,6 +42,12 @@ class Checkpoints:
         self.advance()
         return checkpoint
 
+    def forget_positions(self) -> None:
+        """After a rebalance they may be behind what another member has committed."""
+        self.safe.clear()
+        for checkpoint in self._open:
+            checkpoint.positions = {}
+
     def advance(self) -> None:
         while self._open and not self._open[0].pending:
             done = self._open.popleft()

@@ -55,6 +55,7 @@ class Session(ConsumerRebalanceListener):  # type: ignore[misc]
         await self._router.wait_until_empty(_REVOKE_DRAIN_S)
         with suppress(KafkaError, TimeoutError):
             await self._commit()
+        self._router.checkpoints.forget_positions()
 
     async def _poll_until(self, stopping: asyncio.Event) -> None:
         await until_one_ends(self._keep_polling(), stopping.wait())

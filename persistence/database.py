@@ -23,6 +23,8 @@ BAD_DATA = (
 )
 """Those of them for which trying again cannot help, as the values themselves were refused."""
 
+# A suspended command or a dropped link must not keep its locks: a shard may be waiting for them.
+_ANY_SESSION = {"idle_in_transaction_session_timeout": "4000", "jit": "off"}
 BATCH_SESSION = {
     # A frozen actor's locks must go well inside the SLA, and its replacement must outwait them.
     "idle_in_transaction_session_timeout": "1500",
@@ -51,7 +53,7 @@ class Database:
         """`user` names the session in `pg_stat_activity`; `timeout_s` bounds each statement."""
         self._dsn = settings.postgres_dsn
         self._timeout_s = timeout_s
-        self._session = {"application_name": f"chessboard {user}", "jit": "off", **session}
+        self._session = {"application_name": f"chessboard {user}", **_ANY_SESSION, **session}
         self._connection: Connection | None = None
         self._lock = asyncio.Lock()
 

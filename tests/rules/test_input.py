@@ -51,7 +51,7 @@ def essence(event):
         changed("PropertyObjectId", FLAT.hex),
         changed("CreatedAt", f"{crm.START:%Y-%m-%dT%H:%M:%S}Z"),
         changed("CreatedAt", f"{crm.at(3 * 3600):%Y-%m-%dT%H:%M:%S}.0000001+03:00"),
-        changed("Unheard", {"of": [1e300, "\u0000"]}),
+        changed("Unheard", {"of": [1e300, "\u0000", "\ud800"]}),
         raw("\ufeff" + TEXT),
         raw("\ufeff\n" + json.dumps(camel(json.loads(TEXT)), indent=2)),
     ],
@@ -64,6 +64,17 @@ def test_a_variant_reads_as_the_clean_event(message):
 def test_a_camel_case_correlation_id_is_kept():
     envelope = camel(CLEAN.value | {"CorrelationId": "заказ 7"})
     assert read(crm.Message(CLEAN.topic, envelope)).correlation_id == "заказ 7"
+
+
+def test_half_an_emoji_in_free_text_is_replaced_and_the_rest_is_kept():
+    event = read(crm.cancelled(FLAT, DEAL, 0, CancelReason="😀 \\ud83d cut \ud83d"))
+    assert event.payload.log_fields() == {"CancelReason": "😀 \\ud83d cut \ufffd"}
+
+
+@pytest.mark.parametrize("nines", [6, 7])
+def test_the_last_instant_of_dotnet_is_a_timer_like_any_other(nines):
+    event = read(changed("ReserveExpiresAt", f"9999-12-31T23:59:59.{'9' * nines}+00:00"))
+    assert event.payload.reserve_expires_at.isoformat() == "9999-12-31T23:59:59+00:00"
 
 
 @pytest.mark.parametrize("version", [2, "1", None, ...])

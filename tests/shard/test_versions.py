@@ -5,8 +5,10 @@ from uuid import uuid4
 
 import pytest
 
+from actors.commands import Wake
 from actors.object_handler import ObjectHandler
 from domain.property_object import SYSTEM_USER_ID
+from ops.backends import open_database
 from tests.support import crm
 from tests.support.world import apply
 
@@ -81,6 +83,33 @@ async def test_an_unknown_object_is_looked_up_again_for_the_next_event(world):
 
     assert [step["to_status"] for step in await world.history(flat)] == [None, "Reserved", "Booked"]
     assert await world.count("waiting_events") == 0
+
+
+async def test_an_object_imported_just_before_its_last_retry_commits_is_not_dead_lettered(world):
+    flat = uuid4()
+    world.configure(not_found_backoff_s=(0,))
+    await apply(world.shard(), crm.created(flat, A, 1))
+
+    class Overtaken(ObjectHandler):
+        async def save(self, connection, actors):
+            if not await world.count("objects"):
+                await world.add_flats([flat])
+            return await super().save(connection, actors)
+
+    await apply(world.shard(Overtaken), wakes=[Wake(flat, cleared=crm.at(86_400))])
+
+    assert await outcomes(world, flat) == ["CHESSBOARD_PROPERTY_OBJECT_NOT_FOUND", "applied"]
+    assert await world.count("dead_letters") == 0
+
+
+async def test_a_command_that_hangs_in_its_transaction_loses_its_locks(world):
+    flat = await world.add_flat()
+    async with open_database(world.settings) as database, database.connection() as connection:
+        await connection.execute("begin; select from objects for update")
+
+        await asyncio.wait_for(edit(world, flat, "Hidden"), 30)
+
+    assert (await world.flat(flat))["status"] == "Hidden"
 
 
 async def test_three_conflicts_in_a_row_dead_letter_that_event_alone(world):
