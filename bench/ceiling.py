@@ -2,9 +2,11 @@
 
 import asyncio
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import AsyncIterator, Callable, Iterable, Sequence
+from contextlib import asynccontextmanager
 from itertools import chain, zip_longest
-from typing import Any, TypeAlias
+from operator import methodcaller
+from typing import Any, TypeAlias, cast
 
 from actors.attempt import Attempt
 from actors.cache import ActorCache
@@ -12,22 +14,50 @@ from actors.object_actor import ObjectActor
 from actors.object_handler import ObjectHandler
 from actors.routing import owner
 from bench.backlog import require_correct
-from bench.lab import Lab
+from bench.lab import Lab, sql
 from domain.crm_events import CHESSBOARD, ObjectEvent
 from domain.messages import Record
 from infra.clock import utc_now
+from infra.errors import UserError
 from infra.settings import Settings
 from ingest.router import MAX_BATCH_RECORDS
 from ops.backends import open_database
 from ops.loadtest.checker import check_states
 from ops.loadtest.problems import Problems
 from ops.loadtest.wire import Script
-from persistence.database import BATCH_SESSION, Database
+from ops.loadtest.workload import Workload
+from persistence.database import BATCH_SESSION, Connection, Database
 
-Transaction: TypeAlias = list[Any]
-"""asyncpg's record of each statement and its arguments."""
+Transaction: TypeAlias = list[Callable[[Connection], Any]]
 
 LANES = 2
+
+
+class _Recorder:
+    """Stands for a connection and notes each call. asyncpg's query logger would miss a COPY."""
+
+    def __init__(self, connection: Connection, calls: Transaction) -> None:
+        self._connection = connection
+        self._calls = calls
+
+    def __getattr__(self, method: str) -> Callable[..., Any]:
+        def call(*arguments: Any, **options: Any) -> Any:
+            self._calls.append(methodcaller(method, *arguments, **options))
+            return self._calls[-1](self._connection)
+
+        return call
+
+
+class _RecordingDatabase(Database):
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings, "rehearsal", session=BATCH_SESSION)
+        self.transactions: list[Transaction] = []
+
+    @asynccontextmanager
+    async def transaction(self) -> AsyncIterator[Connection]:
+        self.transactions.append([])
+        async with super().transaction() as connection:
+            yield cast(Connection, _Recorder(connection, self.transactions[-1]))
 
 
 async def rehearse(lab: Lab, script: Script, arrivals: Sequence[int]) -> list[list[Transaction]]:
@@ -52,32 +82,43 @@ async def replay(
         async with open_database(settings) as database, database.transaction() as connection:
             await check_states(connection, script, problems)
         require_correct(problems)
+        await _require_every_row(settings, script.workload)
     return round(len(script.workload.order) / seconds, 1)
 
 
 async def _record(settings: Settings, events: Sequence[ObjectEvent]) -> list[Transaction]:
-    database = Database(settings, "rehearsal", session=BATCH_SESSION)
+    database = _RecordingDatabase(settings)
     cache: ActorCache[ObjectActor] = ActorCache(settings.max_live_objects)
-    transactions: list[Transaction] = []
-    async with database.connection() as connection:
-        pass
     for start in range(0, len(events), MAX_BATCH_RECORDS):
         attempt = Attempt(ObjectHandler(settings), cache, database, utc_now)
         await attempt.decide(events[start : start + MAX_BATCH_RECORDS])
-        transactions.append([])
-        with connection.query_logger(transactions[-1].append):
-            await attempt.commit()
-    await asyncio.sleep(0)  # The logger is called from the loop.
+        await attempt.commit()
     database.close()
-    return transactions
+    return database.transactions
 
 
 async def _write(settings: Settings, transactions: Iterable[Transaction]) -> float:
     database = Database(settings, "ceiling", session=BATCH_SESSION)
-    async with database.connection() as connection:
+    async with database.connection():
         started = time.monotonic()
-        for statement in chain(*transactions):
-            await connection.execute(statement.query, *statement.args)
-        seconds = time.monotonic() - started
+    for calls in transactions:
+        async with database.transaction() as connection:
+            for call in calls:
+                await call(connection)
+    seconds = time.monotonic() - started
     database.close()
     return seconds
+
+
+async def _require_every_row(settings: Settings, workload: Workload) -> None:
+    """A write that escaped the recording would raise the ceiling unnoticed."""
+    ((marked, settled, unqueued),) = await sql(
+        settings,
+        """
+        select (select count(*) from inbox), count(*),
+               count(published_id) - (select count(*) from outbox)
+        from history where outcome <> 'waiting'
+        """,
+    )
+    if (marked, settled, unqueued) != (workload.events, len(workload.order), 0):
+        raise UserError("The ceiling did not write the service's inbox, history and outbox rows.")

@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from statistics import median
 from typing import NamedTuple
 
-from ops.thresholds import SLA_S
-
 from bench.backlog import Drain
 from bench.steady import Steady
 from domain.envelope import Wire
+from ops.thresholds import SLA_S
 
 
 class Row(NamedTuple):
