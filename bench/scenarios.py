@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TypeVar
 
 import msgspec
+from ops.output import say
 
 from bench import ceiling, contenders
 from bench.backlog import Drain, backlog_of, drain
@@ -19,7 +20,6 @@ from bench.figures import Drains, Figures, Hot, Long, Many, Profile, Quiet, Soak
 from bench.lab import Lab
 from bench.steady import Steady, hold
 from infra.settings import PREFIX, Settings
-from ops.cli.output import say
 from ops.loadtest.wire import Script
 from ops.loadtest.workload import Plan
 

@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
+from ops.output import stdout
 
 from chaos.report import counts, print_problems, run_drill, save_histories
 from chaos.rig import SOURCE, rig_on
 from chaos.sabotage import SABOTAGES, Sabotage, broken_copy
 from chaos.schedule import WINDOW_S, Strike, draw
 from chaos.trial import Verdict, run_trial
-from ops.cli.output import stdout
 from ops.loadtest.workload import Plan
 from ops.local.stack import LocalStack
 

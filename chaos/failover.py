@@ -8,16 +8,16 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from ops.thresholds import SLA_S
+from ops.output import stdout
 
 from chaos.report import print_problems, run_drill, save_histories
 from chaos.rig import Rig, rig_on, until_whole
 from chaos.schedule import Kind, Strike
 from chaos.trial import Verdict, run_trial
-from ops.cli.output import stdout
 from ops.loadtest.result import latency_of
 from ops.loadtest.workload import Plan
 from ops.local.stack import LocalStack
+from ops.thresholds import SLA_S
 
 _JUDGED = (Kind.KILL_SHARD, Kind.KILL_INGEST, Kind.KILL_RELAY, Kind.KILL_SUPERVISOR)
 _SLA_PLAN = Plan(rate=500, duration_s=60, objects=5000)

@@ -7,11 +7,11 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import typer
+from ops.output import say, stdout
 
 from chaos.rig import Rig, own_stack
 from chaos.trial import Verdict
 from infra.errors import UserError
-from ops.cli.output import say, stdout
 from ops.local.stack import LocalStack
 
 _MAX_EXAMPLES = 3

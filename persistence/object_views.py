@@ -65,15 +65,6 @@ class WaitingEvent(Wire):
     due_at: datetime
 
 
-class OpenLetter(Wire):
-    id: int
-    event_type: str
-    deal_id: UUID | None
-    error_code: str
-    reason: str
-    created_at: datetime
-
-
 class ProjectView(Wire):
     project_id: UUID
     property_objects_free_count: int
@@ -154,18 +145,6 @@ async def waiting_events(
         limit,
     )
     return [WaitingEvent(*row) for row in rows]
-
-
-async def open_letters(connection: Connection, object_id: UUID) -> list[OpenLetter]:
-    rows = await connection.fetch(
-        """
-        select id, event_type, deal_id, error_code, reason, created_at from dead_letters
-        where entity_id = $1 and closed_at is null and consumer = $2 order by id
-        """,
-        object_id,
-        CHESSBOARD.name,
-    )
-    return [OpenLetter(*row) for row in rows]
 
 
 async def projects(connection: Connection, limit: int | None = None) -> list[ProjectView]:

@@ -10,7 +10,8 @@ import typer
 from domain.deals.deal import Deal, PipelineStep, Terms
 from domain.deals.endings import Money
 from domain.deals.enums import StepGroup
-from ops.cli.output import AsJson, print_record
+from ops.cli.common import AsJson, Limit, produce, read
+from ops.output import fields_of, print_record, print_rows
 
 if TYPE_CHECKING:
     from ops.deals.deals import Deals
@@ -145,24 +146,24 @@ def list_deals(
     developer: Annotated[
         UUID | None, typer.Option(help="As this tenant sees them: its own, once engaged.")
     ] = None,
+    limit: Limit = None,
     as_json: AsJson = False,
 ) -> None:
     """List deals."""
-    from ops.deals.terminal import fields_of, print_rows, query
     from persistence.deals.aggregates import DEALS
 
-    found = query(lambda connection: DEALS.find(connection, None))
-    rows = [fields_of(deal) for deal in found if not developer or deal.is_visible_to(developer)]
-    print_rows(rows, ["DealId", "PropertyObjectId", "Status", "Step", "UpdatedAt"], as_json)
+    found = read(lambda connection: DEALS.find(connection, None))
+    rows = [deal for deal in found if not developer or deal.is_visible_to(developer)]
+    columns = ["DealId", "PropertyObjectId", "Status", "Step", "UpdatedAt"]
+    print_rows(rows[:limit], as_json, columns, if_empty="No deals.")
 
 
 @app.command()
 def show(deal_id: DealId, as_json: AsJson = False) -> None:
     """Show a deal."""
     from ops.deals.lookup import load_deal
-    from ops.deals.terminal import query
 
-    deal, _ = query(lambda connection: load_deal(connection, deal_id))
+    deal, _ = read(lambda connection: load_deal(connection, deal_id))
     _print(deal, as_json)
 
 
@@ -170,22 +171,19 @@ def show(deal_id: DealId, as_json: AsJson = False) -> None:
 def timeline(deal_id: DealId, as_json: AsJson = False) -> None:
     """Show every change of a deal and of its documents."""
     from ops.deals.lookup import load_timeline
-    from ops.deals.terminal import fields_of, print_rows, query
 
-    entries = query(lambda connection: load_timeline(connection, deal_id))
+    entries = read(lambda connection: load_timeline(connection, deal_id))
     columns = ["At", "Kind", "FromStatus", "ToStatus", "Step", "DocumentId", "ByUserId"]
-    print_rows([fields_of(entry) for entry in entries], columns, as_json)
+    print_rows(entries, as_json, columns)
 
 
 def _change(action: Callable[["Deals"], Awaitable[Deal]], as_json: bool) -> None:
     from ops.deals.deals import Deals
-    from ops.deals.terminal import produce
 
     _print(produce(lambda producer: action(Deals(producer))), as_json)
 
 
 def _print(deal: Deal, as_json: bool) -> None:
-    from ops.deals.terminal import fields_of
 
     record = fields_of(deal)
     if not as_json:

@@ -5,8 +5,9 @@ from uuid import UUID
 
 import typer
 
-from domain.deals.deliveries import Card, Notification
-from ops.cli.output import AsJson
+from domain.deals.deliveries import Card, Delivery, Notification
+from ops.cli.common import AsJson, Limit, read
+from ops.output import fields_of, print_rows
 
 notifications = typer.Typer(help="What the members of deals were told.")
 cards = typer.Typer(help="The system cards in the chats of deals.")
@@ -15,16 +16,23 @@ OfDeal = Annotated[UUID | None, typer.Option(help="Only this deal's.")]
 
 
 @notifications.command("list")
-def list_notifications(deal: OfDeal = None, as_json: AsJson = False) -> None:
+def list_notifications(deal: OfDeal = None, limit: Limit = None, as_json: AsJson = False) -> None:
     """List notifications, oldest first."""
-    from ops.deals.terminal import print_deliveries
-
-    print_deliveries(Notification, deal, ["ChangedAt", "RecipientUserId", "Text"], as_json)
+    _print(Notification, deal, limit, ["ChangedAt", "RecipientUserId", "Text"], as_json)
 
 
 @cards.command("list")
-def list_cards(deal: OfDeal = None, as_json: AsJson = False) -> None:
+def list_cards(deal: OfDeal = None, limit: Limit = None, as_json: AsJson = False) -> None:
     """List cards, in each deal's order."""
-    from ops.deals.terminal import print_deliveries
+    _print(Card, deal, limit, ["Sequence", "ChangedAt", "Text"], as_json)
 
-    print_deliveries(Card, deal, ["Sequence", "ChangedAt", "Text"], as_json)
+
+def _print(
+    kind: type[Delivery], deal: UUID | None, limit: int | None, columns: list[str], as_json: bool
+) -> None:
+    from persistence.deals import deliveries
+
+    found = read(lambda connection: deliveries.find(connection, kind, deal, limit))
+    rows = [{"MessageId": each.message_id} | fields_of(each.payload) for each in found]
+    columns = columns if deal else ["DealId", *columns]
+    print_rows(rows, as_json, columns, if_empty=f"No {kind.__name__.lower()}s.")

@@ -8,7 +8,8 @@ import typer
 
 from domain.deals.document import Document
 from domain.deals.enums import DocumentType
-from ops.cli.output import AsJson, print_record
+from ops.cli.common import AsJson, Limit, produce, read
+from ops.output import fields_of, print_record, print_rows
 
 if TYPE_CHECKING:
     from ops.deals.documents import Documents
@@ -78,25 +79,23 @@ def reject(
 @app.command("list")
 def list_documents(
     deal: Annotated[UUID | None, typer.Option(help="Only this deal's.")] = None,
+    limit: Limit = None,
     as_json: AsJson = False,
 ) -> None:
     """List documents."""
-    from ops.deals.terminal import print_rows, query
     from persistence.deals.aggregates import DOCUMENTS
 
-    rows = [_row(each) for each in query(lambda connection: DOCUMENTS.find(connection, deal))]
-    print_rows(rows, ["DocumentId", "DealId", "DocumentType", "Status", "UpdatedAt"], as_json)
+    found = read(lambda connection: DOCUMENTS.find(connection, deal, limit))
+    columns = ["DocumentId", "DealId", "DocumentType", "Status", "UpdatedAt"]
+    print_rows([_row(each) for each in found], as_json, columns, if_empty="No documents.")
 
 
 def _change(action: Callable[["Documents"], Awaitable[Document]], as_json: bool) -> None:
     from ops.deals.documents import Documents
-    from ops.deals.terminal import produce
 
     print_record(_row(produce(lambda producer: action(Documents(producer)))), as_json)
 
 
 def _row(document: Document) -> dict[str, object]:
     """Without the reason, which is for the investor: a command's output often ends up in a log."""
-    from ops.deals.terminal import fields_of
-
     return {key: value for key, value in fields_of(document).items() if key != "RejectReason"}

@@ -8,7 +8,8 @@ from typing import Annotated
 
 import typer
 
-from ops.cli.output import AsJson, print_json, print_table, say, stderr
+from ops.cli.common import AsJson
+from ops.output import print_json, print_table, progress_bar, say
 
 app = typer.Typer(help="Publish events as the CRM would.")
 
@@ -19,8 +20,6 @@ def send(
     as_json: AsJson = False,
 ) -> None:
     """Send lines of {"Topic": name, "Value": envelope}, once the whole file has that shape."""
-    from rich.progress import Progress
-
     from ops.backends import current_settings
     from ops.event_file import read_events, send_events
 
@@ -28,7 +27,7 @@ def send(
     if faults.ignored:
         say(f"Ignoring unknown keys: {sorted(faults.ignored)}")
     settings = current_settings(postgres=False, kafka=True)
-    with Progress(console=stderr, transient=True, disable=not stderr.is_terminal) as progress:
+    with progress_bar() as progress:
         task = progress.add_task("Sending", total=len(messages))
         asyncio.run(send_events(settings, messages, partial(progress.advance, task)))
     by_topic = Counter(message.topic for message in messages)

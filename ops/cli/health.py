@@ -7,7 +7,14 @@ import msgspec
 import typer
 from rich.text import Text
 
-from ops.cli.output import AsJson, plain, print_json, print_record, print_table, stdout
+from ops.cli.common import AsJson, with_database
+from ops.output import (
+    plain,
+    print_json,
+    print_record,
+    print_table,
+    stdout,
+)
 
 if TYPE_CHECKING:
     from ops.health.status import Group, ServiceStatus
@@ -59,15 +66,11 @@ def doctor(as_json: AsJson = False) -> None:
 @app.command()
 def verify(as_json: AsJson = False) -> None:
     """Audit the stored invariants in one snapshot. Exits 1 on a breach."""
-    from ops.backends import current_settings, open_database
+    from ops.backends import current_settings
     from persistence.audit import audit
 
-    async def run() -> "list[Finding]":
-        async with open_database(settings, timeout_s=3600) as database:
-            return await audit(database, settings)
-
     settings = current_settings()
-    findings = asyncio.run(run())
+    findings = with_database(lambda database: audit(database, settings), settings, timeout_s=3600)
     passed = not any(finding.breaches for finding in findings)
     if as_json:
         print_json({"Ok": passed, "Checks": findings})

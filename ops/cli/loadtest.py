@@ -6,8 +6,16 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from infra.errors import UserError
-from ops.cli.output import AsJson, print_json, print_table, say, stderr, stdout
+from ops.cli.common import AsJson
 from ops.loadtest.workload import Plan, generate
+from ops.output import (
+    print_json,
+    print_table,
+    progress_bar,
+    say,
+    stderr,
+    stdout,
+)
 
 if TYPE_CHECKING:
     from infra.settings import Settings
@@ -73,7 +81,6 @@ def loadtest(
 
 def _run(settings: "Settings", plan: Plan) -> "Result":
     import uvloop
-    from rich.progress import Progress
 
     from ops.loadtest.ids import Ids
     from ops.loadtest.objects import add_objects
@@ -84,7 +91,7 @@ def _run(settings: "Settings", plan: Plan) -> "Result":
     uvloop.run(add_objects(settings, ids, plan.objects))
     say(f"Sending {plan.rate:g} messages a second for {plan.duration_s:g} s.")
     total = len(workload.order)
-    with Progress(console=stderr, refresh_per_second=2, transient=True) as progress:
+    with progress_bar() as progress:
         bar = progress.add_task("", total=total)
 
         def show(sent: int, status_events: int) -> None:

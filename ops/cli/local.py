@@ -2,7 +2,8 @@
 
 import typer
 
-from ops.cli.output import AsJson, print_record, say
+from ops.cli.common import AsJson
+from ops.output import print_record, say
 
 app = typer.Typer(help="Postgres and Kafka in the background, under CHESSBOARD_HOME.")
 

@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 from infra.errors import UserError
-from ops.cli.output import AsJson, print_record
+from ops.cli.common import AsJson
+from ops.output import print_record
 
 app = typer.Typer(help="JSON Schemas of every event that is read or written.")
 

@@ -7,7 +7,8 @@ from typing import Annotated
 
 import typer
 
-from ops.cli.output import AsJson, print_record, say
+from ops.cli.common import AsJson
+from ops.output import print_record, say
 
 app = typer.Typer()
 

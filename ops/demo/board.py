@@ -8,7 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from domain.state import Status
-from ops.cli.output import plain
+from ops.output import plain
 from persistence.object_views import ObjectView
 
 _STYLES: dict[str, str] = {

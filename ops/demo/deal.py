@@ -13,13 +13,13 @@ from domain.envelope import Envelope
 from domain.state import Status
 from infra.clock import new_id, utc_now
 from infra.telemetry import Telemetry
-from ops.cli.output import print_table, stdout
 from ops.deals.deals import Deals
 from ops.deals.documents import Documents
 from ops.deals.producer import Producer
 from ops.demo.day import day_ending
 from ops.demo.stage import Stage, Story, expect, heading, narrate
 from ops.event_file import send_events
+from ops.output import print_table, stdout
 from persistence import object_views
 from persistence.database import Connection
 from persistence.deals import deliveries

@@ -16,15 +16,15 @@ from domain.messages import Outgoing, Record
 from domain.outcomes import ErrorCode
 from domain.property_object import STATUS_TOPIC, StatusChanged
 from infra.clock import utc_now
-from ops.cli.output import print_table, stdout
+from ops.cli.object_text import OUTCOME_STYLES, print_facts, print_timeline
 from ops.demo.board import board
 from ops.demo.day import day_ending
 from ops.demo.stage import WIDTH, Stage, Story, expect, heading, narrate
 from ops.editor import Editor
 from ops.event_file import send_events
 from ops.objects.import_file import ObjectFile
-from ops.objects.text import OUTCOME_STYLES, print_facts, print_timeline
-from persistence import object_views
+from ops.output import print_table, stdout
+from persistence import letter_views, object_views
 from persistence.database import Connection
 
 
@@ -199,6 +199,7 @@ async def _show_dead_letter(stage: Stage, object_id: UUID) -> None:
     (letter,) = letters.values()
     headers = {name: (value or b"").decode() for name, value in letter.headers}
     print_facts(headers.items(), WIDTH, label_width=22)
-    stored = await stage.query(partial(object_views.open_letters, object_id=object_id))
+    its_own = letter_views.Filter(object_id=object_id)
+    stored = await stage.query(partial(letter_views.letters, wanted=its_own))
     codes = [headers["x-dlq-error-code"], *(each.error_code for each in stored)]
     expect("the letter's code in Kafka and in Postgres", codes, [ErrorCode.HOLD_MISMATCH] * 2)

@@ -8,11 +8,11 @@ from contextlib import contextmanager, suppress
 from infra.errors import UserError
 from infra.settings import PREFIX, Settings
 from ops import backends
-from ops.cli.output import say, stdout
 from ops.demo import deal, flats
 from ops.demo.stage import Stage, Story, heading, narrate
 from ops.local.signals import uninterrupted
 from ops.local.stack import throwaway_stack
+from ops.output import say, stdout
 from ops.service.process import ServiceProcess
 
 STORIES: tuple[Story, ...] = (flats.STORY, deal.STORY)

@@ -14,7 +14,7 @@ from domain.messages import Record
 from infra import kafka
 from infra.errors import UserError
 from infra.settings import Settings
-from ops.cli.output import stdout
+from ops.output import stdout
 from ops.topics import PARTITIONS
 from persistence import outbox
 from persistence.database import Connection, Database

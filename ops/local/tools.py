@@ -10,10 +10,10 @@ from pathlib import Path
 
 import platformdirs
 from filelock import FileLock
-from rich.console import Console
-from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+from rich.progress import Progress
 
 from infra.errors import UserError
+from ops.output import progress_bar, say
 
 # Root's cache is the system's: Postgres then runs as another user, who cannot enter root's home.
 CACHE = platformdirs.user_cache_path("pin-chessboard", use_site_for_root=True)
@@ -65,13 +65,9 @@ def cached(folder: Path, title: str) -> Iterator[Progress | None]:
             return
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir()
-        console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
-        console.print(f"Downloading {title} into {folder} (first run only)")
-        columns = SpinnerColumn(), TextColumn("{task.description}"), TimeElapsedColumn()
-        with Progress(
-            *columns, console=console, transient=True, disable=not console.is_terminal
-        ) as progress:
-            progress.add_task("Downloading")
+        say(f"Downloading {title} into {folder} (first run only)")
+        with progress_bar() as progress:
+            progress.add_task("Downloading", total=None)
             yield progress
         (folder / ".complete").touch()
 

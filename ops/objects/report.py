@@ -9,7 +9,8 @@ from infra.errors import UserError
 from ops.objects.edits import unknown_object
 from persistence import object_views, services
 from persistence.database import Connection
-from persistence.object_views import HistoryEntry, ObjectView, OpenLetter, WaitingEvent
+from persistence.letter_views import Filter, Letter, letters
+from persistence.object_views import HistoryEntry, ObjectView, WaitingEvent
 
 
 class ObjectReport(ObjectView):
@@ -17,7 +18,7 @@ class ObjectReport(ObjectView):
     """None while no service runs."""
     shard_count: int | None
     waiting_events: list[WaitingEvent]
-    open_dead_letters: list[OpenLetter]
+    open_dead_letters: list[Letter]
 
 
 async def report(connection: Connection, object_id: UUID) -> ObjectReport:
@@ -34,7 +35,7 @@ async def report(connection: Connection, object_id: UUID) -> ObjectReport:
         shard=owner(object_id, shard_count) if shard_count else None,
         shard_count=shard_count,
         waiting_events=await object_views.waiting_events(connection, object_id),
-        open_dead_letters=await object_views.open_letters(connection, object_id),
+        open_dead_letters=await letters(connection, Filter(object_id=object_id)),
     )
 
 

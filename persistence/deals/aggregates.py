@@ -40,14 +40,17 @@ class Table(Generic[T]):
         )
         return status == "INSERT 0 1"
 
-    async def find(self, connection: Connection, deal_id: UUID | None) -> list[T]:
+    async def find(
+        self, connection: Connection, deal_id: UUID | None, limit: int | None = None
+    ) -> list[T]:
         """One deal's, or everyone's."""
         rows = await connection.fetch(
             f"""
             select state from {self._name}
-            where $1::uuid is null or {self._deal_column} = $1 order by id
+            where $1::uuid is null or {self._deal_column} = $1 order by id limit $2
             """,
             deal_id,
+            limit,
         )
         return [self._decoder.decode(row[0]) for row in rows]
 

@@ -27,15 +27,18 @@ async def add(connection: Connection, messages: Sequence[tuple[UUID, Outgoing]])
         )
 
 
-async def find(connection: Connection, kind: type[D], deal_id: UUID | None) -> list[Envelope[D]]:
+async def find(
+    connection: Connection, kind: type[D], deal_id: UUID | None, limit: int | None = None
+) -> list[Envelope[D]]:
     """One deal's, or everyone's, oldest first."""
     rows = await connection.fetch(
         """
         select envelope from deliveries
-        where topic = $1 and ($2::uuid is null or deal_id = $2) order by id
+        where topic = $1 and ($2::uuid is null or deal_id = $2) order by id limit $3
         """,
         kind.topic,
         deal_id,
+        limit,
     )
     decoder = msgspec.json.Decoder(Envelope[kind])  # type: ignore[valid-type]
     return [decoder.decode(row[0]) for row in rows]

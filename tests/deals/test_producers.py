@@ -6,11 +6,11 @@ from uuid import uuid4
 
 import asyncpg
 import pytest
-from domain.errors import RefusedError
 
 from actors.deals.messenger import MessengerHandler
 from actors.deals.notifications import NotificationsHandler
 from domain.deals.enums import DocumentType
+from domain.errors import RefusedError
 from infra.errors import UserError
 from ops.deals.deals import Deals
 from ops.deals.documents import Documents
@@ -117,6 +117,7 @@ async def test_the_commands_take_a_deal_to_its_end_and_show_neither_price_nor_re
     assert [d["Status"] for d in await run(f"deals list --developer {TENANT}")] == ["Completed"]
     listed = await run(f"documents list --deal {deal}")
     assert [each["Status"] for each in listed] == ["Rejected", "Uploaded"]
+    assert await run("documents list --limit 1") == listed[:1]
     assert len(await run(f"deals timeline {deal}")) == 12
     assert "Contract/" in (await command("deals", "timeline", deal)).stdout
     assert f"SellManager       {MANAGER}" in (await command("deals", "show", deal)).stdout
@@ -135,6 +136,7 @@ async def test_the_lists_show_one_deals_texts_as_plain_text(world, run, command)
     (card,) = await run(f"cards list --deal {deal}")
     assert card["Text"] == "Сделка перешла на этап «Бронирование», статус: бронь"
     assert len(await run("cards list")) == 2
+    assert len(await run("cards list --limit 1")) == 1
     told = await run(f"notifications list --deal {deal}")
     assert [n["RecipientUserId"] for n in told] == list(map(str, [INVESTOR, AGENT, INVESTOR]))
     assert "Причина: \\x1b[2J[red]" in (await command("notifications", "list")).stdout

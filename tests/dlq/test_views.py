@@ -33,6 +33,15 @@ async def test_letters_are_found_by_each_filter_and_grouped_by_cause(world, ches
     assert (await ids(), await ids("--all")) == ([1, 3], [1, 2, 3])
 
 
+async def test_text_has_the_names_of_the_json_and_the_times_of_other_commands(world, chessboard):
+    await stuck(world, world.shard())
+    await world.sql("update dead_letters set created_at = '2020-01-01 12:00Z'")
+    for words in (["list"], ["list", "--group"], ["replay", 1, "--dry-run"]):
+        headings = (await chessboard("dlq", *words)).out.splitlines()[0].split()
+        assert set(headings) <= set((await chessboard("dlq", *words, "--json")).json[0])
+    assert "2020-01-01 12:00:00Z" in (await chessboard("dlq", "show", 1)).out
+
+
 async def test_a_hold_newer_than_the_letter_is_not_advised_for_release(world, chessboard):
     shard = world.shard()
     flat = await stuck(world, shard)

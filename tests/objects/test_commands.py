@@ -2,12 +2,12 @@ import json
 from uuid import uuid4
 
 import pytest
-from domain.errors import RefusedError
-from ops.editor import Editor
 
 from actors.routing import owner
+from domain.errors import RefusedError
 from domain.property_object import SYSTEM_USER_ID
 from infra.errors import UserError
+from ops.editor import Editor
 from persistence import services
 from tests.support import crm
 from tests.support.world import apply
@@ -129,6 +129,7 @@ async def test_show_names_what_is_pending_and_the_owning_shard(world, database, 
     shown = await data("objects", "show", flat)
     assert (shown["Shard"], shown["ShardCount"]) == (owner(flat, 7), 7)
     assert (len(shown["WaitingEvents"]), len(shown["OpenDeadLetters"])) == (1, 1)
+    assert shown["OpenDeadLetters"] == await data("dlq", "list")
 
 
 async def test_the_timeline_tells_event_decision_change_and_what_went_out(world, command):
@@ -179,3 +180,12 @@ async def test_a_bad_file_exits_1_with_no_traceback_and_changes_nothing(world, s
 async def test_a_terminal_that_is_not_utf8_gets_escapes(world, command, sheet):
     await command("objects", "import", sheet((A, crm.PROJECT, "12а")))
     assert r"12\u0430" in world.cli("objects", "list", PYTHONIOENCODING="ascii").stdout
+
+
+@pytest.mark.parametrize(
+    "group", ["objects", "projects", "dlq", "deals", "documents", "notifications", "cards"]
+)
+async def test_every_list_takes_a_limit_and_says_when_it_is_empty(command, data, group):
+    done = await command(group, "list", "--limit", 1)
+    assert (done.exit_code, done.stdout, done.stderr[:3]) == (0, "", "No ")
+    assert await data(group, "list") == []

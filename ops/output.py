@@ -3,15 +3,12 @@
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
-from typing import Annotated
 
 import msgspec
-import typer
 from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeElapsedColumn
 from rich.table import Table
 from rich.text import Text
-
-AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 
 _WIDTH_WHEN_PIPED = 10_000
 
@@ -27,7 +24,7 @@ stderr = Console(markup=False, highlight=False, emoji=False, stderr=True, soft_w
 def plain(value: object) -> str:
     """A value as one line of text, with control characters spelled out."""
     if isinstance(value, datetime):
-        return f"{value:%Y-%m-%d %H:%M:%S}Z"
+        return value.isoformat(" ", "seconds").replace("+00:00", "Z")
     text = "" if value is None else str(value)
     return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
 
@@ -35,6 +32,18 @@ def plain(value: object) -> str:
 def say(message: str) -> None:
     """Progress, advice and errors go to standard error, which keeps `--json` output clean."""
     stderr.print("\n".join(map(plain, message.split("\n"))))
+
+
+def progress_bar() -> Progress:
+    """Drawn only on a terminal, and seldom: it shares the processor with a load test."""
+    columns = "{task.description}", BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
+    hidden = not stderr.is_terminal
+    return Progress(*columns, console=stderr, refresh_per_second=2, transient=True, disable=hidden)
+
+
+def fields_of(value: msgspec.Struct) -> dict[str, object]:
+    """By their names on the wire."""
+    return dict(zip(value.__struct_encode_fields__, msgspec.structs.astuple(value), strict=True))
 
 
 def print_json(document: object) -> None:
@@ -49,6 +58,32 @@ def print_table(headings: Sequence[str], rows: Iterable[Iterable[object]]) -> No
     for row in rows:
         table.add_row(*(cell if isinstance(cell, Text) else Text(plain(cell)) for cell in row))
     stdout.print(table)
+
+
+def print_rows(
+    rows: Sequence[msgspec.Struct | Mapping[str, object]],
+    as_json: bool,
+    columns: Sequence[str] = (),
+    *,
+    if_empty: str = "",
+) -> None:
+    """JSON has every field. A table has `columns`, or all, less those that no row fills."""
+    if as_json:
+        print_json(rows)
+    elif rows:
+        records = [fields_of(row) if isinstance(row, msgspec.Struct) else row for row in rows]
+        cells = {name: [plain(each[name]) for each in records] for name in columns or records[0]}
+        _print_columns([[name, *values] for name, values in cells.items() if any(values)])
+    elif if_empty:
+        say(if_empty)
+
+
+def _print_columns(columns: Sequence[Sequence[str]]) -> None:
+    """Padded here, because a rich table takes minutes over a hundred thousand rows."""
+    widths = [max(map(len, column)) for column in columns]
+    for row in zip(*columns, strict=True):
+        sys.stdout.write("  ".join(map(str.ljust, row, widths)).rstrip() + "\n")
+    sys.stdout.flush()
 
 
 def print_record(record: Mapping[str, object], as_json: bool) -> None:

@@ -1,17 +1,14 @@
 """Objects as text in a terminal."""
 
-import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from textwrap import TextWrapper
 
-import msgspec
 from rich.text import Text
 
-from domain.envelope import Wire
 from domain.outcomes import Outcome
-from ops.cli.output import plain, print_record, print_table, stdout
 from ops.objects.report import ObjectReport
-from persistence.object_views import HistoryEntry, ObjectView
+from ops.output import fields_of, plain, print_record, print_rows, stdout
+from persistence.object_views import HistoryEntry
 
 OUTCOME_STYLES: dict[str, str] = {
     Outcome.APPLIED: "green",
@@ -19,37 +16,22 @@ OUTCOME_STYLES: dict[str, str] = {
     Outcome.WAITING: "yellow",
     Outcome.DEAD_LETTERED: "red",
 }
-_LIST_HEADINGS = ("PropertyObjectId", "Section", "Floor", "Number", "Status", "HoldDealId", "Until")
-
-
-def on_the_wire(view: Wire) -> dict[str, object]:
-    return {field.encode_name: getattr(view, field.name) for field in msgspec.structs.fields(view)}
-
-
-def print_objects(views: Iterable[ObjectView]) -> None:
-    """Padded here, because a rich table takes minutes over a hundred thousand rows."""
-    rows: list[Sequence[str]] = [_LIST_HEADINGS]
-    for view in views:
-        place = view.property_object_id, view.section, view.floor, view.number
-        hold = view.hold_deal_id, view.reserved_until or view.booked_until
-        rows.append([plain(cell) for cell in (*place, view.status, *hold)])
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    sys.stdout.writelines("  ".join(map(str.ljust, row, widths)).rstrip() + "\n" for row in rows)
+_LETTER_COLUMNS = "Id", "EventType", "DealId", "ErrorCode", "Reason", "DeadLetteredAt"
 
 
 def print_report(report: ObjectReport) -> None:
-    record = on_the_wire(report)
+    record = fields_of(report)
     count = record.pop("ShardCount")
     record["Shard"] = f"{report.shard} (of {count})" if count else "none: no service is running"
-    pending: dict[str, Sequence[Wire]] = {
-        "WaitingEvents": report.waiting_events,
-        "OpenDeadLetters": report.open_dead_letters,
-    }
-    print_record(record | {key: len(rows) for key, rows in pending.items()}, as_json=False)
-    for key, rows in pending.items():
-        if rows:
-            stdout.print(f"\n{key}", style="bold")
-            print_table([*on_the_wire(rows[0])], (on_the_wire(row).values() for row in rows))
+    waits, letters = report.waiting_events, report.open_dead_letters
+    record |= {"WaitingEvents": len(waits), "OpenDeadLetters": len(letters)}
+    print_record(record, as_json=False)
+    if waits:
+        stdout.print("\nWaitingEvents", style="bold")
+        print_rows(waits, as_json=False)
+    if letters:
+        stdout.print("\nOpenDeadLetters", style="bold")
+        print_rows(letters, as_json=False, columns=_LETTER_COLUMNS)
 
 
 def print_timeline(entries: Iterable[HistoryEntry], width: int = stdout.width) -> None:

@@ -1,0 +1,68 @@
+"""The options that commands share, and their way to the database.
+
+Every command's module imports this one, so heavy imports wait inside the functions.
+"""
+
+import asyncio
+import getpass
+import sys
+from collections.abc import Awaitable, Callable
+from typing import TYPE_CHECKING, Annotated, TypeVar
+
+import typer
+
+from infra.errors import UserError
+
+if TYPE_CHECKING:
+    from infra.settings import Settings
+    from ops.deals.producer import Producer
+    from persistence.database import Connection, Database
+
+T = TypeVar("T")
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
+Limit = Annotated[int | None, typer.Option(min=1, max=10**9, help="At most this many rows.")]
+By = Annotated[
+    str | None, typer.Option(help="Who does this: a name or a user's GUID.", show_default="login")
+]
+
+
+def author(by: str | None) -> str:
+    try:
+        return getpass.getuser() if by is None else by
+    except (KeyError, OSError):
+        raise UserError("This account has no login name. Name yourself with --by.") from None
+
+
+def with_database(
+    work: Callable[["Database"], Awaitable[T]], settings: "Settings | None" = None, **options: float
+) -> T:
+    """`options` are those of `open_database`."""
+    from ops.backends import current_settings, open_database
+
+    async def run() -> T:
+        async with open_database(settings or current_settings(), **options) as database:
+            return await work(database)
+
+    return asyncio.run(run())
+
+
+def read(query: Callable[["Connection"], Awaitable[T]]) -> T:
+    async def run(database: "Database") -> T:
+        async with database.connection() as connection:
+            return await query(connection)
+
+    return with_database(run)
+
+
+def produce(action: Callable[["Producer"], Awaitable[T]]) -> T:
+    """Change a deal or a document. The log lines of what it published go to standard error."""
+    from infra.telemetry import Telemetry
+    from ops.backends import current_settings
+    from ops.deals.producer import Producer
+
+    settings = current_settings()
+    telemetry = Telemetry("crm", settings.log_level)
+    result = with_database(lambda database: action(Producer(database, telemetry)), settings)
+    sys.stderr.write(telemetry.collect().logs.decode())
+    return result

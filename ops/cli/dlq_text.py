@@ -1,0 +1,77 @@
+"""Dead letters, and the results of repairing them, as the `dlq` commands print them."""
+
+from collections import Counter
+from collections.abc import AsyncIterator
+from typing import cast
+
+import typer
+
+from ops.dlq.advice import Advice, for_cause, for_letter
+from ops.dlq.contents import Contents
+from ops.dlq.results import Result
+from ops.output import fields_of, print_json, print_record, print_rows, progress_bar, say
+from persistence.letter_views import Cause, Letter
+
+_SUBJECT = "PropertyObjectId", "DealId", "EventType"
+_NONE = "No dead letters."
+
+
+def print_letters(letters: list[Letter], as_json: bool) -> None:
+    columns = "Id", "DeadLetteredAt", "Consumer", "ErrorCode", *_SUBJECT, "Resolution"
+    print_rows(letters, as_json, columns, if_empty=_NONE)
+
+
+def print_causes(causes: list[Cause], as_json: bool) -> None:
+    advised = [(each, for_cause(each.consumer, each.error_code)) for each in causes]
+    rows = [fields_of(each) | {"Advice": advice} for each, advice in advised]
+    print_rows(rows, as_json, Cause.__struct_encode_fields__, if_empty=_NONE)
+    if not as_json:
+        for each, advice in advised:
+            _print_advice(advice, f"{each.error_code}: ")
+
+
+def print_letter(letter: Letter, message: Contents, as_json: bool) -> None:
+    fields, advice = fields_of(letter) | fields_of(message), for_letter(letter)
+    if as_json:
+        print_json(fields | {"Advice": advice})
+        return
+    del fields["Envelope"]
+    envelope = dict(message.envelope)
+    payload = cast(dict[str, object], envelope.pop("Payload"))
+    fields |= {key: value for key, value in envelope.items() if value not in fields.values()}
+    fields |= {f"Payload.{key}": value for key, value in payload.items()}
+    print_record({key: value for key, value in fields.items() if value is not None}, as_json=False)
+    _print_advice(advice)
+
+
+async def follow(
+    batches: AsyncIterator[list[Result]], total: int, dry_run: bool, as_json: bool
+) -> list[Result]:
+    """Show progress, and then the results: after Ctrl-C or a fault, those that are known."""
+    results: dict[int, Result] = {}
+    try:
+        with progress_bar() as progress:
+            task = progress.add_task("Letters", total=total)
+            async for batch in batches:
+                results |= {each.id: each for each in batch}
+                progress.update(task, completed=min(len(results), total))
+    except BaseException:
+        if results:
+            _print_results(list(results.values()), dry_run, as_json)
+            say("Stopped part-way. Run the same command again for the rest.")
+        raise
+    _print_results(list(results.values()), dry_run, as_json)
+    return list(results.values())
+
+
+def _print_results(results: list[Result], dry_run: bool, as_json: bool) -> None:
+    columns = "Id", *_SUBJECT, "Outcome", "FromStatus", "ToStatus", "ErrorCode", "Reason"
+    print_rows(results, as_json, columns, if_empty="No open letter matches.")
+    if counts := Counter(each.outcome for each in results):
+        summary = ", ".join(f"{count} {outcome}" for outcome, count in counts.most_common())
+        say(f"{'Dry run, nothing was changed: ' if dry_run else ''}{summary}.")
+
+
+def _print_advice(advice: Advice, lead: str = "") -> None:
+    # Never folded, so that a command can be copied whole.
+    typer.echo("\n".join([f"\n{lead}{advice.text}", *(f"  {each}" for each in advice.commands)]))
