@@ -56,13 +56,7 @@ class Barrier:
     async def _sample(self, reader: Any, admin: Any) -> None:
         prefix, now = self._settings.kafka_prefix, self._clock()
         topics = [prefix + topic for topic in self._consumer.topics]
-        partitions = [
-            TopicPartition(topic["topic"], partition["partition"])
-            for topic in await admin.describe_topics(topics)
-            for partition in topic["partitions"]
-        ]
-        if missing := set(topics) - {partition.topic for partition in partitions}:
-            raise ConnectionError(f"the broker does not show {', '.join(sorted(missing))}")
+        partitions = await kafka.partitions_of(admin, topics)
         ends = await reader.end_offsets(partitions)
         offsets = await admin.list_consumer_group_offsets(
             prefix + self._consumer.group, partitions=partitions

@@ -9,7 +9,6 @@ from typing import Any
 from uuid import UUID
 
 import msgspec
-from aiokafka import TopicPartition
 
 from chaos.rig import Rig
 from domain.crm_events import CHESSBOARD
@@ -33,14 +32,7 @@ async def settles(rig: Rig) -> bool:
 
 async def read(settings: Settings, topics: Iterable[str]) -> list[Any]:
     """Every record, in order within each partition."""
-    async with kafka.admin(settings) as admin, kafka.consumer(settings) as reader:
-        ends = await _ends(settings, admin, reader, topics)
-        reader.assign(list(ends))
-        records: list[Any] = []
-        while any([await reader.position(each) < end for each, end in ends.items()]):
-            for some in (await reader.getmany(timeout_ms=200)).values():
-                records += some
-        return records
+    return await kafka.read_all(settings, [settings.kafka_prefix + topic for topic in topics])
 
 
 def first_deliveries(records: Iterable[Any]) -> dict[UUID, list[Any]]:
@@ -97,19 +89,8 @@ async def _lag(settings: Settings) -> bool:
         kafka.admin(settings) as admin,
         kafka.consumer(settings) as reader,
     ):
-        ends = await _ends(settings, admin, reader, CHESSBOARD.topics)
+        topics = [settings.kafka_prefix + topic for topic in CHESSBOARD.topics]
+        ends = await reader.end_offsets(await kafka.partitions_of(admin, topics))
         group = settings.kafka_prefix + CHESSBOARD.group
         committed = await admin.list_consumer_group_offsets(group, partitions=list(ends))
     return any(max(committed[each].offset, 0) < end for each, end in ends.items())
-
-
-async def _ends(
-    settings: Settings, admin: Any, reader: Any, topics: Iterable[str]
-) -> dict[TopicPartition, int]:
-    found = await admin.describe_topics([settings.kafka_prefix + topic for topic in topics])
-    if not all(topic["partitions"] for topic in found):
-        raise ConnectionError("the broker is still loading its topics")
-    partitions = [
-        TopicPartition(t["topic"], p["partition"]) for t in found for p in t["partitions"]
-    ]
-    return dict(await reader.end_offsets(partitions))

@@ -147,8 +147,7 @@ def main(
         plan = Plan(rate=rate, duration_s=duration, objects=2000)
         console.print("Starting Postgres, Kafka and three Ray nodes.")
         with throwaway_stack() as stack, cluster(stack.home, "worker-1", "worker-2") as nodes:
-            # Not from the environment, whose settings are meant for other servers.
-            settings = backends.prepare(Settings.model_construct(home=stack.home), stack)
+            settings = backends.prepare_throwaway(stack)
             drill = Drill(settings, nodes, plan)
             passed = asyncio.run(drill.lose_a_node()) and asyncio.run(drill.upgrade())
     except UserError as error:

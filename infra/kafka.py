@@ -3,11 +3,11 @@
 import asyncio
 import logging
 import ssl
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from typing import Any
 
-from aiokafka import AIOKafkaConsumer, AIOKafkaProducer
+from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, ConsumerRecord, TopicPartition
 from aiokafka.admin import AIOKafkaAdminClient
 from aiokafka.errors import KafkaConnectionError
 from aiokafka.helpers import create_ssl_context
@@ -77,6 +77,30 @@ async def admin(settings: Settings) -> AsyncIterator[AIOKafkaAdminClient]:
     client = AIOKafkaAdminClient(**connection_options(settings))
     async with _started(client, client.close):
         yield client
+
+
+async def partitions_of(client: AIOKafkaAdminClient, topics: Sequence[str]) -> list[TopicPartition]:
+    """A broker that is still loading a topic shows no partitions, which would pass for no lag."""
+    partitions = [
+        TopicPartition(topic["topic"], partition["partition"])
+        for topic in await client.describe_topics(list(topics))
+        for partition in topic["partitions"]
+    ]
+    if missing := set(topics) - {partition.topic for partition in partitions}:
+        raise KafkaConnectionError(f"the broker does not show {', '.join(sorted(missing))}")
+    return partitions
+
+
+async def read_all(settings: Settings, topics: Sequence[str]) -> list[ConsumerRecord]:
+    """Every record that the topics hold now, in order within each partition."""
+    async with admin(settings) as client, consumer(settings, fetch_max_wait_ms=20) as reader:
+        ends = await reader.end_offsets(await partitions_of(client, topics))
+        reader.assign(list(ends))
+        records: list[ConsumerRecord] = []
+        while any([await reader.position(each) < end for each, end in ends.items()]):
+            for some in (await reader.getmany(timeout_ms=200)).values():
+                records += some
+        return records
 
 
 @asynccontextmanager

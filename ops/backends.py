@@ -37,6 +37,11 @@ def prepare(settings: Settings, stack: LocalStack) -> Settings:
     return settings
 
 
+def prepare_throwaway(stack: LocalStack) -> Settings:
+    """Default settings, not loaded ones: the environment's are meant for other servers."""
+    return prepare(Settings.model_construct(home=stack.home), stack)
+
+
 def current_settings(*, postgres: bool = True, kafka: bool = False) -> Settings:
     """The settings for a command that needs the named servers."""
     settings = load_settings()

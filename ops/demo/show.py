@@ -2,18 +2,18 @@
 
 import asyncio
 import shlex
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 
 from infra.errors import UserError
 from infra.settings import PREFIX, Settings
 from ops import backends
 from ops.demo import deal, flats
 from ops.demo.stage import Stage, Story, heading, narrate
-from ops.local.signals import uninterrupted
+from ops.local.private_ray import token_path_in
 from ops.local.stack import throwaway_stack
 from ops.output import say, stdout
 from ops.service.process import ServiceProcess
+from persistence import services
 
 STORIES: tuple[Story, ...] = (flats.STORY, deal.STORY)
 
@@ -24,8 +24,7 @@ _ORDERING_WAIT_S = 5
 def run_demo(keep: bool) -> None:
     say("Starting a throwaway PostgreSQL and Kafka…")
     with throwaway_stack() as stack:
-        # Constructed, not loaded: the visitor's own CHESSBOARD_* settings must not reach the demo.
-        settings = backends.prepare(Settings.model_construct(home=stack.home), stack)
+        settings = backends.prepare_throwaway(stack)
         say("Starting the service on a private Ray…")
         with _service(settings, with_dashboard=keep) as service:
             asyncio.run(_tell_stories(settings))
@@ -40,9 +39,8 @@ def run_demo(keep: bool) -> None:
             say("Stopping everything and deleting its data…")
 
 
-@contextmanager
-def _service(settings: Settings, *, with_dashboard: bool) -> Iterator[ServiceProcess]:
-    service = ServiceProcess(
+def _service(settings: Settings, *, with_dashboard: bool) -> ServiceProcess:
+    return ServiceProcess(
         settings,
         settings.home / "service.log",
         arguments=[f"--with={consumer}" for story in STORIES for consumer in story.consumers],
@@ -51,12 +49,6 @@ def _service(settings: Settings, *, with_dashboard: bool) -> Iterator[ServicePro
             f"{PREFIX}RAY_DASHBOARD": str(with_dashboard),
         },
     )
-    try:
-        service.wait_until_ready()
-        yield service
-    finally:
-        with uninterrupted():
-            service.stop()
 
 
 async def _tell_stories(settings: Settings) -> None:
@@ -65,11 +57,17 @@ async def _tell_stories(settings: Settings) -> None:
             await story.tell(Stage(settings, database))
 
 
+async def _dashboard_url(settings: Settings) -> str | None:
+    async with backends.open_database(settings) as database, database.connection() as connection:
+        return next((copy.dashboard_url for copy in await services.running(connection)), None)
+
+
 def _keep(settings: Settings, service: ServiceProcess) -> None:
-    log = service.log_path.read_text(errors="replace").splitlines()
+    dashboard = asyncio.run(_dashboard_url(settings))
+    sign_in = f"sign in with the token in {token_path_in(settings.home)}"
     for line in (
         f"Console: {service.url}",
-        *(line for line in log if line.startswith("Ray dashboard: ")),
+        f"Ray dashboard: {dashboard} ({sign_in})" if dashboard else "Ray dashboard: off",
         f"The service's log: {service.log_path}",
         "\nTo use other commands, such as `chessboard objects list`, in another terminal:",
         f"  export {PREFIX}POSTGRES_DSN={shlex.quote(settings.postgres_dsn.get_secret_value())}",

@@ -6,7 +6,6 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import TypeVar
 
-from aiokafka import TopicPartition
 from rich.rule import Rule
 from rich.text import Text
 
@@ -15,7 +14,6 @@ from infra import kafka
 from infra.errors import UserError
 from infra.settings import Settings
 from ops.output import stdout
-from ops.topics import PARTITIONS
 from persistence import outbox
 from persistence.database import Connection, Database
 
@@ -49,18 +47,9 @@ class Stage:
             return topic not in await outbox.topics(connection)
 
         await self.until(f"the relay to publish to {topic}", is_relayed)
-        partitions = [
-            TopicPartition(self.settings.kafka_prefix + topic, n) for n in range(PARTITIONS)
-        ]
-        records: list[Record] = []
-        async with kafka.consumer(self.settings, fetch_max_wait_ms=20) as reader:
-            reader.assign(partitions)
-            for partition, end in (await reader.end_offsets(partitions)).items():
-                while await reader.position(partition) < end:
-                    got = await asyncio.wait_for(reader.getone(partition), _PATIENCE_S)
-                    place = topic, got.partition, got.offset
-                    records.append(Record(*place, got.key, got.value, list(got.headers)))
-        return records
+        async with asyncio.timeout(_PATIENCE_S):
+            found = await kafka.read_all(self.settings, [self.settings.kafka_prefix + topic])
+        return [Record(topic, r.partition, r.offset, r.key, r.value, [*r.headers]) for r in found]
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,6 @@
 import asyncio
 from typing import Any, NamedTuple
 
-from aiokafka import TopicPartition
 from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
 from aiokafka.errors import KafkaError
 
@@ -68,11 +67,7 @@ async def _positions(
     names = [prefix + topic for topic in consumer.topics if topic in existing]
     if not names:
         return []
-    partitions = [
-        TopicPartition(topic["topic"], partition["partition"])
-        for topic in await admin.describe_topics(names)
-        for partition in topic["partitions"]
-    ]
+    partitions = await kafka.partitions_of(admin, names)
     # In this order, a group that is reading meanwhile cannot seem to be out of range.
     starts = await reader.beginning_offsets(partitions)
     found = await admin.list_consumer_group_offsets(prefix + consumer.group, partitions=partitions)

@@ -25,10 +25,7 @@ class Reader:
         """Call it before anything is sent."""
         topic = self._settings.kafka_prefix + STATUS_TOPIC
         async with kafka.admin(self._settings) as admin, kafka.consumer(self._settings) as client:
-            (described,) = await admin.describe_topics([topic])
-            self._positions = await client.end_offsets(
-                [TopicPartition(topic, each["partition"]) for each in described["partitions"]]
-            )
+            self._positions = await client.end_offsets(await kafka.partitions_of(admin, [topic]))
 
     async def run(self) -> NoReturn:
         await persist(self._read, lambda: self.announcements.count)

@@ -17,7 +17,7 @@ def throwaway(say: Callable[[str], None]) -> Iterator[Settings]:
     """With default settings: nothing in the environment can point it at a real server."""
     say("Starting a throwaway Postgres, Kafka and service.")
     with throwaway_stack() as stack:
-        settings = backends.prepare(Settings.model_construct(home=stack.home), stack)
+        settings = backends.prepare_throwaway(stack)
         with ServiceProcess(settings, stack.home / "service.log"):
             yield settings
 

@@ -60,10 +60,14 @@ class PrivateRay:
     token_path: Path
 
 
+def token_path_in(home: Path) -> Path:
+    return home.resolve() / "ray" / "auth_token"
+
+
 def ray_environment(home: Path) -> dict[str, str]:
     """Variables to add to the environment of a Ray process. Creates the files that they name."""
-    ray_home = home.resolve() / "ray"
-    token_path = ray_home / "auth_token"
+    token_path = token_path_in(home)
+    ray_home = token_path.parent
     ray_home.mkdir(mode=0o700, parents=True, exist_ok=True)
     with FileLock(ray_home / "files.lock"):
         # Without this file in HOME, Ray asks the clouds' metadata addresses where it is running.

@@ -3,7 +3,6 @@
 import os
 import subprocess
 import sys
-import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -13,6 +12,8 @@ from urllib.request import ProxyHandler, build_opener
 from infra.errors import UserError
 from infra.settings import PREFIX, Settings
 from ops.local.ports import LOOPBACK, free_port
+from ops.local.processes import last_lines, wait_until
+from ops.local.signals import uninterrupted
 
 _START_TIMEOUT_S = 120
 _STOP_TIMEOUT_S = 60
@@ -62,26 +63,33 @@ class ServiceProcess:
         try:
             self.wait_until_ready()
         except BaseException:
-            self.stop()
+            self.__exit__()
             raise
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.stop()
+        with uninterrupted():
+            self.stop()
 
     def get(self, path: str) -> str:
         with build_opener(ProxyHandler({})).open(self.url + path, timeout=5) as response:
             return str(response.read().decode())
 
     def wait_until_ready(self) -> None:
-        deadline = time.monotonic() + _START_TIMEOUT_S
-        while self.process.poll() is None and time.monotonic() < deadline:
+        def is_ready() -> bool:
+            if self.process.poll() is not None:
+                raise self._not_ready()
             with suppress(OSError):
                 self.get("/readyz")
-                return
-            time.sleep(0.1)
-        tail = self.log_path.read_text(errors="replace")[-2000:]
-        raise UserError(f"The service did not become ready. Its last output:\n{tail}")
+                return True
+            return False
+
+        if not wait_until(is_ready, _START_TIMEOUT_S):
+            raise self._not_ready()
+
+    def _not_ready(self) -> UserError:
+        tail = last_lines(self.log_path.read_bytes())
+        return UserError(f"The service did not become ready. Its last output:\n{tail}")
 
     def stop(self) -> int:
         """SIGTERM, and SIGKILL if that is not obeyed. Gives the exit status."""
