@@ -32,6 +32,10 @@ class Wire(Struct, rename="pascal", gc=False):
     """Anything that travels as JSON with PascalCase keys."""
 
 
+class FrozenWire(Struct, rename="pascal", frozen=True, gc=False):
+    """The same, for a value that is replaced rather than changed."""
+
+
 class Envelope(Wire, Generic[P], kw_only=True):
     """An event as we write it."""
 

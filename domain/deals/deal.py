@@ -1,5 +1,6 @@
 """A deal's state machine. Each move gives the change, or raises `RefusedError` with the cause."""
 
+from collections.abc import Mapping
 from datetime import datetime
 from uuid import UUID, uuid5
 
@@ -11,7 +12,7 @@ from domain.deals.changes import Change, Entry, checked_id, later_than
 from domain.deals.endings import DealCancelledWithReason, Money
 from domain.deals.enums import FINAL_STATUSES, DealStatus, Role, StepGroup
 from domain.deals.events import DealCreated, DealMembersChanged, DealStageChanged, Member
-from domain.envelope import Wire
+from domain.envelope import FrozenWire
 from domain.errors import RefusedError
 from domain.text import checked_text
 
@@ -35,7 +36,7 @@ _MOVES = {
 }
 
 
-class PipelineStep(Wire, frozen=True):
+class PipelineStep(FrozenWire, frozen=True):
     """A column of a developer's board. Its name stays in the CRM; events carry its id."""
 
     group: StepGroup
@@ -55,7 +56,7 @@ class PipelineStep(Wire, frozen=True):
         return f"{self.group}/{self.name}"
 
 
-class Terms(Wire, frozen=True):
+class Terms(FrozenWire, frozen=True):
     payment_method: str | None = None
     contract_type: str | None = None
 
@@ -74,7 +75,7 @@ class Terms(Wire, frozen=True):
 NO_TERMS = Terms()
 
 
-class Deal(Wire, frozen=True, kw_only=True):
+class Deal(FrozenWire, frozen=True, kw_only=True):
     deal_id: UUID
     tenant_id: UUID
     property_object_id: UUID
@@ -214,7 +215,7 @@ def _require(deal: Deal, status: DealStatus, action: str) -> None:
         raise RefusedError(f"the deal is {deal.status}; only a deal in {status} can {action}")
 
 
-def _require_all(conditions: dict[str, object], action: str) -> None:
+def _require_all(conditions: Mapping[str, object], action: str) -> None:
     if missing := [name for name, met in conditions.items() if not met]:
         raise RefusedError(f"{action} needs {' and '.join(missing)}")
 

@@ -9,7 +9,7 @@ from domain.deals.changes import Change, Entry, checked_id, later_than
 from domain.deals.deal import Deal, require_open
 from domain.deals.enums import DocumentStatus, DocumentType
 from domain.deals.events import DocumentStatusChanged
-from domain.envelope import Wire
+from domain.envelope import FrozenWire
 from domain.errors import RefusedError
 from domain.text import checked_text
 
@@ -22,7 +22,7 @@ _FOLLOWS = {
 }
 
 
-class Document(Wire, frozen=True, kw_only=True):
+class Document(FrozenWire, frozen=True, kw_only=True):
     document_id: UUID
     deal_id: UUID
     tenant_id: UUID

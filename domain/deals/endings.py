@@ -6,7 +6,7 @@ import msgspec
 from msgspec import Raw
 
 from domain.crm_events import DealCancelled
-from domain.envelope import Wire
+from domain.envelope import FrozenWire
 from domain.errors import RefusedError
 from domain.text import checked_text
 
@@ -15,7 +15,7 @@ _MAX_DECIMALS = 4
 _ENCODER = msgspec.json.Encoder(decimal_format="number")
 
 
-class Money(Wire, frozen=True):
+class Money(FrozenWire, frozen=True):
     amount: Decimal
     currency_id: str
 
