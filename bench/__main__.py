@@ -10,13 +10,13 @@ from typing import Annotated
 import psutil
 import typer
 import uvloop
-from ops.output import print_table, say, stdout
 
 from bench.figures import Figures
 from bench.lab import POSTGRES_SETTINGS, Lab
 from bench.scenarios import SCENARIOS, Bench, saved
 from infra.errors import UserError
 from ops.local.stack import throwaway_stack
+from ops.output import print_table, say, stdout
 
 _VERDICTS = {True: "met", False: "MISSED", None: ""}
 

@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import TypeVar
 
 import msgspec
-from ops.output import say
 
 from bench import ceiling, contenders
 from bench.backlog import Drain, backlog_of, drain
@@ -22,6 +21,7 @@ from bench.steady import Steady, hold
 from infra.settings import PREFIX, Settings
 from ops.loadtest.wire import Script
 from ops.loadtest.workload import Plan
+from ops.output import say
 
 F = TypeVar("F", bound=Figures)
 

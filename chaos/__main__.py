@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from ops.output import stdout
 
 from chaos.report import counts, print_problems, run_drill, save_histories
 from chaos.rig import SOURCE, rig_on
@@ -17,6 +16,7 @@ from chaos.schedule import WINDOW_S, Strike, draw
 from chaos.trial import Verdict, run_trial
 from ops.loadtest.workload import Plan
 from ops.local.stack import LocalStack
+from ops.output import stdout
 
 _SABOTAGE_S = 8
 

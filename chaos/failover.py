@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from ops.output import stdout
 
 from chaos.report import print_problems, run_drill, save_histories
 from chaos.rig import Rig, rig_on, until_whole
@@ -17,6 +16,7 @@ from chaos.trial import Verdict, run_trial
 from ops.loadtest.result import latency_of
 from ops.loadtest.workload import Plan
 from ops.local.stack import LocalStack
+from ops.output import stdout
 from ops.thresholds import SLA_S
 
 _JUDGED = (Kind.KILL_SHARD, Kind.KILL_INGEST, Kind.KILL_RELAY, Kind.KILL_SUPERVISOR)

@@ -11,14 +11,14 @@ from typing import Any, NamedTuple
 from uuid import UUID
 
 import msgspec
-from domain.errors import RefusedError
-from ops.editor import Editor
 
 from chaos.rig import Rig
 from domain import edits
+from domain.errors import RefusedError
 from domain.state import State
 from infra import kafka
 from infra.clock import utc_now
+from ops.editor import Editor
 from ops.loadtest.ids import Ids
 from ops.loadtest.objects import add_objects
 from ops.loadtest.outages import persist

@@ -7,12 +7,12 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import typer
-from ops.output import say, stdout
 
 from chaos.rig import Rig, own_stack
 from chaos.trial import Verdict
 from infra.errors import UserError
 from ops.local.stack import LocalStack
+from ops.output import say, stdout
 
 _MAX_EXAMPLES = 3
 

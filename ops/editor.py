@@ -2,9 +2,8 @@
 
 from uuid import UUID, uuid5
 
-from domain.text import checked_text
-
 from domain.property_object import SYSTEM_USER_ID
+from domain.text import checked_text
 from infra.errors import UserError
 
 MAX_AUTHOR_CHARS = 200

@@ -4,8 +4,8 @@ import socket
 import ssl
 
 from aiokafka.errors import KafkaError
-from domain.errors import RefusedError
 
+from domain.errors import RefusedError
 from infra.errors import UserError
 from infra.loops import describe
 from persistence.database import UNREACHABLE

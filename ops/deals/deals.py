@@ -7,12 +7,11 @@ from collections.abc import Callable
 from datetime import datetime
 from uuid import UUID
 
-from domain.errors import RefusedError
-
 from domain.deals import deal as rules
 from domain.deals.changes import Change
 from domain.deals.deal import NO_TERMS, Deal, PipelineStep, Terms
 from domain.deals.endings import Money
+from domain.errors import RefusedError
 from infra.clock import new_id
 from infra.errors import UserError
 from ops.deals.lookup import load_deal

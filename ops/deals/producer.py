@@ -5,11 +5,10 @@ from datetime import datetime
 from typing import Any
 from uuid import UUID
 
-from domain.errors import RefusedError
-
 from domain.deals.changes import Change, ContractVersion, message, v1
 from domain.deals.deal import Deal
 from domain.deals.document import Document
+from domain.errors import RefusedError
 from domain.messages import Outgoing
 from infra.clock import new_id, utc_now
 from infra.telemetry import Telemetry

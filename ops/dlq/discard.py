@@ -3,7 +3,6 @@
 from collections.abc import AsyncIterator, Sequence
 
 from domain.text import checked_text
-
 from ops.dlq.results import DISCARDED, Result, result, unchanged
 from ops.editor import Editor
 from persistence import letter_repairs, letter_views

@@ -5,12 +5,11 @@ from datetime import datetime
 from typing import TypeAlias
 from uuid import UUID
 
-from domain.text import checked_text
-
 from actors import changes
 from domain.crm_events import CHESSBOARD
 from domain.state import State
 from domain.steps import Step
+from domain.text import checked_text
 from infra.clock import utc_now
 from infra.errors import UserError
 from ops.editor import Editor

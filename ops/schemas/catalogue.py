@@ -3,7 +3,6 @@
 from typing import Annotated, Any
 
 import msgspec
-from domain.text import MAX_REASON_CHARS
 from msgspec import Meta, Raw
 
 from domain.crm_events import CHESSBOARD, DealCancelled
@@ -13,6 +12,7 @@ from domain.deals.enums import DocumentStatus
 from domain.deals.events import NOTIFICATIONS, DocumentStatusChanged
 from domain.envelope import Envelope, Wire
 from domain.property_object import STATUS_TOPIC, StatusChanged
+from domain.text import MAX_REASON_CHARS
 from ops.schemas.compatibility import Schema
 
 PAYLOADS: dict[str, type[Wire]] = {

@@ -9,7 +9,6 @@ import jsonschema
 import msgspec
 import pytest
 import pytest_asyncio
-from domain.errors import RefusedError
 
 from domain.crm_events import CHESSBOARD, DealCancelled, DealCompleted
 from domain.deals.changes import Rendering, v1
@@ -24,6 +23,7 @@ from domain.deals.events import (
     DealStageChanged,
     DocumentStatusChanged,
 )
+from domain.errors import RefusedError
 from domain.property_object import STATUS_TOPIC
 from infra.telemetry import Telemetry
 from ops.deals.deals import Deals

@@ -6,7 +6,6 @@ from itertools import pairwise, product
 from uuid import UUID, uuid4
 
 import pytest
-from domain.errors import RefusedError
 from msgspec.structs import replace
 
 from domain.deals import deal as deals
@@ -14,6 +13,7 @@ from domain.deals import document as documents
 from domain.deals.deal import NO_TERMS, PipelineStep, Terms
 from domain.deals.endings import Money
 from domain.deals.enums import DocumentStatus, DocumentType, StepGroup
+from domain.errors import RefusedError
 from tests.deals.events import AGENT, INVESTOR, MANAGER
 from tests.support.crm import START, TENANT
 

@@ -1,8 +1,8 @@
 import pytest
-from ops.ray_address import cluster_address
 
 from infra.errors import UserError
 from ops.local.ports import LOOPBACK, free_port
+from ops.ray_address import cluster_address
 
 
 def test_a_head_that_is_not_there_is_reported(monkeypatch):

@@ -40,7 +40,8 @@ async def test_the_stuck_hold_runbook_gives_the_flat_to_the_next_buyer(world, ch
         await world.settled()
 
     assert f"objects release {flat} --deal {A}" in printed["dlq show LETTER"]
-    assert "applied: Free → Reserved" in printed["dlq replay --object FLAT --dry-run"]
+    dry_run = printed["dlq replay --object FLAT --dry-run"]
+    assert "applied Free Reserved" in " ".join(dry_run.split())
     assert (await world.flat(flat))["hold_deal_id"] == B
     assert (await chessboard("dlq", "list", "--json")).json == []
     *_, last = records = await world.read(STATUS_TOPIC)

@@ -3,10 +3,10 @@ import json
 from uuid import UUID, uuid4
 
 import pytest
-from ops.editor import Editor
 
 from domain.property_object import SYSTEM_USER_ID
 from domain.state import Status
+from ops.editor import Editor
 from ops.objects.importing import ImportResult, MovedObjectsError, ObjectRow, import_objects
 from persistence import object_views
 from persistence.database import Database
