@@ -15,7 +15,7 @@ class ActorCache(Generic[A]):
     """
 
     def __init__(self, max_weight: int) -> None:
-        self._actors: OrderedDict[int, A] = OrderedDict()
+        self._actors: OrderedDict[int, tuple[A, int]] = OrderedDict()
         self._max_weight = max_weight
         self._weight = 0
 
@@ -23,21 +23,22 @@ class ActorCache(Generic[A]):
         return len(self._actors)
 
     def take(self, entity_id: UUID) -> A | None:
-        actor = self._actors.pop(entity_id.int, None)
-        if actor is not None:
-            self._weight -= actor.weight
+        actor, weight = self._actors.pop(entity_id.int, (None, 0))
+        self._weight -= weight
         return actor
 
     def put(self, actor: A) -> None:
         actor.steps = []
-        self._actors[actor.id.int] = actor
-        self._weight += actor.weight
+        weight = actor.weight
+        self._actors[actor.id.int] = actor, weight
+        self._weight += weight
         while self._weight > self._max_weight:
             self._evict_oldest()
 
     def evict_unused_since(self, moment: datetime) -> None:
-        while self._actors and next(iter(self._actors.values())).now < moment:
+        while self._actors and next(iter(self._actors.values()))[0].now < moment:
             self._evict_oldest()
 
     def _evict_oldest(self) -> None:
-        self._weight -= self._actors.popitem(last=False)[1].weight
+        _, (_, weight) = self._actors.popitem(last=False)
+        self._weight -= weight

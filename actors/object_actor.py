@@ -54,8 +54,10 @@ class ObjectActor(EntityActor):
 
     def begin(self, now: datetime) -> None:
         super().begin(now)
-        if self.flat:
+        if self.flat and self._overtakers:
             self._retry_overtakers(self.flat)
+        else:
+            self._overtakers = None
 
     def handle(self, event: ObjectEvent, origin: Origin, note: str) -> None:
         flat = self.flat

@@ -9,6 +9,7 @@ from domain.steps import Origin, Step
 from infra import metrics
 from infra.telemetry import Telemetry
 
+_NOT_RESULTS = frozenset((Outcome.WAITING, Outcome.SKIPPED_DUPLICATE))
 _COUNTED_CAUTIONS = {
     Caution.OUT_OF_ORDER: metrics.OUT_OF_ORDER,
     Caution.CONTRACT_VERSION: metrics.CONTRACT_MISMATCH,
@@ -26,7 +27,7 @@ def count_results(telemetry: Telemetry, steps: Sequence[Step]) -> None:
     for step in steps:
         if step.retries:
             count(metrics.RETRIES, cause="not-found")
-        if step.outcome is Outcome.DEAD_LETTERED and step.origin is not Origin.LETTER:
+        if step.code and step.outcome is Outcome.DEAD_LETTERED and step.origin is not Origin.LETTER:
             count(metrics.DLQ, code=str(step.code))
             if step.code is ErrorCode.HOLD_MISMATCH:
                 count(metrics.HOLD_MISMATCH)
@@ -35,13 +36,11 @@ def count_results(telemetry: Telemetry, steps: Sequence[Step]) -> None:
 def time_results(
     telemetry: Telemetry, steps: Sequence[Step], duration_ms: float, now: datetime
 ) -> None:
-    arrivals = sum(step.origin is Origin.KAFKA for step in steps)
+    arrivals = [step.origin for step in steps].count(Origin.KAFKA)
     telemetry.observe(metrics.CONSUME_DURATION, [duration_ms] * arrivals)
-    lags_s = (
-        max(0.0, (now - step.event.created_at).total_seconds())
+    lags_s = [
+        (now - step.event.created_at).total_seconds() if step.event.created_at < now else 0.0
         for step in steps
-        if step.event
-        and step.origin is not Origin.LETTER
-        and step.outcome not in (Outcome.WAITING, Outcome.SKIPPED_DUPLICATE)
-    )
+        if step.event and step.origin is not Origin.LETTER and step.outcome not in _NOT_RESULTS
+    ]
     telemetry.observe(metrics.LAG, lags_s)

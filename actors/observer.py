@@ -4,13 +4,18 @@ import time
 from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Any
+from typing import Any, TypeAlias
+
+from msgspec import Raw
+from msgspec.json import encode
 
 from actors.entity import Handler
 from domain.outcomes import ErrorCode, Outcome
 from domain.steps import Origin, Step
 from infra import metrics
 from infra.telemetry import Level, Telemetry
+
+_Line: TypeAlias = dict[str, object]
 
 
 class Observer:
@@ -26,35 +31,45 @@ class Observer:
                 metrics.EVENTS, count, consumer=self._consumer.name, outcome=outcome
             )
         self._handler.measure(self._telemetry, steps, (time.time_ns() - received_ns) / 1e6, now)
-        lines = [line for step in steps for line in self._lines(step, now)]
-        self._telemetry.write_logs([ln for ln in lines if ln["Level"] in self._telemetry.levels])
+        lines: list[_Line] = []
+        at = Raw(encode(now))
+        for step in steps:
+            self._add_lines(step, at, lines)
+        self._telemetry.write_logs(lines)
 
-    def _lines(self, step: Step, now: datetime) -> list[dict[str, object]]:
+    def _add_lines(self, step: Step, at: Raw, lines: list[_Line]) -> None:
         event, record = step.event, step.record
-        subject = {
+        line: _Line = {
+            "Time": at,
+            "Level": "info",
+            "Event": "consumed",
+            "Actor": self._telemetry.actor,
             "EventType": step.event_type,
             "MessageId": event and event.message_id,
             self._entity_key: step.entity_id,
             "DealId": step.deal_id,
         }
-        lines = []
-        if record and step.origin is Origin.KAFKA:
-            consumed = self._telemetry.line(now, "info", "consumed") | subject
+        if record and step.origin is Origin.KAFKA and "info" in self._telemetry.levels:
+            consumed = line.copy()
             consumed["Source"] = f"{record.topic}/{record.partition}@{record.offset}"
             if event:
                 consumed["CorrelationId"] = event.correlation_id
                 consumed |= event.payload.log_fields()
             lines.append(consumed)
-        result = self._telemetry.line(now, _level(step), step.outcome) | subject
-        result["FromStatus"], result["ToStatus"] = step.from_status, step.to_status
+        level = _level(step)
+        if level not in self._telemetry.levels:
+            return
+        line["Level"], line["Event"] = level, step.outcome
+        line["FromStatus"], line["ToStatus"] = step.from_status, step.to_status
         if step.held_until:
-            result[f"{step.to_status}Until"] = step.held_until
+            line[f"{step.to_status}Until"] = step.held_until
         if step.reason or step.cautions:
-            result |= {"Reason": step.reason, "ErrorCode": step.code, "Warnings": step.cautions}
-        if step.code is ErrorCode.HOLD_MISMATCH and step.outcome is Outcome.DEAD_LETTERED:
-            lines.append(result | {"Event": "hold-mismatch"})
-        lines.append(result)
-        return lines
+            line["Reason"], line["Warnings"] = step.reason, step.cautions
+        if step.code:
+            line["ErrorCode"] = step.code
+        if level == "error" and step.code is ErrorCode.HOLD_MISMATCH:
+            lines.append(line | {"Event": "hold-mismatch"})
+        lines.append(line)
 
 
 def _level(step: Step) -> Level:

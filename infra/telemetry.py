@@ -5,10 +5,10 @@ plain tallies here, and the service hands them to the OpenTelemetry SDK.
 """
 
 import logging
-from bisect import bisect_left
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from datetime import datetime
+from itertools import pairwise
 from typing import Literal, TypeAlias
 
 import msgspec
@@ -60,18 +60,16 @@ class Telemetry:
     def observe(self, metric: Metric, values: Iterable[float], /, **labels: str) -> None:
         empty = Histogram([0] * (len(metric.bounds) + 1))
         histogram = self._report.histograms.setdefault(series(metric, labels), empty)
-        listed = list(values)
-        for value in listed:
-            histogram.counts[bisect_left(metric.bounds, value)] += 1
-        histogram.total += sum(listed)
+        ordered = sorted(values)
+        cuts = [0, *(bisect_right(ordered, bound) for bound in metric.bounds), len(ordered)]
+        for bucket, (start, end) in enumerate(pairwise(cuts)):
+            histogram.counts[bucket] += end - start
+        histogram.total += sum(ordered)
 
     def log(self, level: Level, event: str, /, **fields: object) -> None:
         if level in self.levels:
-            self.write_logs([self.line(utc_now(), level, event) | fields])
-
-    def line(self, at: datetime, level: Level, event: str) -> dict[str, object]:
-        """The fields that every log line begins with."""
-        return {"Time": at, "Level": level, "Event": event, "Actor": self.actor}
+            line = {"Time": utc_now(), "Level": level, "Event": event, "Actor": self.actor}
+            self.write_logs([line | fields])
 
     def write_logs(self, lines: list[dict[str, object]]) -> None:
         if len(self._report.logs) > _MAX_LOG_BYTES:
