@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import typer
+from aiokafka.errors import KafkaError
 
 from chaos.rig import Rig, own_stack
 from chaos.trial import Verdict
@@ -19,7 +20,7 @@ _MAX_EXAMPLES = 3
 
 def run_drill(drill: Callable[[LocalStack, Path], bool]) -> None:
     """Give it a stack and a folder for logs, which stays if it fails. Exits with its result."""
-    logging.getLogger("aiokafka").setLevel(logging.CRITICAL)  # It reports each retry in an outage.
+    _quieten_kafka_clients()
     logs, passed = Path(tempfile.mkdtemp(prefix="chessboard-chaos-")), False
     try:
         say("Starting a throwaway Postgres and Kafka.")
@@ -33,6 +34,14 @@ def run_drill(drill: Callable[[LocalStack, Path], bool]) -> None:
         else:
             say(f"Logs and the histories of wrong objects are in {logs}.")
     raise typer.Exit(0 if passed else 1)
+
+
+def _quieten_kafka_clients() -> None:
+    """In an outage they log each retry, and asyncio logs each delivery that they abandon."""
+    logging.getLogger("aiokafka").setLevel(logging.CRITICAL)
+    logging.getLogger("asyncio").addFilter(
+        lambda record: not (record.exc_info and isinstance(record.exc_info[1], KafkaError))
+    )
 
 
 def counts(tally: Mapping[str, int]) -> str:
