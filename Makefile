@@ -11,7 +11,7 @@ demo: .venv/.installed ## Run a day of CRM events through a throwaway Kafka, Ray
 	$(BIN)/chessboard demo
 
 cluster-drill: .venv/.installed ## Kill a node of a three-node Ray under load, then upgrade under load
-	$(BIN)/python -m drills.cluster
+	$(BIN)/python -m chaos.cluster
 
 chaos: .venv/.installed ## Load the service under 20 seeded schedules of faults
 	$(BIN)/python -m chaos $(ARGS)

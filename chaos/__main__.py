@@ -9,8 +9,9 @@ from typing import Annotated
 
 import typer
 
-from chaos.report import counts, print_problems, run_drill, save_histories
+from chaos.report import counts, print_problems, save_histories
 from chaos.rig import SOURCE, rig_on
+from chaos.running import run_drill
 from chaos.sabotage import SABOTAGES, Sabotage, broken_copy
 from chaos.schedule import WINDOW_S, Strike, draw
 from chaos.trial import Verdict, run_trial

@@ -9,8 +9,9 @@ from typing import Annotated
 
 import typer
 
-from chaos.report import print_problems, run_drill, save_histories
+from chaos.report import print_problems, save_histories
 from chaos.rig import Rig, rig_on, until_whole
+from chaos.running import run_drill
 from chaos.schedule import Kind, Strike
 from chaos.trial import Verdict, run_trial
 from ops.loadtest.result import latency_of

@@ -3,7 +3,7 @@
 import asyncio
 import secrets
 from collections.abc import AsyncIterator
-from contextlib import AbstractContextManager, asynccontextmanager
+from contextlib import AbstractContextManager, asynccontextmanager, closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -75,10 +75,10 @@ async def until_whole(copies: Copies) -> None:
 async def _fresh_settings(stack: LocalStack) -> Settings:
     # Not from the environment, whose settings are meant for other servers.
     server = on_stack(Settings.model_construct(home=stack.home), stack)
-    name, admin = f"chaos{secrets.token_hex(4)}", Database(server, "chaos")
-    async with admin.connection() as connection:
-        await connection.execute(f"create database {name}")
-    admin.close()
+    name = f"chaos{secrets.token_hex(4)}"
+    with closing(Database(server, "chaos")) as admin:
+        async with admin.connection() as connection:
+            await connection.execute(f"create database {name}")
     dsn = SecretStr(f"{stack.postgres_dsn.rpartition('/')[0]}/{name}")
     settings = server.model_copy(update={"postgres_dsn": dsn, "kafka_prefix": f"{name}."})
     # The broker's own timestamps say when each event was really published.

@@ -13,10 +13,10 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from rich.console import Console
 from rich.table import Table
 
-from drills.ray_nodes import Cluster, cluster
+from chaos.ray_nodes import Cluster, cluster
+from chaos.running import run_drill
 from infra.errors import UserError
 from infra.settings import PREFIX, Settings
 from ops import backends
@@ -25,7 +25,8 @@ from ops.loadtest.objects import add_objects
 from ops.loadtest.result import Result
 from ops.loadtest.run import run_load
 from ops.loadtest.workload import Plan, generate
-from ops.local.stack import throwaway_stack
+from ops.local.stack import LocalStack
+from ops.output import say, stdout
 from ops.service.process import ServiceProcess, environment_of
 from persistence import services
 
@@ -34,8 +35,7 @@ _SIZE = {f"{PREFIX}SHARDS": "3", f"{PREFIX}INGESTS": "2", f"{PREFIX}LOG_LEVEL": 
 _FAULT_AFTER_S = 3
 _TIMEOUT_S = 120
 
-console = Console(markup=False, highlight=False, soft_wrap=True)
-Copies = list[services.Description]
+Descriptions = list[services.Description]
 
 
 @dataclass
@@ -43,23 +43,24 @@ class Drill:
     settings: Settings
     nodes: Cluster
     plan: Plan
+    logs: Path
 
     async def lose_a_node(self) -> bool:
         await asyncio.to_thread(self._submit_job)
         (before,) = await self._until("the job is ready", lambda found: _settled(found, 1))
         victim = max(self.nodes.names, key=lambda node: _active_on(before, node))
 
-        def moved(found: Copies) -> bool:
+        def moved(found: Descriptions) -> bool:
             return _settled(found, 1) and all(each.node != victim for each in found[0].actors)
 
         async def kill() -> None:
             await asyncio.to_thread(self.nodes.kill, self.nodes.names[victim])
             killed_at = time.monotonic()
             (after,) = await self._until("the dead node's actors have moved", moved)
-            console.print(self._placements(before, after))
-            console.print(f"Every actor was back after {time.monotonic() - killed_at:.1f} s.")
+            stdout.print(self._placements(before, after))
+            stdout.print(f"Every actor was back after {time.monotonic() - killed_at:.1f} s.")
 
-        console.print(f"Killing {self.nodes.names[victim]} under load.")
+        stdout.print(f"Killing {self.nodes.names[victim]} under load.")
         return _report(await self._under_load(kill))
 
     async def upgrade(self) -> bool:
@@ -68,15 +69,15 @@ class Drill:
         async def stop_job() -> None:
             await asyncio.to_thread(self.nodes.job, "stop", _JOB)
 
-        log = self.settings.home / "second.log"
+        log = self.logs / "second.log"
         with ServiceProcess(self.settings, log, environment=environment) as second:
             await self._until("both copies are ready", lambda found: _settled(found, 2))
-            console.print("Stopping the job under load, with a second copy beside it.")
+            stdout.print("Stopping the job under load, with a second copy beside it.")
             passed = _report(await self._under_load(stop_job))
         # Only a copy that has drained takes its row away.
         async with backends.open_database(self.settings) as database, database.connection() as link:
             drained = not await link.fetchval("select count(*) from services")
-        console.print(f"Both copies drained: {'yes' if drained else 'NO'}.")
+        stdout.print(f"Both copies drained: {'yes' if drained else 'NO'}.")
         return passed and drained and second.process.returncode == 0
 
     def _submit_job(self) -> None:
@@ -97,7 +98,7 @@ class Drill:
         await fault()
         return await load
 
-    async def _until(self, what: str, holds: Callable[[Copies], bool]) -> Copies:
+    async def _until(self, what: str, holds: Callable[[Descriptions], bool]) -> Descriptions:
         deadline = time.monotonic() + _TIMEOUT_S
         async with backends.open_database(self.settings) as database:
             while time.monotonic() < deadline:
@@ -116,7 +117,7 @@ class Drill:
         return table
 
 
-def _settled(copies: Copies, count: int) -> bool:
+def _settled(copies: Descriptions, count: int) -> bool:
     states = {actor.state for copy in copies for actor in copy.actors}
     return sum(copy.ready for copy in copies) == count and states <= {"active", "standby"}
 
@@ -127,14 +128,14 @@ def _active_on(copy: services.Description, node: str) -> int:
 
 def _report(result: Result) -> bool:
     if result.latency:
-        console.print(
+        stdout.print(
             f"{result.messages:,} messages: p99 {result.latency.at(99):.2f} s (SLA "
             f"{result.sla_s:g} s), longest stall of an event {result.latency.max_s:.2f} s."
         )
     for fault, problem in result.problems.items():
-        console.print(f"WRONG: {fault}: {problem}")
+        stdout.print(f"WRONG: {fault}: {problem}")
     if not result.problems:
-        console.print("Every final state is right; nothing was lost or applied twice.")
+        stdout.print("Every final state is right; nothing was lost or applied twice.")
     return not result.problems
 
 
@@ -143,17 +144,15 @@ def main(
     duration: Annotated[float, typer.Option(min=5, help="Seconds of load in each half.")] = 20,
 ) -> None:
     """Exits with 1 if a result is wrong. Latency is reported, not judged."""
-    try:
-        plan = Plan(rate=rate, duration_s=duration, objects=2000)
-        console.print("Starting Postgres, Kafka and three Ray nodes.")
-        with throwaway_stack() as stack, cluster(stack.home, "worker-1", "worker-2") as nodes:
-            settings = backends.prepare_throwaway(stack)
-            drill = Drill(settings, nodes, plan)
-            passed = asyncio.run(drill.lose_a_node()) and asyncio.run(drill.upgrade())
-    except UserError as error:
-        console.print(str(error))
-        passed = False
-    raise typer.Exit(0 if passed else 1)
+    plan = Plan(rate=rate, duration_s=duration, objects=2000)
+
+    def both_halves(stack: LocalStack, logs: Path) -> bool:
+        say("Starting three Ray nodes.")
+        with cluster(stack.home, "worker-1", "worker-2") as nodes:
+            drill = Drill(backends.prepare_throwaway(stack), nodes, plan, logs)
+            return asyncio.run(drill.lose_a_node()) and asyncio.run(drill.upgrade())
+
+    run_drill(both_halves)
 
 
 if __name__ == "__main__":
