@@ -37,8 +37,8 @@ SCENARIOS: dict[str, type[Figures]] = {
     "profile": Profile,
 }
 
-_BACKLOG = 50_000
-_OBJECTS = 10_000
+_BACKLOG = 100_000
+_OBJECTS = 20_000
 _BASELINE_PROCESSES = 2
 _SEARCH_STEPS = 4
 _MAX_CLIMB_S = 1.0
@@ -149,7 +149,7 @@ class Bench:
                         cleanup.callback(profiler.send_signal, signal.SIGINT)
                     yield running
 
-        script = self._backlog(2 * _BACKLOG, 2 * _OBJECTS)
+        script = self._backlog(_BACKLOG, _OBJECTS)
         return Profile(await self._drain("service", script, watched))
 
     async def _earlier(self, name: str, kind: type[F]) -> F:
