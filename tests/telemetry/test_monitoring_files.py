@@ -47,10 +47,10 @@ def test_an_alert_has_the_threshold_that_status_and_the_console_use(alert, limit
     assert re.findall(rf"- alert: {alert}\n +expr: .* > (\d+)\n", RULES) == [str(limit_s)]
 
 
-def test_the_dashboard_shows_every_metric_that_the_specification_names():
+def test_the_dashboard_shows_every_metric():
     queries = " ".join(t["expr"] for panel in DASHBOARD["panels"] for t in panel.get("targets", []))
 
-    assert [name for name in CATALOGUE if "_crm_" in name and name not in queries] == []
+    assert [name for name in CATALOGUE if name not in queries] == []
 
 
 def test_no_panel_covers_another_or_leaves_the_grid():

@@ -15,6 +15,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from domain.outcomes import ErrorCode
 from infra.metrics import CATALOGUE
+from tests.deals import events as deals
 from tests.support import crm
 from tests.support.databases import new_world, run_apart
 from tests.support.world import eventually
@@ -44,10 +45,12 @@ def live(stack, template, tmp_path_factory):
     """The service after `_story`; `live.at_start` is its /metrics before any event."""
     home = tmp_path_factory.mktemp("telemetry")
     with new_world(stack, template, home) as world, collecting() as world.collector:
-        run_apart(world.create_topics())
+        run_apart(world.create_topics("chessboard", "notifications", "messenger"))
         world.stdout = home / "stdout"
         with _stdout_to(world.stdout):
             world.process = world.service(
+                "--with=notifications",
+                "--with=messenger",
                 CHESSBOARD_RAY_DASHBOARD="1",
                 CHESSBOARD_ORDERING_WAIT_S="0.1",
                 CHESSBOARD_NOT_FOUND_BACKOFF_S="0.01",
@@ -81,6 +84,7 @@ def _stdout_to(path):
 async def _story(world):
     held, sold = await world.add_flat(), await world.add_flat()
     await world.send(crm.created(held, A, 1))
+    await world.send(deals.opened(A), deals.stage(A, 1), deals.document(A, uuid4(), 2))
     await world.settled()
 
     def sale(flat, deal=A, **fields):
@@ -97,8 +101,13 @@ async def _story(world):
         *(truncated, unquoted, sale(held, B), sale(uuid4())),
     )
     await world.settled()
-    for seen in ("chessboard_open_dead_letters", "sum by (instance) (chessboard_crm_dlq_total)"):
-        await eventually(lambda seen=seen: world.prometheus.query(seen) == [LETTERS] * 2)
+    for metric, total in {
+        "chessboard_open_dead_letters": LETTERS,
+        "chessboard_crm_dlq_total": LETTERS,
+        "chessboard_delivery_delay_seconds_count": 3,
+    }.items():
+        query = f"sum by (instance) ({metric})"
+        await eventually(lambda q=query, n=total: world.prometheus.query(q) == [n, n])
 
 
 def samples(text):
@@ -198,6 +207,7 @@ async def test_every_alert_reads_live_series_and_only_the_due_ones_go_off(live):
 
     # The story's events are dated an hour ago.
     due = {"ChessboardDeadLetters", "ChessboardHoldMismatch", "ChessboardLagOverSla"}
+    due.add("ChessboardDeliveryOverSla")
     await eventually(lambda: raised() == due, timeout_s=15)
 
 
@@ -206,7 +216,8 @@ def test_the_ray_dashboard_shows_each_actors_name_duty_and_log(live):
 
     assert {"ingest-0", "shard-0", "shard-1", "supervisor", "relay-0"} <= set(actors)
     for name, actor in actors.items():
-        assert actor["class_name"].startswith(name.partition("-")[0].title())
+        role = re.sub(r"-\d+$", "", name).rpartition("-")[2]
+        assert actor["class_name"].startswith(role.title())
         assert actor["repr_name"].startswith(f"{name}: ")
     logs = "".join(ray_log(live, actor) for name, actor in actors.items() if "shard" in name)
     assert '"Event":"hold-mismatch"' in logs
