@@ -60,7 +60,8 @@ async def test_a_backlog_of_2000_flats_ends_right_and_a_second_reading_changes_n
 
     rows = await world.sql(f"select id, {STATE} from objects")
     assert {row.pop("id"): tuple(row.values()) for row in rows} == expected
-    assert await world.count("history where outcome = 'waiting'") > 0
+    # Which of the two shows the disorder depends on the topic that was read first.
+    assert await world.count("history where outcome in ('waiting', 'skipped-stale')") > 0
     assert await world.count("dead_letters") == 0
     assert await world.read(CHESSBOARD.dlq_topic) == []
     await assert_chains(world, expected)
