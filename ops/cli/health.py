@@ -19,11 +19,13 @@ from ops.output import (
 if TYPE_CHECKING:
     from ops.health.status import Group, ServiceStatus
     from persistence.audit import Finding
+    from persistence.services import ActorDescription
 
 app = typer.Typer()
 
 _COLOURS = {"ok": "green", "warning": "yellow", "failed": "red"}
 _BREACHES_SHOWN = 20
+_NODE_ID_CHARS = 8
 
 
 @app.command()
@@ -97,10 +99,12 @@ def _print_copies(found: "ServiceStatus") -> None:
             "Ray dashboard": copy.dashboard_url or "off",
         }
         print_record(record, as_json=False)
-        print_table(
-            ["Actor", "State", "Pid", "Node", "Owns"],
-            ((each.name, each.state, each.pid, each.node, each.label) for each in copy.actors),
-        )
+        print_table(["Actor", "State", "Pid", "Node", "Duty"], map(_actor_row, copy.actors))
+
+
+def _actor_row(actor: "ActorDescription") -> tuple[object, ...]:
+    node = actor.node and actor.node[:_NODE_ID_CHARS]
+    return actor.name, actor.state, actor.pid, node, actor.label.removeprefix(f"{actor.name}: ")
 
 
 def _print_backlog(found: "ServiceStatus") -> None:

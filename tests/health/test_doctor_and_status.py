@@ -99,7 +99,7 @@ async def test_status_shows_the_backlog_with_kafka_and_the_service_down(world, c
 
 
 async def test_status_shows_each_copy_and_says_when_the_barrier_is_shut(world, chessboard):
-    actor = services.ActorDescription("shard-0", "objects 0 of 2", "active", 4242, "node")
+    actor = services.ActorDescription("shard-0", "shard-0: its half", "active", 4242, "0b30" * 14)
     copy = services.Description(
         uuid4(),
         "http://console",
@@ -116,5 +116,6 @@ async def test_status_shows_each_copy_and_says_when_the_barrier_is_shut(world, c
     await connection.close()
 
     out = (await chessboard("status")).out
-    for text in ("http://console", "http://ray", "4242", "The barrier has been shut for 95 s"):
+    for text in ("http://console", "http://ray", "The barrier has been shut for 95 s"):
         assert text in out
+    assert "shard-0 active 4242 0b300b30 its half" in " ".join(out.split())
