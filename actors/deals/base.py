@@ -13,7 +13,7 @@ from actors.entity import EntityActor, Handler
 from domain.contracts import Event
 from domain.deals.deliveries import Delivery
 from domain.deals.enums import FINAL_STATUSES, brief
-from domain.deals.events import DealStageChanged, DocumentStatusChanged
+from domain.deals.events import DealCreated, DealStageChanged, DocumentStatusChanged
 from domain.envelope import Envelope
 from domain.messages import Outgoing
 from domain.outcomes import ErrorCode, Outcome
@@ -48,6 +48,10 @@ class DealActor(EntityActor, Generic[V]):
         return self.view.tenant_id not in (None, event.payload.tenant_id)
 
     def handle(self, event: Event[Any], origin: Origin, note: str) -> None:
+        if isinstance(event.payload, DealCreated) and not self.view.is_tenant_final:
+            if self.is_foreign(event):
+                self.view.forget()
+            self.view.tenant_id, self.view.is_tenant_final = event.payload.tenant_id, True
         if self.is_foreign(event):
             reason = "its TenantId is not the deal's"
             step = self.add_step(event, origin, Outcome.DEAD_LETTERED, reason, note)

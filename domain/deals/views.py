@@ -13,7 +13,13 @@ MAX_ANNOUNCEMENTS = 20
 
 class View(Struct):
     tenant_id: UUID | None = None
+    is_tenant_final: bool = False
+    """Until the deal's creation is read, its tenant is only the word of the first event."""
     has_ended: bool = False
+
+    def forget(self) -> None:
+        """Drop what another tenant's events have said."""
+        self.has_ended = False
 
 
 class Chat(View):
@@ -50,6 +56,10 @@ class Audience(View):
     @property
     def investors(self) -> list[UUID]:
         return list(dict.fromkeys(m.user_id for m in self.members if m.role == Role.INVESTOR))
+
+    def forget(self) -> None:
+        super().forget()
+        self.members, self.members_at, self.announcements, self.documents = [], None, [], {}
 
     def replace_members(self, members: list[Member], at: datetime) -> bool:
         """False if a newer list is already known."""

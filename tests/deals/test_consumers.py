@@ -26,7 +26,7 @@ from tests.deals.events import (
     opened,
     stage,
 )
-from tests.support.crm import at
+from tests.support.crm import TENANT, at
 from tests.support.world import apply
 
 DEAL, PASSPORT = uuid4(), uuid4()
@@ -110,6 +110,21 @@ async def test_another_tenants_events_reach_nobody(world, notifier, messenger):
     assert [card["DealId"] for card in await cards(world)] == [str(unannounced)]
     await apply(notifier, stage(DEAL, 4))
     assert await told(world) == [(INVESTOR, "Booking"), (AGENT, "Booking")]
+
+
+async def test_another_tenants_event_that_comes_first_does_not_take_the_deal(
+    world, notifier, messenger
+):
+    other = {"TenantId": uuid4()}
+    await apply(notifier, members(DEAL, 9, {uuid4(): "Investor"}, **other))
+    await apply(messenger, stage(DEAL, 9, **other))
+    for shard in (notifier, messenger):
+        await apply(shard, opened(DEAL), stage(DEAL, 1))
+        await apply(shard, opened(DEAL, 2, **other))
+
+    assert await told(world) == [(INVESTOR, "Booking"), (AGENT, "Booking")]
+    assert (await cards(world))[-1]["TenantId"] == str(TENANT)
+    assert await codes(world) == ["CHESSBOARD_DEAL_TENANT_MISMATCH"] * 2
 
 
 async def test_the_guard_is_per_document_and_passes_a_new_status_of_the_same_instant(
