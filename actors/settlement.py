@@ -10,12 +10,12 @@ from actors.attempt import Attempt
 from actors.commands import Command, Replay, Wake
 from domain.contracts import Consumer
 from domain.envelope import InvalidEventError
-from domain.outcomes import ErrorCode
+from domain.outcomes import ErrorCode, Outcome
 from domain.property_object import SYSTEM_USER_ID
 from domain.steps import Origin, Step, duplicate, refusal
 from infra.metrics import RETRIES
 from infra.telemetry import Telemetry
-from persistence import inbox, journal
+from persistence import inbox, journal, letters
 from persistence.database import BAD_DATA, UNREACHABLE, Database
 
 MAX_CONFLICTS = 3
@@ -59,10 +59,15 @@ class Settlement:
                 await self._count_conflict(entity_id, winner, commands)
 
     async def store_invalid(self, refusals: list[Step]) -> None:
-        if refusals:
-            async with self._database.transaction() as connection:
-                await journal.write(connection, self._consumer, refusals)
-            self.steps += refusals
+        """The inbox cannot know a message that has no id, so its letter shows a redelivery."""
+        if not refusals:
+            return
+        arrived = [step for step in refusals if step.origin is Origin.KAFKA]
+        async with self._database.transaction() as connection:
+            for step in await letters.already_stored(connection, self._consumer.name, arrived):
+                step.outcome, step.code = Outcome.SKIPPED_DUPLICATE, None
+            await journal.write(connection, self._consumer, refusals)
+        self.steps += refusals
 
     async def _attempt(self, commands: list[Command]) -> dict[UUID, UUID | None]:
         attempt = self._new_attempt()

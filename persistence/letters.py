@@ -47,6 +47,19 @@ async def still_open(
     return {row[0] for row in rows}
 
 
+async def already_stored(
+    connection: Connection, consumer: str, steps: Sequence[Step]
+) -> list[Step]:
+    """The steps whose message has a letter, open or closed."""
+    by_fingerprint = {_fingerprint(step): step for step in steps}
+    rows = await connection.fetch(
+        "select fingerprint from dead_letters where fingerprint = any($2) and consumer = $1",
+        consumer,
+        by_fingerprint.keys(),
+    )
+    return [by_fingerprint[row[0]] for row in rows]
+
+
 async def add(connection: Connection, consumer: str, steps: Sequence[Step]) -> list[Step]:
     """Store a letter for each step, unless its message has one. Gives the steps that were new."""
     if not steps:

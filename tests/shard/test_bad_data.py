@@ -5,6 +5,8 @@ from uuid import uuid4
 import asyncpg
 import pytest
 
+from infra.metrics import DLQ
+from infra.telemetry import Telemetry
 from tests.support import crm
 from tests.support.world import apply
 
@@ -46,7 +48,8 @@ async def test_a_nul_in_free_text_is_carried_through(world):
 
 
 async def test_a_redelivered_dead_letter_makes_no_second_one(world):
-    flat, shard = await world.add_flat("Sold"), world.shard()
+    telemetry = Telemetry("shard", "info")
+    flat, shard = await world.add_flat("Sold"), world.shard(telemetry=telemetry)
     invalid = crm.Message("pin.crm.deal-completed.v1", b"{oops")
     invalid.record = lambda same=invalid.record(): same  # noqa: B008
     messages = invalid, crm.created(flat, A, 1)
@@ -55,6 +58,10 @@ async def test_a_redelivered_dead_letter_makes_no_second_one(world):
     await apply(shard, *messages)
 
     assert (await world.count("dead_letters"), await world.count("outbox")) == (2, 2)
+    assert [n for (name, _), n in telemetry.collect().counters.items() if name == DLQ.name] == [
+        1,
+        1,
+    ]
 
 
 @pytest.mark.parametrize(
