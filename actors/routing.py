@@ -39,22 +39,29 @@ class ShardPool:
     def __init__(self, shards: Sequence[ShardLink], telemetry: Telemetry) -> None:
         self.size = len(shards)
         self.faulted = 0
-        """How many deliveries are backing off from an infrastructure fault."""
+        """How many deliveries have met an infrastructure fault and have yet to get through."""
         self._shards = shards
         self._telemetry = telemetry
         self._probes: dict[int, asyncio.Task[None]] = {}
 
+    @property
+    def all_down(self) -> bool:
+        return len(self._probes) == self.size
+
     async def deliver(self, home: int, batch: Batch) -> None:
         """Return once the batch is durable, however long that takes."""
         encoded = msgspec.msgpack.encode(batch)
+        if not (fault := await self._send(home, encoded)):
+            return
         backoff = Backoff(self._telemetry, f"delivery to shard {home}")
-        while fault := await self._send(home, encoded):
-            self._telemetry.count(RETRIES, cause="infrastructure")
-            self.faulted += 1
-            try:
+        self.faulted += 1
+        try:
+            while fault:
+                self._telemetry.count(RETRIES, cause="infrastructure")
                 await backoff.after(fault)
-            finally:
-                self.faulted -= 1
+                fault = await self._send(home, encoded)
+        finally:
+            self.faulted -= 1
 
     def close(self) -> None:
         for probe in self._probes.values():
@@ -72,7 +79,7 @@ class ShardPool:
                     self._telemetry.log("warning", "shard-down", Shard=index)
 
     async def _first_live(self, home: int) -> int:
-        while len(self._probes) == self.size:
+        while self.all_down:
             await asyncio.wait(self._probes.values(), return_when=asyncio.FIRST_COMPLETED)
         ring = ((home + step) % self.size for step in range(self.size))
         return next(index for index in ring if index not in self._probes)

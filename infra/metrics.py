@@ -77,6 +77,7 @@ OFFSETS_LOST = _add(
 
 # The service.
 READY = _add("chessboard_ready", "gauge", "1 while this copy consumes or stands by, else 0")
+ACTOR_DOWN = _add("chessboard_actor_down", "gauge", "1 while an actor does not answer, else 0")
 PUBLISHED = _add("chessboard_published_total", "counter", "Messages that Kafka acknowledged")
 OUTBOX_AGE = _add("chessboard_outbox_age_seconds", "gauge", "Age of the oldest unsent message")
 OUTBOX_REFUSED = _add("chessboard_outbox_refused", "gauge", "Messages that the broker refuses")

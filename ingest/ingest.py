@@ -41,7 +41,7 @@ class Ingest:
     @property
     def state(self) -> str:
         if self._session and self._session.assigned:
-            return "paused" if self._shards.faulted else "active"
+            return "paused" if self._shards.faulted or self._shards.all_down else "active"
         return "standby" if self._seats.standing_by else "connecting"
 
     async def run(self) -> None:

@@ -174,6 +174,23 @@ tests:
               summary: The chessboard consumer has not caught up for 4m 0s.
               runbook_url: docs/runbooks.md#the-barrier-is-stuck
 
+  - name: An actor that stays down alerts, and one that restarts does not
+    interval: 1m
+    input_series:
+      - series: chessboard_actor_down{actor="supervisor"}
+        values: 0 1 1 1 0
+      - series: chessboard_actor_down{actor="shard-0"}
+        values: 0 0 1 0 0
+    alert_rule_test:
+      - alertname: ChessboardActorDown
+        eval_time: 2m
+        exp_alerts:
+          - exp_labels: {severity: critical, actor: supervisor}
+            exp_annotations:
+              summary: The actor supervisor does not answer.
+              runbook_url: docs/runbooks.md#a-dependency-is-down
+      - {alertname: ChessboardActorDown, eval_time: 4m, exp_alerts: []}
+
   - name: Lost offsets alert for an hour
     interval: 1m
     input_series:

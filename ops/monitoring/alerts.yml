@@ -43,6 +43,16 @@ groups:
           summary: No copy of the service is up and consuming.
           runbook_url: docs/runbooks.md#a-dependency-is-down
 
+      # A silent actor's gauges keep their last values, so no other alert would notice it.
+      - alert: ChessboardActorDown
+        expr: max by (actor) (chessboard_actor_down) > 0
+        for: 1m
+        labels:
+          severity: critical
+        annotations:
+          summary: The actor {{ $labels.actor }} does not answer.
+          runbook_url: docs/runbooks.md#a-dependency-is-down
+
       # The longest backoff is a minute, so a lasting fault shows in every window of two.
       - alert: ChessboardDependencyDown
         expr: sum(increase(chessboard_faults_total[2m])) > 0

@@ -11,7 +11,7 @@ from aiohttp import web
 
 from infra.clock import new_id
 from infra.loops import repeat, until_one_ends
-from infra.metrics import BARRIER_AGE, LOG_LINES_DROPPED, READY
+from infra.metrics import ACTOR_DOWN, BARRIER_AGE, LOG_LINES_DROPPED, READY
 from infra.settings import Settings
 from infra.telemetry import LibraryLogs, Report, Telemetry
 from ops.console.app import Console
@@ -88,6 +88,8 @@ class Service:
 
     async def _report(self) -> None:
         self._telemetry.gauge(READY, int(self._is_ready()))
+        for member in self._fleet.members:
+            self._telemetry.gauge(ACTOR_DOWN, int(member.state == "down"), actor=member.name)
         self._take_report(self._telemetry.collect())
 
     async def _announce(self) -> None:
