@@ -63,6 +63,16 @@ def test_a_late_release_heals_the_letters_of_the_buyers_who_overtook_it():
     assert [step.origin.name for step in actor.steps[-3:]] == ["LETTER"] * 3
 
 
+def test_a_rebooking_whose_release_comes_after_the_wait_stays_booked_until_its_next_event():
+    actor = run(crm.created(FLAT, A, 1), crm.confirmed(FLAT, A, 2), crm.created(FLAT, A, 4))
+
+    actor.receive(read(crm.cancelled(FLAT, A, 3)))
+    assert (actor.flat.state.status, holder(actor)) == ("Booked", A)
+
+    actor.receive(read(crm.expired(FLAT, A, 5)))
+    assert actor.flat.state.status == "Free"
+
+
 def test_a_sale_older_than_a_relisting_is_stale_and_a_newer_one_is_not():
     actor = new_actor()
     actor.flat.past.relisted_at = crm.at(10)
