@@ -1,10 +1,12 @@
 """The sweep and retention."""
 
+from datetime import timedelta
 from uuid import uuid4
 
 from actors.commands import Wake
 from actors.supervisor import Supervisor
 from domain.property_object import STATUS_TOPIC
+from infra.clock import utc_now
 from infra.telemetry import Telemetry
 from tests.support import crm
 from tests.support.world import apply, eventually
@@ -18,7 +20,7 @@ async def test_the_sweep_frees_a_hold_past_its_grace_and_no_other(world):
     world.configure(sweep_interval_s=0.1, sweep_grace_s=1800)
     await world.create_topics()
     await world.send(
-        crm.created(in_grace, A, 1, ReserveExpiresAt=crm.at(3000)),
+        crm.created(in_grace, A, 1, ReserveExpiresAt=utc_now() - timedelta(minutes=10)),
         crm.created(expired, A, 1, ReserveExpiresAt=LONG_AGO),
     )
 

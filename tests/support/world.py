@@ -12,7 +12,6 @@ from uuid import uuid4
 
 import asyncpg
 import msgspec
-from aiokafka import TopicPartition
 
 from actors.commands import Batch
 from actors.object_handler import ObjectHandler
@@ -119,30 +118,16 @@ class World:
             ]
             await asyncio.gather(*sent)
 
-    async def _ends(self, reader, topics):
-        async with kafka.admin(self.settings) as admin:
-            found = await admin.describe_topics([self.settings.kafka_prefix + t for t in topics])
-        return await reader.end_offsets(
-            [TopicPartition(t["topic"], p["partition"]) for t in found for p in t["partitions"]]
-        )
-
     async def read(self, topic):
-        """Every record that the topic holds now, in order within each partition."""
-        async with kafka.consumer(self.settings, fetch_max_wait_ms=20) as reader:
-            ends = await self._ends(reader, [topic])
-            reader.assign(list(ends))
-            records = []
-            while any([await reader.position(tp) < end for tp, end in ends.items()]):
-                for some in (await reader.getmany(timeout_ms=200)).values():
-                    records += some
-            return records
+        return await kafka.read_all(self.settings, [self.settings.kafka_prefix + topic])
 
     async def read_json(self, topic):
         return [json.loads(record.value) for record in await self.read(topic)]
 
     async def lag(self, consumer=CHESSBOARD):
         async with kafka.consumer(self.settings) as reader, kafka.admin(self.settings) as admin:
-            ends = await self._ends(reader, consumer.topics)
+            topics = [self.settings.kafka_prefix + topic for topic in consumer.topics]
+            ends = await reader.end_offsets(await kafka.partitions_of(admin, topics))
             group = self.settings.kafka_prefix + consumer.group
             committed = await admin.list_consumer_group_offsets(group, partitions=list(ends))
         return sum(end - max(committed[tp].offset, 0) for tp, end in ends.items())
