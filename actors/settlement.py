@@ -10,6 +10,7 @@ from actors.attempt import Attempt
 from actors.commands import Command, Replay, Wake
 from domain.contracts import Consumer
 from domain.envelope import InvalidEventError
+from domain.letters import fingerprint
 from domain.outcomes import ErrorCode, Outcome
 from domain.property_object import SYSTEM_USER_ID
 from domain.steps import Origin, Step, duplicate, refusal
@@ -62,10 +63,16 @@ class Settlement:
         """The inbox cannot know a message that has no id, so its letter shows a redelivery."""
         if not refusals:
             return
-        arrived = [step for step in refusals if step.origin is Origin.KAFKA]
+        arrived = {
+            fingerprint(step.invalid_record): step
+            for step in refusals
+            if step.invalid_record and step.origin is Origin.KAFKA
+        }
         async with self._database.transaction() as connection:
-            for step in await letters.already_stored(connection, self._consumer.name, arrived):
-                step.outcome, step.code = Outcome.SKIPPED_DUPLICATE, None
+            for key in await letters.ids_by_fingerprint(
+                connection, self._consumer.name, [*arrived]
+            ):
+                arrived[key].outcome, arrived[key].code = Outcome.SKIPPED_DUPLICATE, None
             await journal.write(connection, self._consumer, refusals)
         self.steps += refusals
 

@@ -48,17 +48,6 @@ async def records(
     return {row[0]: RECORD.decode(row[1]) for row in rows}
 
 
-async def ids_by_fingerprint(
-    connection: Connection, consumer: str, fingerprints: Collection[str]
-) -> dict[str, int]:
-    rows = await connection.fetch(
-        "select fingerprint, id from dead_letters where fingerprint = any($2) and consumer = $1",
-        consumer,
-        fingerprints,
-    )
-    return {row[0]: row[1] for row in rows}
-
-
 async def discard(
     connection: Connection, ids: Collection[int], user_id: UUID, resolution: str
 ) -> set[int]:

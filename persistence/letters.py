@@ -47,17 +47,15 @@ async def still_open(
     return {row[0] for row in rows}
 
 
-async def already_stored(
-    connection: Connection, consumer: str, steps: Sequence[Step]
-) -> list[Step]:
-    """The steps whose message has a letter, open or closed."""
-    by_fingerprint = {_fingerprint(step): step for step in steps}
+async def ids_by_fingerprint(
+    connection: Connection, consumer: str, fingerprints: Collection[str]
+) -> dict[str, int]:
     rows = await connection.fetch(
-        "select fingerprint from dead_letters where fingerprint = any($2) and consumer = $1",
+        "select fingerprint, id from dead_letters where fingerprint = any($2) and consumer = $1",
         consumer,
-        by_fingerprint.keys(),
+        fingerprints,
     )
-    return [by_fingerprint[row[0]] for row in rows]
+    return {row[0]: row[1] for row in rows}
 
 
 async def add(connection: Connection, consumer: str, steps: Sequence[Step]) -> list[Step]:

@@ -102,7 +102,7 @@ class _Replayer:
                 if key in self._unread and step.event and not self._dry_run:
                     resolution = f"readable now, and taken as a new event: {step.outcome}"
                     await letters.close(connection, name, key, resolution)
-            found = await letter_repairs.ids_by_fingerprint(connection, name, list(steps))
+            found = await letters.ids_by_fingerprint(connection, name, list(steps))
             by_id = {letter_id: steps[key] for key, letter_id in found.items()}
             chosen = [stub.id for stub in batch if stub.id not in self._reported]
             ids = list(dict.fromkeys([*chosen, *by_id]))

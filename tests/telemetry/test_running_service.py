@@ -265,31 +265,33 @@ async def test_counters_survive_the_kill_of_an_actor(live):
     assert scrape(live)["chessboard_crm_hold_mismatch_total",] == 1
 
 
+@contextmanager
+def frozen(live, role):
+    pids = [actor["pid"] for name, actor in ray_actors(live).items() if name.startswith(role)]
+    for pid in pids:
+        os.kill(pid, signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        for pid in pids:
+            os.kill(pid, signal.SIGCONT)
+
+
 async def test_a_frozen_actor_shows_as_down_until_it_answers_again(live):
     def is_down():
         return scrape(live)["chessboard_actor_down", "supervisor"]
 
-    pid = ray_actors(live)["supervisor"]["pid"]
     assert not is_down()
-    os.kill(pid, signal.SIGSTOP)
-    try:
+    with frozen(live, "supervisor"):
         await eventually(is_down)
-    finally:
-        os.kill(pid, signal.SIGCONT)
     await eventually(lambda: not is_down())
 
 
 async def test_the_service_is_not_ready_while_no_shard_answers(live):
-    pids = [actor["pid"] for name, actor in ray_actors(live).items() if name.startswith("shard")]
     await eventually(lambda: scrape(live)["chessboard_ready",])
-    for pid in pids:
-        os.kill(pid, signal.SIGSTOP)
-    try:
+    with frozen(live, "shard"):
         await live.send(crm.created(await live.add_flat(), A, 1))
         await eventually(lambda: not scrape(live)["chessboard_ready",])
-    finally:
-        for pid in pids:
-            os.kill(pid, signal.SIGCONT)
     await eventually(lambda: scrape(live)["chessboard_ready",])
 
 
