@@ -1,1 +1,1 @@
-"""The actors. Their logic is plain classes; `shells` puts them on Ray."""
+"""The actors. Their logic is plain classes; `shell` puts them on Ray."""

@@ -11,11 +11,11 @@ from typing import Any, NamedTuple
 import ray
 from ray.exceptions import RayError
 
-from actors.entity import Handler
-from actors.relay import Relay
-from actors.routing import ShardDownError
-from actors.shard import Shard
-from actors.supervisor import Supervisor
+from actors.relay.relay import Relay
+from actors.shard.entity import Repository
+from actors.shard.routing import ShardDownError
+from actors.shard.shard import Shard
+from actors.supervisor.supervisor import Supervisor
 from infra.settings import Settings
 from infra.telemetry import LibraryLogs, Report, Telemetry
 
@@ -72,9 +72,9 @@ class ActorShell:
 
 
 class ShardActor(ActorShell):
-    def __init__(self, launch: Launch, handler: type[Handler[Any]]) -> None:
+    def __init__(self, launch: Launch, repository: type[Repository[Any]]) -> None:
         super().__init__(launch)
-        self._shard = Shard(handler(launch.settings), self._telemetry)
+        self._shard = Shard(repository(launch.settings), self._telemetry)
         self._start(self._shard.run())
 
     async def handle(self, batch: bytes) -> str | None:
@@ -116,7 +116,7 @@ class RemoteShard:
 
 class SupervisorActor(ActorShell):
     def __init__(
-        self, launch: Launch, shards: Mapping[type[Handler[Any]], Sequence[RemoteShard]]
+        self, launch: Launch, shards: Mapping[type[Repository[Any]], Sequence[RemoteShard]]
     ) -> None:
         super().__init__(launch)
         self._start(Supervisor(launch.settings, shards, self._telemetry).run())

@@ -16,7 +16,7 @@ from bench.lab import POSTGRES_SETTINGS, Lab
 from bench.scenarios import SCENARIOS, Bench, saved
 from infra.errors import UserError
 from ops.local.stack import throwaway_stack
-from ops.output import print_table, say, stdout
+from ops.terminal.output import print_table, say, stdout
 
 _VERDICTS = {True: "met", False: "MISSED", None: ""}
 

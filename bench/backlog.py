@@ -18,7 +18,6 @@ from domain.property_object import STATUS_TOPIC
 from infra import kafka
 from infra.errors import UserError
 from infra.settings import Settings
-from ops.backends import open_database
 from ops.loadtest.ids import number_of
 from ops.loadtest.problems import Fault, Problem
 from ops.loadtest.reader import Reader
@@ -26,7 +25,8 @@ from ops.loadtest.run import await_results
 from ops.loadtest.sender import Sender
 from ops.loadtest.wire import Script
 from ops.loadtest.workload import Plan, generate
-from ops.topics import PARTITIONS
+from ops.servers.backends import open_database
+from ops.servers.topics import PARTITIONS
 
 _PUBLISHED_AT_RATE = 1000
 _POLL_S = 0.25

@@ -8,11 +8,11 @@ from itertools import chain, zip_longest
 from operator import methodcaller
 from typing import Any, TypeAlias, cast
 
-from actors.attempt import Attempt
-from actors.cache import ActorCache
-from actors.object_actor import ObjectActor
-from actors.object_handler import ObjectHandler
-from actors.routing import owner
+from actors.objects.actor import ObjectActor
+from actors.objects.repository import ObjectRepository
+from actors.shard.cache import ActorCache
+from actors.shard.routing import owner
+from actors.shard.unit_of_work import UnitOfWork
 from bench.backlog import require_correct
 from bench.lab import Lab, sql
 from domain.crm_events import CHESSBOARD, ObjectEvent
@@ -21,11 +21,11 @@ from infra.clock import utc_now
 from infra.errors import UserError
 from infra.settings import Settings
 from ingest.router import MAX_BATCH_RECORDS
-from ops.backends import open_database
 from ops.loadtest.checker import check_states
 from ops.loadtest.problems import Problems
 from ops.loadtest.wire import Script
 from ops.loadtest.workload import Workload
+from ops.servers.backends import open_database
 from persistence.database import BATCH_SESSION, Connection, Database
 
 Transaction: TypeAlias = list[Callable[[Connection], Any]]
@@ -90,9 +90,11 @@ async def _record(settings: Settings, events: Sequence[ObjectEvent]) -> list[Tra
     database = _RecordingDatabase(settings)
     cache: ActorCache[ObjectActor] = ActorCache(settings.max_live_objects)
     for start in range(0, len(events), MAX_BATCH_RECORDS):
-        attempt = Attempt(ObjectHandler(settings), cache, database, utc_now)
-        await attempt.decide(events[start : start + MAX_BATCH_RECORDS])
-        await attempt.commit()
+        batch = events[start : start + MAX_BATCH_RECORDS]
+        work = UnitOfWork(batch, ObjectRepository(settings), cache, database)
+        await work.load()
+        work.decide(utc_now())
+        await work.store()
     database.close()
     return database.transactions
 

@@ -15,7 +15,7 @@ from domain.crm_events import CHESSBOARD
 from infra.errors import UserError
 from infra.metrics import LIVE_OBJECTS
 from infra.settings import Settings
-from ops.backends import open_database
+from ops.servers.backends import open_database
 from ops.service.process import ServiceProcess, environment_of
 from persistence import services
 from persistence.seats import Seats

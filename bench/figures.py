@@ -8,7 +8,7 @@ from typing import NamedTuple
 from bench.backlog import Drain
 from bench.steady import Steady
 from domain.envelope import Wire
-from ops.thresholds import SLA_S
+from ops.monitoring.thresholds import SLA_S
 
 
 class Row(NamedTuple):

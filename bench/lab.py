@@ -12,11 +12,11 @@ from domain.crm_events import CHESSBOARD
 from domain.property_object import STATUS_TOPIC
 from infra import kafka
 from infra.settings import Settings
-from ops.backends import apply_migrations
 from ops.loadtest.ids import Ids
 from ops.loadtest.objects import add_objects
 from ops.local.stack import LocalStack
-from ops.topics import create_topics, topics_of
+from ops.servers.backends import apply_migrations
+from ops.servers.topics import create_topics, topics_of
 
 POSTGRES_SETTINGS = {"shared_preload_libraries": "pg_stat_statements"}
 

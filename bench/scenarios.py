@@ -21,7 +21,7 @@ from bench.steady import Steady, hold
 from infra.settings import PREFIX, Settings
 from ops.loadtest.wire import Script
 from ops.loadtest.workload import Plan
-from ops.output import say
+from ops.terminal.output import say
 
 F = TypeVar("F", bound=Figures)
 

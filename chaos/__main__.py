@@ -17,7 +17,7 @@ from chaos.schedule import WINDOW_S, Strike, draw
 from chaos.trial import Verdict, run_trial
 from ops.loadtest.workload import Plan
 from ops.local.stack import LocalStack
-from ops.output import stdout
+from ops.terminal.output import stdout
 
 _SABOTAGE_S = 8
 

@@ -19,15 +19,15 @@ from chaos.ray_nodes import Cluster, cluster
 from chaos.running import run_drill
 from infra.errors import UserError
 from infra.settings import PREFIX, Settings
-from ops import backends
 from ops.loadtest.ids import Ids
 from ops.loadtest.objects import add_objects
 from ops.loadtest.result import Result
 from ops.loadtest.run import run_load
 from ops.loadtest.workload import Plan, generate
 from ops.local.stack import LocalStack
-from ops.output import say, stdout
+from ops.servers import backends
 from ops.service.process import ServiceProcess, environment_of
+from ops.terminal.output import say, stdout
 from persistence import services
 
 _JOB = "chessboard"

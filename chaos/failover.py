@@ -17,8 +17,8 @@ from chaos.trial import Verdict, run_trial
 from ops.loadtest.result import latency_of
 from ops.loadtest.workload import Plan
 from ops.local.stack import LocalStack
-from ops.output import stdout
-from ops.thresholds import SLA_S
+from ops.monitoring.thresholds import SLA_S
+from ops.terminal.output import stdout
 
 _JUDGED = (Kind.KILL_SHARD, Kind.KILL_INGEST, Kind.KILL_RELAY, Kind.KILL_SUPERVISOR)
 _SLA_PLAN = Plan(rate=500, duration_s=60, objects=5000)

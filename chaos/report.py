@@ -5,7 +5,7 @@ from pathlib import Path
 
 from chaos.rig import Rig
 from chaos.trial import Verdict
-from ops.output import stdout
+from ops.terminal.output import stdout
 
 _MAX_EXAMPLES = 3
 

@@ -14,9 +14,9 @@ from chaos.proxy import Proxy
 from domain.crm_events import CHESSBOARD
 from infra.errors import UserError
 from infra.settings import Settings
-from ops.backends import apply_migrations, on_stack
 from ops.local.stack import LocalStack, throwaway_stack
-from ops.topics import create_topics, topics_of
+from ops.servers.backends import apply_migrations, on_stack
+from ops.servers.topics import create_topics, topics_of
 from persistence.database import Database
 
 SOURCE = Path(__file__).resolve().parent.parent

@@ -12,7 +12,7 @@ from aiokafka.errors import KafkaError
 from chaos.rig import own_stack
 from infra.errors import UserError
 from ops.local.stack import LocalStack
-from ops.output import say
+from ops.terminal.output import say
 
 
 def run_drill(drill: Callable[[LocalStack, Path], bool]) -> None:

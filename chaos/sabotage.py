@@ -23,7 +23,7 @@ class Sabotage(NamedTuple):
 SABOTAGES = (
     Sabotage(
         "early-commit",
-        "ingest/checkpoints.py",
+        "ingest/offsets.py",
         "pending=records",
         "pending=0",
         (Strike(1, Kind.SILENCE_AFTER_COMMIT), Strike(3, Kind.KILL_INGEST)),

@@ -16,6 +16,8 @@ class Record(Struct, array_like=True, frozen=True, gc=False):
     key: bytes | None
     value: bytes | None
     headers: Headers
+    timestamp_ms: int | None = None
+    """Kafka's own. Records that schema 2 stored have none."""
 
     def __repr__(self) -> str:
         # The value may hold a deal's amount, which must not reach a log or an error.

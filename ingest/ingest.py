@@ -6,7 +6,7 @@ A crash loses nothing, since offsets are committed only behind durable work.
 import asyncio
 from collections.abc import Callable, Sequence
 
-from actors.routing import ShardLink, ShardPool
+from actors.shard.routing import ShardLink, ShardPool
 from domain.contracts import Consumer
 from infra import kafka
 from infra.loops import keep_running, until_one_ends

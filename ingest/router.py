@@ -8,12 +8,12 @@ from typing import NoReturn
 
 from aiokafka import TopicPartition
 
-from actors.commands import Batch
-from actors.routing import ShardPool, owner
+from actors.shard.commands import Batch
+from actors.shard.routing import ShardPool, owner
 from domain.contracts import Consumer
 from domain.messages import Record
 from infra.loops import until_one_ends
-from ingest.checkpoints import Checkpoint, Checkpoints
+from ingest.offsets import Checkpoint, Checkpoints
 
 MAX_BATCH_RECORDS = 1500
 MAX_BATCH_BYTES = 8 * 1024 * 1024

@@ -78,7 +78,9 @@ class Session(ConsumerRebalanceListener):  # type: ignore[misc]
     async def _poll(self) -> None:
         fetched = await self._client.getmany(timeout_ms=_POLL_S * 1000, max_records=_POLL_RECORDS)
         records = [
-            Record(topic, tp.partition, each.offset, each.key, each.value, each.headers)
+            Record(
+                topic, tp.partition, each.offset, each.key, each.value, each.headers, each.timestamp
+            )
             for tp, messages in fetched.items()
             for topic in [tp.topic.removeprefix(self._prefix)]
             for each in messages

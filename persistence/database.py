@@ -51,7 +51,7 @@ class Database:
         session: Mapping[str, str] = {},
     ) -> None:
         """`user` names the session in `pg_stat_activity`; `timeout_s` bounds each statement."""
-        self._dsn = settings.postgres_dsn
+        self.settings = settings
         self._timeout_s = timeout_s
         self._session = {"application_name": f"chessboard {user}", **_ANY_SESSION, **session}
         self._connection: Connection | None = None
@@ -66,7 +66,7 @@ class Database:
         async with self._lock:
             if self._connection is None or self._connection.is_closed():
                 self._connection = await asyncpg.connect(
-                    self._dsn.get_secret_value(),
+                    self.settings.postgres_dsn.get_secret_value(),
                     timeout=_CONNECT_TIMEOUT_S,
                     command_timeout=self._timeout_s,
                     server_settings=self._session,

@@ -8,8 +8,8 @@ from uuid import UUID
 
 import msgspec
 
-from actors.deals.measures import measure
-from actors.entity import EntityActor, Handler
+from actors.deals.metrics import measure
+from actors.shard.entity import EntityActor, Repository
 from domain.contracts import Event
 from domain.deals.deliveries import Delivery
 from domain.deals.enums import FINAL_STATUSES, brief
@@ -80,7 +80,7 @@ class DealActor(EntityActor, Generic[V]):
         return Outgoing(delivery.topic, key, msgspec.json.encode(envelope), cause.trace_headers)
 
 
-class DealHandler(Handler[DealActor[Any]]):
+class DealRepository(Repository[DealActor[Any]]):
     actor: ClassVar[type[DealActor[Any]]]
     view: ClassVar[type[Any]]
 

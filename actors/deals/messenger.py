@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from actors.deals.base import DealActor, DealHandler
+from actors.deals.base import DealActor, DealRepository
 from domain.contracts import Event
 from domain.deals.deliveries import Card
 from domain.deals.events import MESSENGER, DealStageChanged
@@ -38,7 +38,7 @@ class ChatActor(DealActor[Chat]):
         return Outcome.APPLIED, "", (card,)
 
 
-class MessengerHandler(DealHandler):
+class MessengerRepository(DealRepository):
     consumer = MESSENGER
     actor = ChatActor
     view = Chat

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from actors.deals.base import DealActor, DealHandler
+from actors.deals.base import DealActor, DealRepository
 from domain.contracts import Event
 from domain.deals.deliveries import Notification
 from domain.deals.events import NOTIFICATIONS, DealStageChanged, DocumentStatusChanged, MemberList
@@ -91,7 +91,7 @@ class AudienceActor(DealActor[Audience]):
         return Outcome.APPLIED, "", notifications
 
 
-class NotificationsHandler(DealHandler):
+class NotificationsRepository(DealRepository):
     consumer = NOTIFICATIONS
     actor = AudienceActor
     view = Audience

@@ -2,16 +2,15 @@
 
 import asyncio
 import sys
-import time
 from collections.abc import Coroutine
 from typing import Any, NoReturn
 
 import asyncpg
 from aiokafka import TopicPartition
 
-from actors.object_handler import ObjectHandler
-from actors.observer import Observer
-from actors.publisher import Publisher
+from actors.objects.repository import ObjectRepository
+from actors.relay.publisher import Publisher
+from actors.shard.report import BatchReport
 from bench.baseline import store
 from domain.crm_events import CHESSBOARD, ObjectEvent
 from domain.messages import Record
@@ -22,7 +21,7 @@ from infra.clock import utc_now
 from infra.loops import until_one_ends
 from infra.settings import Settings
 from infra.telemetry import Telemetry
-from ops.topics import PARTITIONS
+from ops.servers.topics import PARTITIONS
 from persistence.database import BATCH_SESSION, Connection
 
 _MAX_QUEUED = 2000
@@ -107,11 +106,11 @@ class Baseline:
 
     async def _flush(self, client: Any) -> NoReturn:
         """Offsets, counts and the service's own log lines, all in bulk."""
-        observer = Observer(ObjectHandler(self._settings), self._telemetry)
+        observer = BatchReport(ObjectRepository(self._settings), self._telemetry, None, utc_now)
         while True:
             await asyncio.sleep(_FLUSH_EVERY_S)
             steps, offsets, self._steps, self._offsets = self._steps, self._offsets, [], {}
             if steps:
-                observer.committed(steps, time.time_ns(), utc_now())
+                observer.committed(steps)
                 sys.stderr.buffer.write(self._telemetry.collect().logs)
                 await client.commit(offsets)

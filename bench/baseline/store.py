@@ -10,7 +10,7 @@ from uuid import UUID
 import asyncpg
 import msgspec
 
-from actors.object_actor import ObjectActor
+from actors.objects.actor import ObjectActor
 from domain.crm_events import CHESSBOARD, ObjectEvent
 from domain.envelope import Instant
 from domain.messages import Record

@@ -8,6 +8,7 @@ import getpass
 import sys
 from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING, Annotated, TypeVar
+from uuid import UUID
 
 import typer
 
@@ -22,6 +23,9 @@ T = TypeVar("T")
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 Limit = Annotated[int | None, typer.Option(min=1, max=10**9, help="At most this many rows.")]
+ObjectId = Annotated[UUID, typer.Argument(metavar="ID", help="The object's PropertyObjectId.")]
+Reason = Annotated[str, typer.Option(help="Why. The object's history keeps it.")]
+OptionalReason = Annotated[str | None, typer.Option(help="Why. The object's history keeps it.")]
 By = Annotated[
     str | None, typer.Option(help="Who does this: a name or a user's GUID.", show_default="login")
 ]
@@ -38,7 +42,7 @@ def with_database(
     work: Callable[["Database"], Awaitable[T]], settings: "Settings | None" = None, **options: float
 ) -> T:
     """`options` are those of `open_database`."""
-    from ops.backends import current_settings, open_database
+    from ops.servers.backends import current_settings, open_database
 
     async def run() -> T:
         async with open_database(settings or current_settings(), **options) as database:
@@ -58,8 +62,8 @@ def read(query: Callable[["Connection"], Awaitable[T]]) -> T:
 def produce(action: Callable[["Producer"], Awaitable[T]]) -> T:
     """Change a deal or a document. The log lines of what it published go to standard error."""
     from infra.telemetry import Telemetry
-    from ops.backends import current_settings
     from ops.deals.producer import Producer
+    from ops.servers.backends import current_settings
 
     settings = current_settings()
     telemetry = Telemetry("crm", settings.log_level)

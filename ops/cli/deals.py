@@ -11,7 +11,7 @@ from domain.deals.deal import Deal, PipelineStep, Terms
 from domain.deals.endings import Money
 from domain.deals.enums import StepGroup
 from ops.cli.common import AsJson, Limit, produce, read
-from ops.output import fields_of, print_record, print_rows
+from ops.terminal.output import fields_of, print_record, print_rows
 
 if TYPE_CHECKING:
     from ops.deals.deals import Deals

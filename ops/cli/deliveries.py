@@ -7,7 +7,7 @@ import typer
 
 from domain.deals.deliveries import Card, Delivery, Notification
 from ops.cli.common import AsJson, Limit, read
-from ops.output import fields_of, print_rows
+from ops.terminal.output import fields_of, print_rows
 
 notifications = typer.Typer(help="What the members of deals were told.")
 cards = typer.Typer(help="The system cards in the chats of deals.")

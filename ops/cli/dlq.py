@@ -20,7 +20,7 @@ from ops.cli.dlq_filters import (
     choice,
     filter_of,
 )
-from ops.output import say
+from ops.terminal.output import say
 
 if TYPE_CHECKING:
     from ops.dlq.contents import Contents
@@ -47,7 +47,7 @@ def list_letters(
     as_json: AsJson = False,
 ) -> None:
     """List the open letters, oldest first."""
-    from ops.cli.dlq_text import print_causes, print_letters
+    from ops.dlq.text import print_causes, print_letters
     from persistence import letter_views
 
     wanted = filter_of(code, object_id, deal, consumer, since, until)
@@ -61,17 +61,17 @@ def list_letters(
 @app.command()
 def show(letter_id: Annotated[int, typer.Argument(metavar="ID")], as_json: AsJson = False) -> None:
     """Show one letter, the ids and times in its message, and the commands that repair it."""
-    from ops.cli.dlq_text import print_letter
     from ops.dlq.contents import contents
-    from ops.dlq.replay import handler_of
+    from ops.dlq.replay import repository_of
     from ops.dlq.selection import unknown_letters
+    from ops.dlq.text import print_letter
     from persistence import letter_repairs, letter_views
 
     async def load(connection: "Connection") -> "tuple[Letter, Contents]":
         if (letter := await letter_views.letter(connection, letter_id)) is None:
             raise unknown_letters([letter_id])
         records = await letter_repairs.records(connection, [letter_id], closed_too=True)
-        return letter, contents(handler_of(letter.consumer).consumer, records[letter_id])
+        return letter, contents(repository_of(letter.consumer).consumer, records[letter_id])
 
     print_letter(*read(load), as_json)
 
@@ -94,10 +94,10 @@ def replay(
 ) -> None:
     """Try letters again, each object's oldest first. Safe to interrupt and to repeat."""
     from domain.outcomes import Outcome
-    from ops.backends import current_settings
-    from ops.cli.dlq_text import follow
     from ops.dlq import replay as replaying
     from ops.dlq.selection import select
+    from ops.dlq.text import follow
+    from ops.servers.backends import current_settings
     from persistence import services
 
     if rate and math.isnan(rate):
@@ -137,9 +137,9 @@ def discard(
     as_json: AsJson = False,
 ) -> None:
     """Close letters for good, without applying their events."""
-    from ops.cli.dlq_text import follow
     from ops.dlq import discard as discarding
     from ops.dlq.selection import select
+    from ops.dlq.text import follow
     from ops.editor import Editor
 
     wanted = choice(ids, filter_of(code, object_id, deal, consumer, since, until), everything)

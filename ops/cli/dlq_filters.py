@@ -32,13 +32,15 @@ def filter_of(
     since: str | None,
     until: str | None,
 ) -> "Filter":
+    from actors.consumers import REPOSITORIES
     from infra.clock import utc_now
-    from ops.consumers import HANDLERS
     from ops.dlq.selection import codes_named, moment
     from persistence.letter_views import Filter
 
-    if consumer is not None and consumer not in HANDLERS:
-        raise typer.BadParameter(f"expected one of {', '.join(HANDLERS)}", param_hint="--consumer")
+    if consumer is not None and consumer not in REPOSITORIES:
+        raise typer.BadParameter(
+            f"expected one of {', '.join(REPOSITORIES)}", param_hint="--consumer"
+        )
     return Filter(
         codes=_parsed("--code", code, codes_named),
         consumer=consumer,

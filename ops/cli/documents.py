@@ -9,7 +9,7 @@ import typer
 from domain.deals.document import Document
 from domain.deals.enums import DocumentType
 from ops.cli.common import AsJson, Limit, produce, read
-from ops.output import fields_of, print_record, print_rows
+from ops.terminal.output import fields_of, print_record, print_rows
 
 if TYPE_CHECKING:
     from ops.deals.documents import Documents

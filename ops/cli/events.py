@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from ops.cli.common import AsJson
-from ops.output import print_json, print_table, progress_bar, say
+from ops.terminal.output import print_json, print_table, progress_bar, say
 
 app = typer.Typer(help="Publish events as the CRM would.")
 
@@ -20,8 +20,8 @@ def send(
     as_json: AsJson = False,
 ) -> None:
     """Send lines of {"Topic": name, "Value": envelope}, once the whole file has that shape."""
-    from ops.backends import current_settings
-    from ops.event_file import read_events, send_events
+    from ops.files.events import read_events, send_events
+    from ops.servers.backends import current_settings
 
     messages, faults = read_events(file)
     if faults.ignored:

@@ -8,7 +8,7 @@ import typer
 from rich.text import Text
 
 from ops.cli.common import AsJson, with_database
-from ops.output import (
+from ops.terminal.output import (
     plain,
     print_json,
     print_record,
@@ -31,8 +31,8 @@ _NODE_ID_CHARS = 8
 @app.command()
 def status(as_json: AsJson = False) -> None:
     """Show the running copies, their actors, the lag and the backlog."""
-    from ops.backends import current_settings
     from ops.health import status as health
+    from ops.servers.backends import current_settings
 
     found = asyncio.run(health.status(current_settings()))
     concerns = health.concerns(found)
@@ -68,7 +68,7 @@ def doctor(as_json: AsJson = False) -> None:
 @app.command()
 def verify(as_json: AsJson = False) -> None:
     """Audit the stored invariants in one snapshot. Exits 1 on a breach."""
-    from ops.backends import current_settings
+    from ops.servers.backends import current_settings
     from persistence.audit import audit
 
     settings = current_settings()

@@ -8,7 +8,7 @@ import typer
 from infra.errors import UserError
 from ops.cli.common import AsJson
 from ops.loadtest.workload import Plan, generate
-from ops.output import (
+from ops.terminal.output import (
     print_json,
     print_table,
     progress_bar,

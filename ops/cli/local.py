@@ -3,7 +3,7 @@
 import typer
 
 from ops.cli.common import AsJson
-from ops.output import print_record, say
+from ops.terminal.output import print_record, say
 
 app = typer.Typer(help="Postgres and Kafka in the background, under CHESSBOARD_HOME.")
 
@@ -12,8 +12,8 @@ app = typer.Typer(help="Postgres and Kafka in the background, under CHESSBOARD_H
 def up(as_json: AsJson = False) -> None:
     """Start both servers on free loopback ports, with the topics and the schema."""
     from infra.settings import load_settings
-    from ops.backends import prepare
     from ops.local.stack import LocalStack
+    from ops.servers.backends import prepare
 
     settings = load_settings()
     stack = LocalStack(settings.home)

@@ -20,7 +20,7 @@ from ops.cli import (
     schemas,
     service,
 )
-from ops.output import say
+from ops.terminal.output import say
 
 app = typer.Typer(
     help="Applies a CRM's booking and deal events to flats, correctly in any arrival order.",

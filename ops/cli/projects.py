@@ -5,7 +5,7 @@ from functools import partial
 import typer
 
 from ops.cli.common import AsJson, Limit, read
-from ops.output import print_rows
+from ops.terminal.output import print_rows
 
 app = typer.Typer(help="The projects that objects belong to.")
 

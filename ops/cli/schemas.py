@@ -7,7 +7,7 @@ import typer
 
 from infra.errors import UserError
 from ops.cli.common import AsJson
-from ops.output import print_record
+from ops.terminal.output import print_record
 
 app = typer.Typer(help="JSON Schemas of every event that is read or written.")
 

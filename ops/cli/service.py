@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from ops.cli.common import AsJson
-from ops.output import print_record, say
+from ops.terminal.output import print_record, say
 
 app = typer.Typer()
 
@@ -37,7 +37,7 @@ def run(
 @app.command()
 def migrate(as_json: AsJson = False) -> None:
     """Bring the database's schema up to date."""
-    from ops.backends import apply_migrations, current_settings
+    from ops.servers.backends import apply_migrations, current_settings
     from persistence.schema import LATEST
 
     applied = asyncio.run(apply_migrations(current_settings()))

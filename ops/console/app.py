@@ -17,7 +17,7 @@ from ops.console.letters import causes, letters_of_cause
 from ops.console.overview import overview
 from ops.console.rendering import View, render
 from ops.console.trend import SAMPLE_EVERY_S, Trend
-from ops.service.totals import Totals
+from ops.monitoring.totals import Totals
 from persistence.database import UNREACHABLE, Database
 
 _STATIC = Path(__file__).with_name("static")

@@ -7,8 +7,8 @@ from ops.console import plots
 from ops.console.inputs import read_page
 from ops.console.rendering import View
 from ops.console.trend import Trend
-from ops.service.totals import Totals
-from ops.thresholds import BARRIER_SHUT_S, OUTBOX_STUCK_S, SLA_S
+from ops.monitoring.thresholds import BARRIER_SHUT_S, OUTBOX_STUCK_S, SLA_S
+from ops.monitoring.totals import Totals
 from persistence import board_views, upkeep
 from persistence.database import Database
 

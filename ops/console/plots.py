@@ -9,7 +9,7 @@ import pygal
 from markupsafe import Markup
 
 from ops.console.trend import WINDOW_S, Point
-from ops.thresholds import SLA_S
+from ops.monitoring.thresholds import SLA_S
 
 _SVG = "{http://www.w3.org/2000/svg}"
 _STEPS = 3

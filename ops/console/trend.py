@@ -8,7 +8,7 @@ from typing import NamedTuple
 from domain.outcomes import Outcome
 from infra.metrics import EVENTS, LAG
 from infra.telemetry import series
-from ops.service.totals import Totals
+from ops.monitoring.totals import Totals
 
 SAMPLE_EVERY_S = 5
 WINDOW_S = 600

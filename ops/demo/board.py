@@ -8,7 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from domain.state import Status
-from ops.output import plain
+from ops.terminal.output import plain
 from persistence.object_views import ObjectView
 
 _STYLES: dict[str, str] = {

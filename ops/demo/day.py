@@ -6,7 +6,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from domain.messages import Outgoing
-from ops.event_file import read_events
+from ops.files.events import read_events
 
 _TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d[+-]\d\d:\d\d")
 _CREATED_AT = re.compile(rf'"CreatedAt": ?"({_TIME.pattern})"')

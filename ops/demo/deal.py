@@ -18,8 +18,8 @@ from ops.deals.documents import Documents
 from ops.deals.producer import Producer
 from ops.demo.day import day_ending
 from ops.demo.stage import Stage, Story, expect, heading, narrate
-from ops.event_file import send_events
-from ops.output import print_table, stdout
+from ops.files.events import send_events
+from ops.terminal.output import print_table, stdout
 from persistence import object_views
 from persistence.database import Connection
 from persistence.deals import deliveries

@@ -16,14 +16,14 @@ from domain.messages import Outgoing, Record
 from domain.outcomes import ErrorCode
 from domain.property_object import STATUS_TOPIC, StatusChanged
 from infra.clock import utc_now
-from ops.cli.object_text import OUTCOME_STYLES, print_facts, print_timeline
 from ops.demo.board import board
 from ops.demo.day import day_ending
 from ops.demo.stage import WIDTH, Stage, Story, expect, heading, narrate
 from ops.editor import Editor
-from ops.event_file import send_events
+from ops.files.events import send_events
 from ops.objects.import_file import ObjectFile
-from ops.output import print_table, stdout
+from ops.objects.text import OUTCOME_STYLES, print_facts, print_timeline
+from ops.terminal.output import print_table, stdout
 from persistence import letter_views, object_views
 from persistence.database import Connection
 

@@ -6,13 +6,13 @@ from contextlib import suppress
 
 from infra.errors import UserError
 from infra.settings import PREFIX, Settings
-from ops import backends
 from ops.demo import deal, flats
 from ops.demo.stage import Stage, Story, heading, narrate
 from ops.local.private_ray import token_path_in
 from ops.local.stack import throwaway_stack
-from ops.output import say, stdout
+from ops.servers import backends
 from ops.service.process import ServiceProcess
+from ops.terminal.output import say, stdout
 from persistence import services
 
 STORIES: tuple[Story, ...] = (flats.STORY, deal.STORY)

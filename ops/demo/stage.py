@@ -13,7 +13,7 @@ from domain.messages import Record
 from infra import kafka
 from infra.errors import UserError
 from infra.settings import Settings
-from ops.output import stdout
+from ops.terminal.output import stdout
 from persistence import outbox
 from persistence.database import Connection, Database
 

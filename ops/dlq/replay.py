@@ -12,15 +12,15 @@ from itertools import groupby
 from operator import attrgetter
 from typing import Any
 
-from actors.entity import Handler
-from actors.shard import Shard
+from actors.consumers import REPOSITORIES
+from actors.shard.entity import Repository
+from actors.shard.shard import Shard
 from domain.envelope import InvalidEventError
 from domain.letters import fingerprint
 from domain.steps import Origin, Step
 from infra.errors import UserError
 from infra.settings import Settings
 from infra.telemetry import Telemetry
-from ops.consumers import HANDLERS
 from ops.dlq.results import Result, of_step, unchanged
 from persistence import letter_repairs, letter_views, letters
 from persistence.database import Database
@@ -31,10 +31,10 @@ BATCH_BYTES = 4 * 1024 * 1024
 _BATCHES_PER_S = 10
 
 
-def handler_of(consumer: str) -> type[Handler[Any]]:
-    if consumer not in HANDLERS:
+def repository_of(consumer: str) -> type[Repository[Any]]:
+    if consumer not in REPOSITORIES:
         raise UserError(f"This release has no consumer {consumer}. Use the release that has it.")
-    return HANDLERS[consumer]
+    return REPOSITORIES[consumer]
 
 
 async def replay(
@@ -56,7 +56,7 @@ async def replay(
     not_before = 0.0
     for name in sorted({stub.consumer for stub in stubs}):
         own = [stub for stub in stubs if stub.consumer == name]
-        with closing(_Replayer(handler_of(name)(settings), database, dry_run)) as replayer:
+        with closing(_Replayer(repository_of(name)(settings), database, dry_run)) as replayer:
             for batch in _batches(await replayer.in_order(own), size, whole_entities=dry_run):
                 await asyncio.sleep(not_before - time.monotonic())
                 if per_second:
@@ -65,12 +65,12 @@ async def replay(
 
 
 class _Replayer:
-    def __init__(self, handler: Handler[Any], database: Database, dry_run: bool) -> None:
-        self._consumer = handler.consumer
+    def __init__(self, repository: Repository[Any], database: Database, dry_run: bool) -> None:
+        self._consumer = repository.consumer
         self._database = database
         self._dry_run = dry_run
         self._telemetry = Telemetry("replay", "error")
-        self._shard = Shard(handler, self._telemetry)
+        self._shard = Shard(repository, self._telemetry)
         self._unread: set[str] = set()
         self._reported: set[int] = set()
 

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
 from aiokafka.errors import KafkaError
 
+from actors.consumers import REPOSITORIES
 from domain.contracts import Consumer
 from infra import kafka
 from infra.settings import Settings
-from ops.consumers import HANDLERS
 
 TIMEOUT_S = 4
 UNREACHABLE = (KafkaError, OSError)
@@ -45,7 +45,7 @@ class Survey(NamedTuple):
 async def survey(settings: Settings) -> Survey:
     """Raises one of `UNREACHABLE`, within `TIMEOUT_S` and the time to close."""
     prefix = settings.kafka_prefix
-    consumers = [handler.consumer for handler in HANDLERS.values()]
+    consumers = [repository.consumer for repository in REPOSITORIES.values()]
     async with (
         asyncio.timeout(TIMEOUT_S),
         kafka.admin(settings) as admin,

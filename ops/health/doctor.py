@@ -6,16 +6,16 @@ from contextlib import closing
 from difflib import get_close_matches
 from typing import Literal
 
+from actors.consumers import REPOSITORIES
 from domain.crm_events import CHESSBOARD
 from domain.envelope import Wire
 from infra.errors import UserError
 from infra.loops import describe
 from infra.settings import PREFIX, Settings
-from ops.backends import current_settings
-from ops.consumers import HANDLERS
 from ops.health import broker
-from ops.ray_address import AUTO, cluster_address
-from ops.topics import topics_of
+from ops.servers.backends import current_settings
+from ops.servers.ray_address import AUTO, cluster_address
+from ops.servers.topics import topics_of
 from persistence import schema, vitals
 from persistence.database import UNREACHABLE, Connection, Database
 
@@ -103,7 +103,7 @@ async def _kafka(settings: Settings) -> list[Check]:
 
 def _topics(survey: broker.Survey, prefix: str) -> list[Check]:
     checks = []
-    for name in HANDLERS:
+    for name in REPOSITORIES:
         if missing := [prefix + topic for topic in topics_of([name]) if topic not in survey.topics]:
             fix = "Create them, or grant this user Describe on them."
             check = Check("topics", "failed", f"{name} lacks {', '.join(missing)}", fix)

@@ -2,14 +2,14 @@
 
 import asyncio
 
+from actors.consumers import REPOSITORIES
 from domain.crm_events import CHESSBOARD
 from domain.envelope import Wire
 from infra.loops import describe
 from infra.settings import Settings
-from ops.backends import open_database
-from ops.consumers import HANDLERS
 from ops.health import broker
-from ops.thresholds import BARRIER_SHUT_S, OUTBOX_STUCK_S
+from ops.monitoring.thresholds import BARRIER_SHUT_S, OUTBOX_STUCK_S
+from ops.servers.backends import open_database
 from persistence import services, upkeep, vitals
 from persistence.database import UNREACHABLE
 from persistence.services import Description
@@ -48,8 +48,8 @@ class ServiceStatus(Wire, kw_only=True):
 
 async def status(settings: Settings) -> ServiceStatus:
     groups = [
-        Group(name, settings.kafka_prefix + handler.consumer.group, lag=None)
-        for name, handler in HANDLERS.items()
+        Group(name, settings.kafka_prefix + repository.consumer.group, lag=None)
+        for name, repository in REPOSITORIES.items()
     ]
     found = ServiceStatus(services=[], consumers=groups)
     await asyncio.gather(_ask_postgres(settings, found), _ask_kafka(settings, found))

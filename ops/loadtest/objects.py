@@ -1,10 +1,10 @@
 """The objects that a run's events are about."""
 
 from infra.settings import Settings
-from ops.backends import open_database
 from ops.editor import Editor
 from ops.loadtest.ids import Ids
 from ops.objects.importing import ObjectRow, import_objects
+from ops.servers.backends import open_database
 
 _OBJECTS_PER_PROJECT = 1000
 

@@ -17,7 +17,7 @@ from ops.loadtest.result import Result, summarise
 from ops.loadtest.sender import Sender
 from ops.loadtest.wire import Script
 from ops.loadtest.workload import Workload
-from ops.thresholds import SLA_S
+from ops.monitoring.thresholds import SLA_S
 from persistence import load_results
 from persistence.database import Database
 

@@ -6,10 +6,10 @@ from contextlib import contextmanager
 
 from domain.crm_events import CHESSBOARD
 from infra.settings import Settings
-from ops import backends
 from ops.local.stack import throwaway_stack
+from ops.servers import backends
+from ops.servers.topics import require_topics, topics_of
 from ops.service.process import ServiceProcess
-from ops.topics import require_topics, topics_of
 
 
 @contextmanager

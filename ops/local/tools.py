@@ -13,7 +13,7 @@ from filelock import FileLock
 from rich.progress import Progress
 
 from infra.errors import UserError
-from ops.output import progress_bar, say
+from ops.terminal.output import progress_bar, say
 
 # Root's cache is the system's: Postgres then runs as another user, who cannot enter root's home.
 CACHE = platformdirs.user_cache_path("pin-chessboard", use_site_for_root=True)

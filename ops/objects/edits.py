@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import TypeAlias
 from uuid import UUID
 
-from actors import changes
+from actors.objects import changes
 from domain.crm_events import CHESSBOARD
 from domain.state import State
 from domain.steps import Step

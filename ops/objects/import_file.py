@@ -9,7 +9,7 @@ import msgspec
 
 from infra.errors import UserError
 from ops.editor import Editor
-from ops.input_files import FileFaults, json_lines, read_lines
+from ops.files.lines import FileFaults, json_lines, read_lines
 from ops.objects.cells import PARSERS, REQUIRED, BadCellError
 from ops.objects.importing import ImportResult, MovedObjectsError, ObjectRow, import_objects
 from ops.objects.sheet import sheet_rows

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from uuid import UUID
 
-from actors import changes
+from actors.objects import changes
 from domain import edits
 from domain.crm_events import CHESSBOARD
 from domain.envelope import Wire

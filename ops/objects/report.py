@@ -4,7 +4,7 @@ from uuid import UUID
 
 import msgspec
 
-from actors.routing import owner
+from actors.shard.routing import owner
 from infra.errors import UserError
 from ops.objects.edits import unknown_object
 from persistence import object_views, services

@@ -6,7 +6,7 @@ from contextlib import suppress
 from itertools import islice
 
 from infra.errors import UserError
-from ops.input_files import FileFaults, folded, place_names
+from ops.files.lines import FileFaults, folded, place_names
 from ops.objects.cells import GUID, PARSERS, REQUIRED
 
 _SEPARATORS = ",;\t|"

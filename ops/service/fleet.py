@@ -14,7 +14,7 @@ from typing import Any, NoReturn
 import ray
 from ray.exceptions import RayError
 
-from actors.entity import Handler
+from actors.shard.entity import Repository
 from actors.shell import (
     ActorShell,
     Launch,
@@ -59,7 +59,7 @@ class Fleet:
     def __init__(
         self,
         settings: Settings,
-        handlers: Sequence[type[Handler[Any]]],
+        repositories: Sequence[type[Repository[Any]]],
         namespace: str,
         on_report: Callable[[Report], None],
     ) -> None:
@@ -72,7 +72,7 @@ class Fleet:
         self._on_report = on_report
         self._ingests: list[list[Member]] = []
         self._placement = Placement(live_nodes())
-        shards = {handler: self._start_consumer(handler) for handler in handlers}
+        shards = {repository: self._start_consumer(repository) for repository in repositories}
         (place,) = self._placement.apart(1)
         self._start(SupervisorActor, "supervisor", "retries, waits, sweep, recounts", place, shards)
         for number, place in enumerate(self._placement.apart(2)):
@@ -103,9 +103,9 @@ class Fleet:
         for member in self.members:
             ray.kill(member.handle)
 
-    def _start_consumer(self, handler: type[Handler[Any]]) -> list[RemoteShard]:
+    def _start_consumer(self, repository: type[Repository[Any]]) -> list[RemoteShard]:
         """Each consumer has its own processes, so that a flood on one cannot stall another."""
-        consumer = handler.consumer
+        consumer = repository.consumer
         if consumer is CHESSBOARD:
             # One ingest more than there are seats: Ray needs most of the SLA to restart one.
             prefix, count, seats, spare = "", self.shard_count, self._settings.ingests, 1
@@ -114,13 +114,13 @@ class Fleet:
         shards = []
         for number, place in enumerate(self._placement.apart(count)):
             owns = f"crc32({consumer.entity_field}) % {count} = {number}"
-            member = self._start(ShardActor, f"{prefix}shard-{number}", owns, place, handler)
+            member = self._start(ShardActor, f"{prefix}shard-{number}", owns, place, repository)
             shards.append(RemoteShard(member.name, self._namespace))
         reads = f"reads as {consumer.group}"
         self._ingests.append(
             [
                 self._start(
-                    IngestActor, f"{prefix}ingest-{number}", reads, place, handler, seats, shards
+                    IngestActor, f"{prefix}ingest-{number}", reads, place, repository, seats, shards
                 )
                 for number, place in enumerate(self._placement.apart(seats + spare))
             ]

@@ -5,7 +5,7 @@ Prometheus sees an increase only between two samples, so a series born at 1 woul
 
 from collections.abc import Iterator, Sequence
 
-from actors.deals.measures import known_labels
+from actors.deals.metrics import known_labels
 from domain.contracts import Consumer
 from domain.outcomes import ErrorCode, Outcome
 from domain.state import Status

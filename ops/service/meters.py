@@ -15,7 +15,7 @@ from prometheus_client.aiohttp import make_aiohttp_handler
 from infra import otlp
 from infra.metrics import CATALOGUE, Metric
 from infra.telemetry import Histogram, Series
-from ops.service.totals import Totals
+from ops.monitoring.totals import Totals
 
 _CUMULATIVE = export.AggregationTemporality.CUMULATIVE
 _LAST_EXPORT_MS = 3000

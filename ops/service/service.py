@@ -9,19 +9,19 @@ from contextlib import suppress
 
 from aiohttp import web
 
+from actors.consumers import REPOSITORIES
 from infra.clock import new_id
 from infra.loops import repeat, until_one_ends
 from infra.metrics import ACTOR_DOWN, BARRIER_AGE, LOG_LINES_DROPPED, READY
 from infra.settings import Settings
 from infra.telemetry import LibraryLogs, Report, Telemetry
 from ops.console.app import Console
-from ops.consumers import HANDLERS
+from ops.monitoring.totals import Totals
 from ops.service import http
 from ops.service.fleet import Fleet
 from ops.service.known_series import known_series
 from ops.service.log_writer import LogWriter
 from ops.service.meters import Meters
-from ops.service.totals import Totals
 from persistence import services, upkeep
 from persistence.database import UNREACHABLE, Database
 
@@ -47,9 +47,9 @@ class Service:
         self._logs = LogWriter()
         self._database = Database(settings, "service", timeout_s=5)
         self._stopping = asyncio.Event()
-        handlers = [HANDLERS[name] for name in consumers]
-        self._meters = Meters(self._totals, known_series([each.consumer for each in handlers]))
-        self._fleet = Fleet(settings, handlers, f"chessboard-{self._id}", self._take_report)
+        repositories = [REPOSITORIES[name] for name in consumers]
+        self._meters = Meters(self._totals, known_series([each.consumer for each in repositories]))
+        self._fleet = Fleet(settings, repositories, f"chessboard-{self._id}", self._take_report)
 
     async def run(self) -> None:
         """Until SIGTERM, SIGINT or SIGHUP."""

@@ -10,15 +10,15 @@ import uvloop
 from infra import otlp
 from infra.errors import UserError
 from infra.settings import Settings, load_settings
-from ops import backends
 from ops.console import access
 from ops.local.private_ray import private_ray
 from ops.local.processes import wait_until
 from ops.local.signals import interrupt_on_termination
 from ops.local.stack import LocalStack
-from ops.ray_address import cluster_address
+from ops.servers import backends
+from ops.servers.ray_address import cluster_address
+from ops.servers.topics import require_topics, topics_of
 from ops.service import http
-from ops.topics import require_topics, topics_of
 
 Say = Callable[[str], None]
 

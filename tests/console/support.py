@@ -14,8 +14,8 @@ from aiohttp import web
 from playwright.async_api import async_playwright
 
 from ops.console.app import Console
+from ops.monitoring.totals import Totals
 from ops.service import http
-from ops.service.totals import Totals
 from tests.support.crm import PROJECT
 
 BOARD = f"/projects/{PROJECT}"

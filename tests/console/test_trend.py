@@ -3,7 +3,7 @@ import pytest
 from infra.metrics import EVENTS, LAG
 from infra.telemetry import Telemetry
 from ops.console.trend import WINDOW_S, Trend
-from ops.service.totals import Totals
+from ops.monitoring.totals import Totals
 
 
 def points_after(*intervals, every_s=5):

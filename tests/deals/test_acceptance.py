@@ -30,7 +30,7 @@ from ops.deals.deals import Deals
 from ops.deals.documents import Documents
 from ops.deals.producer import Producer
 from ops.schemas.catalogue import generate
-from ops.topics import create_topics
+from ops.servers.topics import create_topics
 from persistence.database import Database
 from persistence.deals.aggregates import DEALS
 from tests.deals import events

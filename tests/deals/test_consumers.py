@@ -6,10 +6,10 @@ from uuid import UUID, uuid4
 
 import pytest
 
-from actors.commands import Wake
-from actors.deals.messenger import MessengerHandler
-from actors.deals.notifications import NotificationsHandler
-from actors.supervisor import Supervisor
+from actors.deals.messenger import MessengerRepository
+from actors.deals.notifications import NotificationsRepository
+from actors.shard.commands import Wake
+from actors.supervisor.supervisor import Supervisor
 from infra import metrics
 from infra.clock import utc_now
 from infra.telemetry import Telemetry, series
@@ -34,12 +34,12 @@ DEAL, PASSPORT = uuid4(), uuid4()
 
 @pytest.fixture
 def notifier(world, telemetry):
-    return world.shard(NotificationsHandler, telemetry)
+    return world.shard(NotificationsRepository, telemetry)
 
 
 @pytest.fixture
 def messenger(world, telemetry):
-    return world.shard(MessengerHandler, telemetry)
+    return world.shard(MessengerRepository, telemetry)
 
 
 async def told(world):
@@ -63,7 +63,7 @@ async def test_events_that_overtake_their_deal_wait_and_resume_in_time_order(wor
     await apply(notifier, document(DEAL, PASSPORT, 3, "UnderReview"), stage(DEAL, 2))
     await apply(notifier, document(DEAL, PASSPORT, 1))
     assert await told(world) == []
-    await apply(world.shard(NotificationsHandler), opened(DEAL, roles={INVESTOR: "Investor"}))
+    await apply(world.shard(NotificationsRepository), opened(DEAL, roles={INVESTOR: "Investor"}))
     assert [status for _, status in await told(world)] == ["Uploaded", "Booking", "UnderReview"]
     assert await world.count("waiting_events") == 0
 
@@ -78,7 +78,7 @@ async def test_a_document_waits_for_an_investor_without_holding_back_stages(worl
 
 async def test_a_deal_that_never_comes_ends_in_a_dead_letter_that_can_be_replayed(world):
     world.configure(not_found_backoff_s=(1,))
-    notifier, early = world.shard(NotificationsHandler), document(DEAL, PASSPORT, 1)
+    notifier, early = world.shard(NotificationsRepository), document(DEAL, PASSPORT, 1)
     await apply(notifier, early)
     await apply(notifier, wakes=[Wake(DEAL, utc_now() + timedelta(seconds=5))])
     assert await codes(world) == ["CHESSBOARD_DEAL_NOT_FOUND"]
@@ -96,7 +96,7 @@ async def test_the_newest_list_of_members_wins(world, notifier):
 async def test_a_new_member_hears_of_what_overtook_the_list_but_not_of_earlier_stages(world):
     batches = [opened(DEAL), stage(DEAL, 1), stage(DEAL, 2, ToStatus="Sale")]
     for each in [*batches, members(DEAL, 2, EVERYONE), members(DEAL, 2, EVERYONE)]:
-        await apply(world.shard(NotificationsHandler), each)
+        await apply(world.shard(NotificationsRepository), each)
     assert (await told(world))[4:] == [(MANAGER, "Sale")]
 
 
@@ -132,7 +132,7 @@ async def test_the_guard_is_per_document_and_passes_a_new_status_of_the_same_ins
 ):
     await apply(notifier, opened(DEAL), document(DEAL, PASSPORT, 2, "UnderReview"))
     await apply(
-        world.shard(NotificationsHandler, telemetry),
+        world.shard(NotificationsRepository, telemetry),
         document(DEAL, PASSPORT, 1),
         document(DEAL, PASSPORT, 2, "Accepted"),
         document(DEAL, PASSPORT, 2, "UnderReview"),
@@ -143,7 +143,7 @@ async def test_the_guard_is_per_document_and_passes_a_new_status_of_the_same_ins
 
 
 async def test_two_shards_number_one_deals_cards_without_gaps_or_repeats(world, messenger):
-    rival = world.shard(MessengerHandler)
+    rival = world.shard(MessengerRepository)
     for t, shard in enumerate([messenger, rival, messenger, messenger, rival]):
         await apply(shard, stage(DEAL, t))
     stored = await cards(world)

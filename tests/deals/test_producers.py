@@ -7,8 +7,8 @@ from uuid import uuid4
 import asyncpg
 import pytest
 
-from actors.deals.messenger import MessengerHandler
-from actors.deals.notifications import NotificationsHandler
+from actors.deals.messenger import MessengerRepository
+from actors.deals.notifications import NotificationsRepository
 from domain.deals.enums import DocumentType
 from domain.errors import RefusedError
 from infra.errors import UserError
@@ -131,8 +131,8 @@ async def test_the_lists_show_one_deals_texts_as_plain_text(world, run, command)
     deal, other = uuid4(), uuid4()
     stages = [events.opened(deal), events.stage(deal, 1), events.stage(other, 1)]
     rejected = events.document(deal, uuid4(), 2, "Rejected", RejectReason="\x1b[2J[red]")
-    await apply(world.shard(MessengerHandler), *stages)
-    await apply(world.shard(NotificationsHandler), *stages, rejected)
+    await apply(world.shard(MessengerRepository), *stages)
+    await apply(world.shard(NotificationsRepository), *stages, rejected)
     (card,) = await run(f"cards list --deal {deal}")
     assert card["Text"] == "Сделка перешла на этап «Бронирование», статус: бронь"
     assert len(await run("cards list")) == 2
@@ -144,10 +144,10 @@ async def test_the_lists_show_one_deals_texts_as_plain_text(world, run, command)
 
 async def test_the_dlq_commands_and_the_console_cover_both_consumers_without_the_reason(world, run):
     world.configure(not_found_backoff_s=())
-    deal, notifier = uuid4(), world.shard(NotificationsHandler)
+    deal, notifier = uuid4(), world.shard(NotificationsRepository)
     await apply(notifier, events.document(deal, uuid4(), 1, "Rejected", RejectReason=REASON))
     foreign = events.stage(deal, 1, TenantId=uuid4())
-    await apply(world.shard(MessengerHandler), events.opened(deal), foreign)
+    await apply(world.shard(MessengerRepository), events.opened(deal), foreign)
     world.configure(not_found_backoff_s=(30,))
 
     letters = {each["Consumer"]: each["Id"] for each in await run(f"dlq list --deal {deal}")}

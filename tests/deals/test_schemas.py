@@ -9,12 +9,12 @@ import jsonschema
 import msgspec
 import pytest
 
+from actors.consumers import REPOSITORIES
 from domain.envelope import Instant, Wire
 from infra.errors import UserError
-from ops.consumers import HANDLERS
 from ops.schemas import folder
 from ops.schemas.catalogue import generate, schema_of
-from ops.topics import topics_of
+from ops.servers.topics import topics_of
 from tests.deals import events
 from tests.support import crm
 
@@ -37,7 +37,7 @@ def test_no_v1_contract_is_broken_and_the_released_schemas_are_current():
 
 
 def test_every_topic_but_the_dead_letters_has_a_schema():
-    assert list(generate()) == [topic for topic in topics_of(HANDLERS) if "-dlq." not in topic]
+    assert list(generate()) == [topic for topic in topics_of(REPOSITORIES) if "-dlq." not in topic]
 
 
 def test_the_schemas_accept_the_crms_events_and_refuse_a_rejection_without_a_reason():

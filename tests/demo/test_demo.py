@@ -15,7 +15,7 @@ from infra.errors import UserError
 from ops.demo import flats
 from ops.demo.day import day_ending
 from ops.demo.stage import Stage
-from ops.topics import PARTITIONS
+from ops.servers.topics import PARTITIONS
 from persistence.database import Database
 
 

@@ -2,7 +2,7 @@ import pytest
 
 from infra.errors import UserError
 from ops.local.ports import LOOPBACK, free_port
-from ops.ray_address import cluster_address
+from ops.servers.ray_address import cluster_address
 
 
 def test_a_head_that_is_not_there_is_reported(monkeypatch):

@@ -3,7 +3,7 @@
 from datetime import timedelta
 from uuid import uuid4
 
-from actors.commands import Wake
+from actors.shard.commands import Wake
 from infra.clock import utc_now
 from tests.support import crm
 from tests.support.world import apply

@@ -9,12 +9,12 @@ from uuid import uuid4
 
 import pytest
 
+from actors.consumers import REPOSITORIES
 from domain import envelope
 from domain.crm_events import CHESSBOARD
-from ops.backends import open_database
-from ops.consumers import HANDLERS
 from ops.dlq import replay as replaying
 from ops.dlq.selection import select
+from ops.servers.backends import open_database
 from persistence.letter_views import Filter
 from tests.deals import events as deals
 from tests.dlq.support import A, B, C, column, refuse, snapshot, stuck
@@ -118,7 +118,7 @@ async def test_a_message_that_is_readable_now_is_taken_as_new_once(world, chessb
 
 
 async def test_another_consumers_letter_is_replayed_by_that_consumer(world, chessboard):
-    deal, shard = uuid4(), world.shard(HANDLERS["notifications"])
+    deal, shard = uuid4(), world.shard(REPOSITORIES["notifications"])
     await refuse(shard, deal, deals.stage(deal, 5))
     await apply(shard, deals.opened(deal))
     (row,) = (await chessboard("dlq", "list", "--deal", deal, "--json")).json

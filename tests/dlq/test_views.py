@@ -3,7 +3,7 @@
 import json
 from uuid import uuid4
 
-from ops.consumers import HANDLERS
+from actors.consumers import REPOSITORIES
 from tests.deals import events as deals
 from tests.dlq.support import A, B, C, column, refuse, stuck
 from tests.support import crm
@@ -63,7 +63,7 @@ async def test_no_output_holds_an_amount_or_a_reject_reason(world, chessboard):
         crm.Message(valid.topic, json.dumps({"Payload": AMOUNT, "MessageId": price}).encode()),
     )
     rejected = deals.document(deal, uuid4(), 0, "Rejected", RejectReason=f"Ivanov {AMOUNT}")
-    await refuse(world.shard(HANDLERS["notifications"]), deal, rejected)
+    await refuse(world.shard(REPOSITORIES["notifications"]), deal, rejected)
 
     shows = [f"dlq show {letter['id']}" for letter in await world.open_letters()]
     assert len(shows) == 5

@@ -7,14 +7,14 @@ from uuid import uuid4
 import pytest
 from pydantic import SecretStr
 
+from actors.consumers import REPOSITORIES
 from domain.crm_events import CHESSBOARD
 from infra import kafka
 from infra.errors import UserError
 from infra.settings import Settings, load_settings
-from ops.backends import apply_migrations
 from ops.cli.failures import explain
-from ops.consumers import HANDLERS
-from ops.topics import create_topics, require_topics, topics_of
+from ops.servers.backends import apply_migrations
+from ops.servers.topics import create_topics, require_topics, topics_of
 from persistence.schema import LATEST
 from tests.faults.observe import Logs, assert_reserved_once
 from tests.faults.secured import PASSWORD
@@ -55,7 +55,7 @@ async def failure_of(call):
 
 
 async def test_the_documented_acls_are_enough_over_sasl_and_tls(own_world, secured):
-    await own_world.create_topics(*HANDLERS)
+    await own_world.create_topics(*REPOSITORIES)
     secured.grant(documented_acls(own_world.settings.kafka_prefix))
     service = with_settings(
         own_world,
@@ -63,15 +63,15 @@ async def test_the_documented_acls_are_enough_over_sasl_and_tls(own_world, secur
         **secured.kafka("SASL_SSL", "SCRAM-SHA-512"),
     )
     flat = await own_world.add_flat()
-    topics = topics_of(HANDLERS)
+    topics = topics_of(REPOSITORIES)
     await eventually(lambda: sees(service, topics))
-    async with service.running(*HANDLERS) as running:
+    async with service.running(*REPOSITORIES) as running:
         # The second buyer's letter waits for the barrier, which needs its own rights.
         await own_world.send(crm.created(flat, uuid4(), 0), crm.created(flat, uuid4(), 1))
-        for handler in HANDLERS.values():
-            await own_world.send(crm.Message(next(iter(handler.consumer.topics)), b"invalid"))
-        for handler in HANDLERS.values():
-            await own_world.settled(handler.consumer)
+        for repository in REPOSITORIES.values():
+            await own_world.send(crm.Message(next(iter(repository.consumer.topics)), b"invalid"))
+        for repository in REPOSITORIES.values():
+            await own_world.settled(repository.consumer)
         encrypted = await own_world.sql(
             "select distinct ssl from pg_stat_ssl join pg_stat_activity using (pid) "
             "where datname = current_database() and application_name like 'chessboard %'"

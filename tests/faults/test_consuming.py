@@ -7,7 +7,7 @@ from uuid import UUID, uuid4
 from aiokafka import TopicPartition
 from aiokafka.admin import RecordsToDelete
 
-from actors.routing import owner
+from actors.shard.routing import owner
 from domain.crm_events import CHESSBOARD
 from infra import kafka
 from infra.metrics import OFFSETS_LOST

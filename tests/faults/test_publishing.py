@@ -8,10 +8,10 @@ from contextlib import asynccontextmanager
 
 import pytest
 
-from actors.relay import Relay
+from actors.relay.relay import Relay
 from domain.messages import Outgoing
 from infra.telemetry import Telemetry
-from ops.topics import create_topics
+from ops.servers.topics import create_topics
 from persistence import outbox, upkeep
 from tests.faults.observe import Logs
 from tests.support.world import eventually

@@ -9,7 +9,7 @@ from aiokafka.admin import RecordsToDelete
 
 from domain.crm_events import CHESSBOARD
 from infra import kafka
-from ops.topics import create_topics
+from ops.servers.topics import create_topics
 from persistence import services
 from tests.dlq.support import A, stuck
 from tests.support import crm

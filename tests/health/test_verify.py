@@ -5,11 +5,11 @@ import random
 from datetime import timedelta
 from uuid import uuid4
 
-from actors.commands import Wake
+from actors.consumers import REPOSITORIES
+from actors.shard.commands import Wake
 from infra.clock import utc_now
-from ops.backends import open_database
-from ops.consumers import HANDLERS
 from ops.objects.edits import recount
+from ops.servers.backends import open_database
 from persistence.audit import INVARIANTS, audit
 from tests.deals import events as deals
 from tests.dlq.support import A, B, C, refuse
@@ -149,9 +149,9 @@ async def test_a_mixed_workload_breaches_nothing_at_any_moment(world, chessboard
             later = utc_now() + timedelta(days=1)
             await apply(shards[0], wakes=[Wake(flat, later) for flat in dice.sample(flats, 8)])
             await recount(database)
-        await refuse(world.shard(HANDLERS["notifications"]), deal, deals.stage(deal, 1))
+        await refuse(world.shard(REPOSITORIES["notifications"]), deal, deals.stage(deal, 1))
         for name in ("notifications", "messenger"):
-            await apply(world.shard(HANDLERS[name]), deals.opened(deal), deals.stage(deal, 2))
+            await apply(world.shard(REPOSITORIES[name]), deals.opened(deal), deals.stage(deal, 2))
         assert (await chessboard("objects", "relist", flats[2], "--reason", "undone")).code == 0
         await chessboard("dlq", "discard", "--object", flats[4])
         await chessboard("dlq", "replay", "--all")

@@ -3,7 +3,7 @@ from uuid import uuid4
 
 import pytest
 
-from actors.routing import owner
+from actors.shard.routing import owner
 from domain.errors import RefusedError
 from domain.property_object import SYSTEM_USER_ID
 from infra.errors import UserError

@@ -4,8 +4,8 @@ import pytest
 
 from infra import kafka
 from infra.errors import UserError
-from ops.event_file import MAX_MESSAGE_BYTES, read_events
-from ops.topics import create_topics
+from ops.files.events import MAX_MESSAGE_BYTES, read_events
+from ops.servers.topics import create_topics
 
 TOPIC = "pin.crm.deal-completed.v1"
 ENVELOPE = '{"aggregateId":"K",  "Payload": {"Price": {"Amount": 7654321.50}, "Note": "é\u2028"}}'

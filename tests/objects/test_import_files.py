@@ -5,7 +5,7 @@ import pytest
 
 from domain.state import Status
 from infra.errors import UserError
-from ops.input_files import MAX_FAULTS, MAX_FILE_BYTES
+from ops.files.lines import MAX_FAULTS, MAX_FILE_BYTES
 from ops.objects.import_file import ObjectFile
 from ops.objects.importing import ObjectRow
 from tests.support.crm import PROJECT, TENANT

@@ -7,12 +7,12 @@ from uuid import UUID
 
 import pytest
 
-from actors.routing import owner
+from actors.shard.routing import owner
 from infra.errors import UserError
 from infra.loops import Backoff
 from infra.settings import load_settings
 from infra.telemetry import Telemetry
-from ops.backends import apply_migrations, current_settings
+from ops.servers.backends import apply_migrations, current_settings
 from persistence.schema import MIGRATIONS
 from tests.support.databases import database, settings_for
 

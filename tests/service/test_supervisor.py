@@ -3,8 +3,8 @@
 from datetime import timedelta
 from uuid import uuid4
 
-from actors.commands import Wake
-from actors.supervisor import Supervisor
+from actors.shard.commands import Wake
+from actors.supervisor.supervisor import Supervisor
 from domain.property_object import STATUS_TOPIC
 from infra.clock import utc_now
 from infra.telemetry import Telemetry

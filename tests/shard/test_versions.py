@@ -5,10 +5,10 @@ from uuid import uuid4
 
 import pytest
 
-from actors.commands import Wake
-from actors.object_handler import ObjectHandler
+from actors.objects.repository import ObjectRepository
+from actors.shard.commands import Wake
 from domain.property_object import SYSTEM_USER_ID
-from ops.backends import open_database
+from ops.servers.backends import open_database
 from tests.support import crm
 from tests.support.world import apply
 
@@ -30,10 +30,10 @@ async def outcomes(world, flat):
 
 
 def racing(world, flat, times, user=None):
-    """A handler whose first saves are each preceded by a real edit of the row."""
+    """A repository whose first saves are each preceded by a real edit of the row."""
     edits = iter(range(times))
 
-    class Raced(ObjectHandler):
+    class Raced(ObjectRepository):
         async def save(self, connection, actors):
             if next(edits, None) is not None:
                 await edit(world, flat, "Free", user)
@@ -90,7 +90,7 @@ async def test_an_object_imported_just_before_its_last_retry_commits_is_not_dead
     world.configure(not_found_backoff_s=(0,))
     await apply(world.shard(), crm.created(flat, A, 1))
 
-    class Overtaken(ObjectHandler):
+    class Overtaken(ObjectRepository):
         async def save(self, connection, actors):
             if not await world.count("objects"):
                 await world.add_flats([flat])

@@ -7,7 +7,7 @@ from uuid import uuid4
 import asyncpg
 
 from infra.settings import Settings
-from ops.backends import apply_migrations
+from ops.servers.backends import apply_migrations
 from tests.support.world import World
 
 

@@ -3,8 +3,8 @@
 from datetime import timedelta
 from uuid import uuid4
 
-from actors.commands import Wake
-from actors.object_actor import ObjectActor
+from actors.objects.actor import ObjectActor
+from actors.shard.commands import Wake
 from domain.crm_events import CHESSBOARD
 from domain.ordering import Past
 from domain.property_object import PropertyObject

@@ -13,18 +13,18 @@ from uuid import uuid4
 import asyncpg
 import msgspec
 
-from actors.commands import Batch
-from actors.object_handler import ObjectHandler
-from actors.relay import Relay
-from actors.shard import Shard
-from actors.supervisor import Supervisor
+from actors.consumers import REPOSITORIES
+from actors.objects.repository import ObjectRepository
+from actors.relay.relay import Relay
+from actors.shard.commands import Batch
+from actors.shard.shard import Shard
+from actors.supervisor.supervisor import Supervisor
 from domain.crm_events import CHESSBOARD
 from infra import kafka
 from infra.telemetry import Telemetry
 from ingest.ingest import Ingest
-from ops.consumers import HANDLERS
+from ops.servers.topics import create_topics, topics_of
 from ops.service.process import ServiceProcess, environment_of
-from ops.topics import create_topics, topics_of
 from tests.support.crm import PROJECT, TENANT
 
 
@@ -146,20 +146,22 @@ class World:
 
     # The product
 
-    def shard(self, handler=ObjectHandler, telemetry=None, **options):
+    def shard(self, repository=ObjectRepository, telemetry=None, **options):
         """A shard to drive directly with `apply`; it needs Postgres only."""
-        shard = Shard(handler(self.settings), telemetry or Telemetry("shard", "info"), **options)
+        shard = Shard(repository(self.settings), telemetry or Telemetry("shard", "info"), **options)
         self._closers.append(shard.close)
         return shard
 
     @asynccontextmanager
     async def running(self, *consumers, ingests=1, shards=2):
         telemetry = Telemetry("test", "info")
-        handlers = [HANDLERS[name] for name in consumers or ["chessboard"]]
-        pools = {each: [self.shard(each, telemetry) for _ in range(shards)] for each in handlers}
+        repositories = [REPOSITORIES[name] for name in consumers or ["chessboard"]]
+        pools = {
+            each: [self.shard(each, telemetry) for _ in range(shards)] for each in repositories
+        }
         readers = [
-            Ingest(handler.consumer, ingests, pool, self.settings, telemetry)
-            for handler, pool in pools.items()
+            Ingest(repository.consumer, ingests, pool, self.settings, telemetry)
+            for repository, pool in pools.items()
             for _ in range(ingests)
         ]
         others = Supervisor(self.settings, pools, telemetry), Relay(self.settings, telemetry)

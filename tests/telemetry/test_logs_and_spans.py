@@ -8,13 +8,13 @@ from uuid import uuid4
 import pytest
 from opentelemetry.proto.trace.v1.trace_pb2 import Status
 
-from actors.commands import Wake
+from actors.shard.commands import Wake
 from domain.property_object import STATUS_TOPIC
 from infra import otlp
 from infra.errors import UserError
 from infra.telemetry import Telemetry
+from ops.monitoring.totals import Totals
 from ops.service.meters import Meters
-from ops.service.totals import Totals
 from tests.support import crm
 from tests.support.world import apply
 from tests.telemetry.collector import attributes, collecting

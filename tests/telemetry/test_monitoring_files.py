@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from infra.metrics import CATALOGUE
-from ops import thresholds
+from ops.monitoring import thresholds
 from tests.telemetry.monitoring import DASHBOARD, FILES
 
 RULES = (FILES / "alerts.yml").read_text()

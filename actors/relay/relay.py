@@ -7,7 +7,7 @@ import asyncio
 from collections.abc import Callable
 from typing import NoReturn
 
-from actors.publisher import Publisher
+from actors.relay.publisher import Publisher
 from infra.loops import keep_running
 from infra.settings import Settings
 from infra.telemetry import Telemetry

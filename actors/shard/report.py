@@ -1,36 +1,57 @@
-"""Turns a batch's committed steps into metrics and log lines."""
+"""Turns a batch's committed steps into metrics, log lines and spans."""
 
 import time
 from collections import Counter
 from collections.abc import Sequence
-from datetime import datetime
 from typing import Any, TypeAlias
 
 from msgspec import Raw
 from msgspec.json import encode
 
-from actors.entity import Handler
+from actors.shard.entity import Repository
+from actors.shard.tracing import Spans, Timeline
 from domain.outcomes import ErrorCode, Outcome
 from domain.steps import Origin, Step
 from infra import metrics
+from infra.clock import Clock
 from infra.telemetry import Level, Telemetry
 
 _Line: TypeAlias = dict[str, object]
 
 
-class Observer:
-    def __init__(self, handler: Handler[Any], telemetry: Telemetry) -> None:
-        self._handler = handler
-        self._consumer = consumer = handler.consumer
-        self._telemetry = telemetry
-        self._entity_key = consumer.entity_field.title().replace("_", "")
+class BatchReport:
+    """Made when a batch reaches its shard, and told of each stage as it begins."""
 
-    def committed(self, steps: Sequence[Step], received_ns: int, now: datetime) -> None:
+    def __init__(
+        self, repository: Repository[Any], telemetry: Telemetry, spans: Spans | None, clock: Clock
+    ) -> None:
+        self.steps: list[Step] = []
+        self._repository = repository
+        self._consumer = consumer = repository.consumer
+        self._telemetry = telemetry
+        self._spans = spans
+        self._clock = clock
+        self._entity_key = consumer.entity_field.title().replace("_", "")
+        self._received_ns = time.time_ns()
+        self._processing_ns = self._storing_ns = 0
+
+    def processing(self) -> None:
+        self._processing_ns = time.time_ns()
+
+    def storing(self) -> None:
+        self._storing_ns = self._storing_ns or time.time_ns()
+
+    def committed(self, steps: Sequence[Step]) -> None:
+        self.steps += steps
+        now, ended_ns = self._clock(), time.time_ns()
+        if self._spans:
+            timeline = Timeline(self._received_ns, self._processing_ns, self._storing_ns)
+            self._spans.committed(steps, timeline, ended_ns)
         for outcome, count in Counter(step.outcome for step in steps).items():
             self._telemetry.count(
                 metrics.EVENTS, count, consumer=self._consumer.name, outcome=outcome
             )
-        self._handler.measure(self._telemetry, steps, (time.time_ns() - received_ns) / 1e6, now)
+        self._repository.measure(self._telemetry, steps, (ended_ns - self._received_ns) / 1e6, now)
         lines: list[_Line] = []
         at = Raw(encode(now))
         for step in steps:

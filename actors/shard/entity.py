@@ -9,7 +9,7 @@ from datetime import datetime, timedelta
 from typing import Any, ClassVar, Generic, TypeVar
 from uuid import UUID
 
-from actors.commands import Wake
+from actors.shard.commands import Wake
 from domain.contracts import Consumer, Event
 from domain.outcomes import ErrorCode, Outcome
 from domain.steps import Origin, Step, Wait
@@ -19,9 +19,9 @@ from persistence.database import Connection
 
 
 class EntityActor(ABC):
-    """Holds events back, on the retry ladder, until the entity that they need is known."""
+    """Holds events back, with growing delays, until the entity that they need is known."""
 
-    __slots__ = ("_ladder", "id", "now", "settings", "steps")
+    __slots__ = ("_not_found_waits", "id", "now", "settings", "steps")
 
     not_found: ClassVar[ErrorCode]
     noun: ClassVar[str]
@@ -32,7 +32,7 @@ class EntityActor(ABC):
     def __init__(self, entity_id: UUID, settings: Settings) -> None:
         self.id = entity_id
         self.settings = settings
-        self._ladder: list[Wait] | None = None
+        self._not_found_waits: list[Wait] | None = None
 
     @abstractmethod
     def is_ready_for(self, event: Event[Any]) -> bool:
@@ -50,42 +50,42 @@ class EntityActor(ABC):
     @property
     def weight(self) -> int:
         """Its share of the shard's memory limit."""
-        return 1 + len(self._ladder or ())
+        return 1 + len(self._not_found_waits or ())
 
     def restore(self, wait: Wait) -> None:
         """Take back an event that was waiting in Postgres."""
-        if self._ladder is None:
-            self._ladder = []
-        self._ladder.append(wait)
+        if self._not_found_waits is None:
+            self._not_found_waits = []
+        self._not_found_waits.append(wait)
 
     def begin(self, now: datetime) -> None:
         """Start a batch, with whatever has become possible since the actor was stored."""
         self.now = now
         self.steps = []
-        self._resume_ladder()
+        self._retry_not_found()
 
     def receive(self, event: Event[Any]) -> None:
         if self.is_ready_for(event):
             self.handle(event, Origin.KAFKA, "")
-            self._resume_ladder()
+            self._retry_not_found()
         else:
-            self._climb(event, Origin.KAFKA, retries=0)
+            self._schedule_retry(event, Origin.KAFKA, retries=0)
 
     def replay(self, event: Event[Any]) -> None:
         """A person is waiting for the result, so a replayed event never waits."""
         if any(step.event and step.event.key == event.key for step in self.steps):
-            return  # The release that was replayed before it has already healed it.
+            return  # The release that was replayed before it has already closed its letter.
         if self.is_ready_for(event):
             self.handle(event, Origin.LETTER, "replayed by an operator")
-            self._resume_ladder()
+            self._retry_not_found()
         else:
             self._give_up(event, Origin.LETTER, retries=0)
 
     def wake(self, wake: Wake) -> None:
-        waits, self._ladder = self._ladder or [], None
+        waits, self._not_found_waits = self._not_found_waits or [], None
         for wait in waits:
             if wake.cleared and wait.due_at <= wake.cleared:
-                self._climb(wait.event, Origin.WAIT, wait.retries + 1)
+                self._schedule_retry(wait.event, Origin.WAIT, wait.retries + 1)
             else:
                 self.restore(wait)
 
@@ -104,17 +104,17 @@ class EntityActor(ABC):
         self.steps.append(step)
         return step
 
-    def _resume_ladder(self) -> None:
-        if not self._ladder:
+    def _retry_not_found(self) -> None:
+        if not self._not_found_waits:
             return
-        waits, self._ladder = self._ladder, None
+        waits, self._not_found_waits = self._not_found_waits, None
         for wait in sorted(waits, key=lambda wait: time_order(wait.event)):
             if self.is_ready_for(wait.event):
                 self.handle(wait.event, Origin.WAIT, f"waited for the {self.noun} to be known")
             else:
                 self.restore(wait)
 
-    def _climb(self, event: Event[Any], origin: Origin, retries: int) -> None:
+    def _schedule_retry(self, event: Event[Any], origin: Origin, retries: int) -> None:
         delays_s = self.settings.not_found_backoff_s
         if retries >= len(delays_s):
             self._give_up(event, origin, retries)
@@ -137,7 +137,7 @@ def time_order(event: Event[Any]) -> tuple[datetime, int, str]:
 A = TypeVar("A", bound=EntityActor)
 
 
-class Handler(ABC, Generic[A]):
+class Repository(ABC, Generic[A]):
     """Makes a consumer's actors from rows, and rows from its actors."""
 
     consumer: ClassVar[Consumer]

@@ -4,9 +4,9 @@ from collections.abc import Collection, Sequence
 from datetime import datetime
 from uuid import UUID
 
-from actors.entity import Handler
-from actors.object_actor import ObjectActor
-from actors.object_measures import count_results, time_results
+from actors.objects.actor import ObjectActor
+from actors.objects.metrics import count_results, time_results
+from actors.shard.entity import Repository
 from domain.crm_events import CHESSBOARD
 from domain.outcomes import ErrorCode
 from domain.property_object import SYSTEM_USER_ID
@@ -16,7 +16,7 @@ from persistence import letters, objects
 from persistence.database import Connection
 
 
-class ObjectHandler(Handler[ObjectActor]):
+class ObjectRepository(Repository[ObjectActor]):
     consumer = CHESSBOARD
 
     async def load(self, connection: Connection, ids: Collection[UUID]) -> list[ObjectActor]:
@@ -26,7 +26,7 @@ class ObjectHandler(Handler[ObjectActor]):
             for event in await letters.open_events(
                 connection, CHESSBOARD, [flat.id for flat in found], ErrorCode.HOLD_MISMATCH
             ):
-                actors[event.entity_id.int].overtakers.letters.add(event)
+                actors[event.entity_id.int].early_events.letters.add(event)
         unknown = (ObjectActor(id, None, self.settings) for id in ids if id.int not in actors)
         return [*actors.values(), *unknown]
 

@@ -10,13 +10,13 @@ from heapq import merge
 from itertools import islice, takewhile
 from uuid import UUID
 
-from actors.entity import time_order
+from actors.shard.entity import time_order
 from domain.crm_events import ObjectEvent
 from domain.property_object import PropertyObject
 from domain.steps import Wait
 
 
-class Lineup:
+class EventIndex:
     """Events in time order, all together and by deal."""
 
     def __init__(self) -> None:
@@ -50,11 +50,11 @@ class Lineup:
         yield from self._by_deal.get(last_deal, ())
 
 
-class Overtakers:
+class EarlyEvents:
     def __init__(self) -> None:
         self.waits: dict[tuple[int, str], Wait] = {}
-        self.letters = Lineup()
-        self._waiting = Lineup()
+        self.letters = EventIndex()
+        self._waiting = EventIndex()
 
     def __len__(self) -> int:
         return len(self.waits) + len(self.letters)

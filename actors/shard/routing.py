@@ -1,7 +1,8 @@
 """Which shard owns an entity, and who takes over while that shard is dead or frozen."""
 
 import asyncio
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Protocol
 from uuid import UUID
@@ -9,7 +10,7 @@ from zlib import crc32
 
 import msgspec
 
-from actors.commands import Batch
+from actors.shard.commands import Batch, Wake
 from infra.loops import Backoff
 from infra.metrics import FAILOVERS, RETRIES
 from infra.telemetry import Telemetry
@@ -17,6 +18,7 @@ from infra.telemetry import Telemetry
 _PATIENCE_S = 1.0
 _PING_TIMEOUT_S = 0.75
 _PROBE_EVERY_S = 0.2
+_WAKES_PER_BATCH = 500
 
 
 class ShardDownError(Exception):
@@ -62,6 +64,18 @@ class ShardPool:
                 fault = await self._send(home, encoded)
         finally:
             self.faulted -= 1
+
+    async def wake(self, wakes: Iterable[Wake]) -> None:
+        """Deliver each to its entity's owner."""
+        by_shard: defaultdict[int, list[Wake]] = defaultdict(list)
+        for wake in wakes:
+            by_shard[owner(wake.entity_id, self.size)].append(wake)
+
+        async def deliver_all(home: int, own: list[Wake]) -> None:
+            for start in range(0, len(own), _WAKES_PER_BATCH):
+                await self.deliver(home, Batch(wakes=own[start : start + _WAKES_PER_BATCH]))
+
+        await asyncio.gather(*(deliver_all(home, own) for home, own in by_shard.items()))
 
     def close(self) -> None:
         for probe in self._probes.values():

@@ -6,10 +6,10 @@ It keeps no state, so a restart or a second supervisor changes nothing.
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from actors.entity import Handler
-from actors.routing import ShardLink, ShardPool
-from actors.timekeeper import Timekeeper
-from infra import metrics
+from actors.shard.entity import Repository
+from actors.shard.routing import ShardLink, ShardPool
+from actors.supervisor.gauges import Gauges
+from actors.supervisor.timers import Timers
 from infra.clock import utc_now
 from infra.loops import repeat, until_one_ends
 from infra.settings import Settings
@@ -25,26 +25,27 @@ class Supervisor:
     def __init__(
         self,
         settings: Settings,
-        shards: Mapping[type[Handler[Any]], Sequence[ShardLink]],
+        shards: Mapping[type[Repository[Any]], Sequence[ShardLink]],
         telemetry: Telemetry,
     ) -> None:
         self._settings = settings
         self._telemetry = telemetry
-        self._consumers = [handler.consumer.name for handler in shards]
-        self._timekeepers = [
-            Timekeeper(handler(settings), ShardPool(links, telemetry), telemetry, utc_now)
-            for handler, links in shards.items()
+        self._timers = [
+            Timers(repository(settings), ShardPool(links, telemetry), telemetry, utc_now)
+            for repository, links in shards.items()
         ]
         self._database = Database(settings, "supervisor", timeout_s=30)
+        names = [repository.consumer.name for repository in shards]
+        self._gauges = Gauges(names, self._database, telemetry)
         self._slow_database = Database(settings, "upkeep", timeout_s=300)
 
     async def run(self) -> None:
         telemetry = self._telemetry
         try:
             await until_one_ends(
-                *(timekeeper.run() for timekeeper in self._timekeepers),
+                *(timers.run() for timers in self._timers),
                 repeat("recount", self.recount, telemetry, every_s=0.5, rest_ratio=30),
-                repeat("measure", self.measure, telemetry, every_s=1, rest_ratio=30),
+                repeat("measure", self._gauges.measure, telemetry, every_s=1, rest_ratio=30),
                 repeat("vacuum", self.vacuum, telemetry, every_s=_VACUUM_EVERY_S, rest_ratio=30),
                 repeat("retention", self.purge, telemetry, every_s=_PURGE_EVERY_S),
             )
@@ -58,16 +59,6 @@ class Supervisor:
     async def recount(self) -> None:
         async with self._database.transaction() as connection:
             await projects.recount(connection)
-
-    async def measure(self) -> None:
-        async with self._database.connection() as connection:
-            backlog = await upkeep.backlog(connection)
-        gauge = self._telemetry.gauge
-        gauge(metrics.OUTBOX_AGE, backlog.outbox_age_s)
-        gauge(metrics.OUTBOX_REFUSED, backlog.outbox_refused)
-        for name in self._consumers:
-            gauge(metrics.WAITING, backlog.waiting.get(name, 0), consumer=name)
-            gauge(metrics.OPEN_LETTERS, backlog.open_letters.get(name, 0), consumer=name)
 
     async def vacuum(self) -> None:
         async with self._slow_database.connection() as connection:

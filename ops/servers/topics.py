@@ -6,16 +6,16 @@ from collections.abc import Iterable, Mapping
 from aiokafka.admin import NewTopic
 from aiokafka.errors import TopicAlreadyExistsError, for_code
 
+from actors.consumers import REPOSITORIES
 from infra import kafka
 from infra.errors import UserError
 from infra.settings import Settings
-from ops.consumers import HANDLERS
 
 PARTITIONS = 3
 
 TOPICS_BY_CONSUMER = {
     consumer.name: (*consumer.topics, consumer.output_topic, consumer.dlq_topic)
-    for consumer in (handler.consumer for handler in HANDLERS.values())
+    for consumer in (repository.consumer for repository in REPOSITORIES.values())
 }
 
 

@@ -4,20 +4,20 @@ It holds nothing that Postgres lacks, and any shard can take any entity.
 """
 
 import asyncio
-import time
 from collections.abc import Sequence
 from datetime import timedelta
+from functools import partial
 from typing import Generic, NoReturn
 
 import msgspec
 
-from actors.attempt import Attempt
-from actors.cache import ActorCache
-from actors.commands import Batch, Command, Replay
-from actors.entity import A, Handler
-from actors.observer import Observer
-from actors.settlement import Settlement
-from actors.tracing import Spans, Timeline
+from actors.shard.cache import ActorCache
+from actors.shard.commands import Batch, Command, Replay
+from actors.shard.entity import A, Repository
+from actors.shard.report import BatchReport
+from actors.shard.retries import Conflicts, Retries
+from actors.shard.tracing import Spans
+from actors.shard.unit_of_work import UnitOfWork
 from domain.envelope import InvalidEventError
 from domain.messages import Record
 from domain.outcomes import ErrorCode
@@ -33,18 +33,19 @@ _BATCH = msgspec.msgpack.Decoder(Batch)
 
 
 class Shard(Generic[A]):
-    def __init__(self, handler: Handler[A], telemetry: Telemetry, clock: Clock = utc_now) -> None:
-        settings = handler.settings
-        self._handler = handler
-        self._consumer = handler.consumer
+    def __init__(
+        self, repository: Repository[A], telemetry: Telemetry, clock: Clock = utc_now
+    ) -> None:
+        settings = repository.settings
+        self._repository = repository
+        self._consumer = repository.consumer
         self._telemetry = telemetry
         self._clock = clock
-        self._observer = Observer(handler, telemetry)
         self._cache: ActorCache[A] = ActorCache(settings.max_live_objects)
         self._database = Database.for_batches(settings, telemetry.actor)
         self._turn = asyncio.Lock()
         provider = otlp.tracer_provider()
-        self._spans = Spans(provider, handler.consumer, telemetry.actor) if provider else None
+        self._spans = Spans(provider, repository.consumer, telemetry.actor) if provider else None
 
     async def handle(self, batch: bytes) -> str | None:
         """None once every record is durable; else the infrastructure fault, for a later retry."""
@@ -72,7 +73,32 @@ class Shard(Generic[A]):
         if not dry_run:
             return await self._run(commands, invalid)
         async with self._turn:
-            return invalid + await self._attempt().decide(commands)
+            work = self._unit_of_work(commands)
+            await work.load()
+            return invalid + work.decide(self._clock())
+
+    async def _process(self, commands: list[Command], report: BatchReport) -> Conflicts:
+        """A batch's life."""
+        work = self._unit_of_work(commands)
+        await work.load()
+        work.decide(self._clock())
+        report.storing()
+        steps, conflicts = await work.store()
+        report.committed(steps)
+        return conflicts
+
+    async def _run(self, commands: list[Command], invalid: list[Step]) -> list[Step]:
+        """Process the commands until each is stored, as its result or as a dead letter."""
+        report = BatchReport(self._repository, self._telemetry, self._spans, self._clock)
+        process = partial(self._process, report=report)
+        retries = Retries(
+            self._consumer, process, report.committed, self._database, self._telemetry
+        )
+        async with self._turn:
+            report.processing()
+            await retries.run(commands)
+            await retries.store_invalid(invalid)
+        return report.steps
 
     async def ping(self) -> None:
         """Answers as long as the process is alive and not frozen."""
@@ -84,7 +110,7 @@ class Shard(Generic[A]):
             self.close()
 
     async def evict_idle(self) -> None:
-        idle = timedelta(seconds=self._handler.settings.idle_eviction_s)
+        idle = timedelta(seconds=self._repository.settings.idle_eviction_s)
         self._cache.evict_unused_since(self._clock() - idle)
         self._telemetry.gauge(LIVE_OBJECTS, len(self._cache), shard=self._telemetry.actor)
 
@@ -111,20 +137,5 @@ class Shard(Generic[A]):
                 invalid.append(step)
         return commands, invalid
 
-    async def _run(self, commands: list[Command], invalid: list[Step]) -> list[Step]:
-        received_ns = time.time_ns()
-        settlement = Settlement(self._consumer, self._attempt, self._database, self._telemetry)
-        async with self._turn:
-            started_ns = time.time_ns()
-            try:
-                await settlement.settle(commands)
-                await settlement.store_invalid(invalid)
-            finally:
-                if self._spans:
-                    timeline = Timeline(received_ns, started_ns, settlement.storing_ns)
-                    self._spans.committed(settlement.steps, timeline, time.time_ns())
-                self._observer.committed(settlement.steps, received_ns, self._clock())
-        return settlement.steps
-
-    def _attempt(self) -> Attempt[A]:
-        return Attempt(self._handler, self._cache, self._database, self._clock)
+    def _unit_of_work(self, commands: list[Command]) -> UnitOfWork[A]:
+        return UnitOfWork(commands, self._repository, self._cache, self._database)

@@ -1,13 +1,11 @@
 """Seeing a batch through: what to retry, and what to give up on as a dead letter."""
 
-import time
 from collections import Counter
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Awaitable, Callable
+from typing import TypeAlias
 from uuid import UUID
 
-from actors.attempt import Attempt
-from actors.commands import Command, Replay, Wake
+from actors.shard.commands import Command, Replay, Wake
 from domain.contracts import Consumer
 from domain.envelope import InvalidEventError
 from domain.letters import fingerprint
@@ -24,30 +22,33 @@ MAX_CONFLICTS = 3
 _BUGS = (ArithmeticError, AssertionError, InvalidEventError, LookupError, TypeError, ValueError)
 
 
-class Settlement:
-    """Raises on an infrastructure fault. What had committed by then is in `steps`."""
+Conflicts: TypeAlias = dict[UUID, UUID | None]
+"""The entities that lost the version check, each with the user who won it."""
+
+
+class Retries:
+    """Raises on an infrastructure fault. What had committed by then has been reported."""
 
     def __init__(
         self,
         consumer: Consumer,
-        new_attempt: Callable[[], Attempt[Any]],
+        process: Callable[[list[Command]], Awaitable[Conflicts]],
+        report: Callable[[list[Step]], None],
         database: Database,
         telemetry: Telemetry,
     ) -> None:
-        self.steps: list[Step] = []
-        self.storing_ns = 0
-        """When the first transaction began."""
         self._consumer = consumer
-        self._new_attempt = new_attempt
+        self._process = process
+        self._report = report
         self._database = database
         self._telemetry = telemetry
         self._conflicts: Counter[UUID] = Counter()
 
-    async def settle(self, commands: list[Command]) -> None:
+    async def run(self, commands: list[Command]) -> None:
         """Attempt the commands until each has committed or has been dead-lettered."""
         while commands:
             try:
-                lost = await self._attempt(commands)
+                lost = await self._process(commands)
             except inbox.AlreadyMarkedError:
                 continue
             except Exception as error:
@@ -74,15 +75,7 @@ class Settlement:
             ):
                 arrived[key].outcome, arrived[key].code = Outcome.SKIPPED_DUPLICATE, None
             await journal.write(connection, self._consumer, refusals)
-        self.steps += refusals
-
-    async def _attempt(self, commands: list[Command]) -> dict[UUID, UUID | None]:
-        attempt = self._new_attempt()
-        await attempt.decide(commands)
-        self.storing_ns = self.storing_ns or time.time_ns()
-        steps, lost = await attempt.commit()
-        self.steps += steps
-        return lost
+        self._report(refusals)
 
     async def _count_conflict(
         self, entity_id: UUID, winner: UUID | None, commands: list[Command]
@@ -101,8 +94,8 @@ class Settlement:
     async def _isolate(self, commands: list[Command], error: Exception) -> None:
         """Halve the batch until the command that cannot be processed is alone."""
         if middle := len(commands) // 2:
-            await self.settle(commands[:middle])
-            await self.settle(commands[middle:])
+            await self.run(commands[:middle])
+            await self.run(commands[middle:])
         else:
             # The type alone: the error's text may quote the event.
             reason = f"processing it raised {type(error).__name__}"
@@ -122,7 +115,7 @@ class Settlement:
             if seen and origin is Origin.KAFKA:
                 step = duplicate(event)
             await journal.write(connection, self._consumer, [step])
-        self.steps.append(step)
+        self._report([step])
 
 
 def _is_poison(error: Exception) -> bool:

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Generic
 from uuid import UUID
 
-from actors.entity import A
+from actors.shard.entity import A
 
 
 class ActorCache(Generic[A]):

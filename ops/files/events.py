@@ -13,8 +13,8 @@ from domain.messages import Headers, Outgoing
 from infra import kafka
 from infra.errors import UserError
 from infra.settings import Settings
-from ops.input_files import FileFaults, folded, json_lines, read_lines
-from ops.topics import require_topics
+from ops.files.lines import FileFaults, folded, json_lines, read_lines
+from ops.servers.topics import require_topics
 
 MAX_MESSAGE_BYTES = 1_000_000
 """Under a broker's default limit, so that a file is not refused half way."""

@@ -9,7 +9,7 @@ from pydantic import SecretStr
 from infra.errors import UserError
 from infra.settings import Settings, load_settings
 from ops.local.stack import LocalStack
-from ops.topics import TOPICS_BY_CONSUMER, create_topics, topics_of
+from ops.servers.topics import TOPICS_BY_CONSUMER, create_topics, topics_of
 from persistence.database import Database
 from persistence.schema import migrate, pending_migrations
 

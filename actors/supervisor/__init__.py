@@ -1,0 +1,1 @@
+"""What time makes due: the barrier, waits and retries, the sweep, and retention."""

@@ -1,0 +1,39 @@
+"""The sweep: frees the holds whose timers ran out and whose release never came."""
+
+from datetime import timedelta
+
+from actors.shard.commands import Wake
+from actors.shard.routing import ShardPool
+from actors.supervisor.barrier import Barrier
+from infra.clock import Clock
+from infra.settings import Settings
+from persistence import objects
+from persistence.database import Database
+
+_MAX_HOLDS = 20_000
+
+
+class Sweep:
+    def __init__(
+        self,
+        settings: Settings,
+        database: Database,
+        barrier: Barrier,
+        shards: ShardPool,
+        clock: Clock,
+    ) -> None:
+        self._grace = timedelta(seconds=settings.sweep_grace_s)
+        self._database = database
+        self._barrier = barrier
+        self._shards = shards
+        self._clock = clock
+
+    async def run_once(self) -> None:
+        """Waits for the barrier first, since a confirmation may be in the backlog."""
+        async with self._database.connection() as connection:
+            expired = await objects.expired_holds(
+                connection, self._clock() - self._grace, _MAX_HOLDS
+            )
+        if expired:
+            await self._barrier.passed(self._clock())
+            await self._shards.wake(Wake(flat, expired_timer=timer) for flat, timer in expired)

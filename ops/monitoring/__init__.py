@@ -1,0 +1,1 @@
+"""Alerts, the dashboard, and the figures and thresholds behind them."""

@@ -1,0 +1,1 @@
+"""Which Postgres, Kafka and Ray a command talks to, and what it needs of them."""
