@@ -45,6 +45,9 @@ DLQ = _add("chessboard_crm_dlq_total", "counter", "New dead letters, by error co
 CONTRACT_MISMATCH = _add(
     "chessboard_crm_contract_mismatch_total", "counter", "Events whose Version is not 1"
 )
+CLOCK_AHEAD = _add(
+    "chessboard_crm_clock_ahead_total", "counter", "Events dated too far ahead to be put in order"
+)
 
 # The notifications and messenger consumers.
 STAGE_TRANSITIONS = _add(

@@ -61,6 +61,8 @@ class Settings(BaseSettings):
 
     ordering: Literal["event-time", "arrival"] = "event-time"
     ordering_wait_s: Seconds = 2
+    max_clock_lead_s: Seconds = 300
+    clock_skew_s: Seconds = 5
     not_found_backoff_s: Annotated[
         tuple[Seconds, ...], NoDecode, CommaSeparated, Field(min_length=1)
     ] = (30, 60, 120, 240, 480, 960)

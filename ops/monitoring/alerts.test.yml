@@ -220,3 +220,19 @@ tests:
             exp_annotations:
               summary: Kafka deleted events before they were read.
               runbook_url: docs/runbooks.md#offsets-were-lost
+
+  - name: An event from the future alerts, and the alert ends
+    interval: 1m
+    input_series:
+      - series: chessboard_crm_clock_ahead_total
+        values: 0x20 1x20
+    alert_rule_test:
+      - {alertname: ChessboardCrmClockAhead, eval_time: 20m, exp_alerts: []}
+      - alertname: ChessboardCrmClockAhead
+        eval_time: 21m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: The CRM sends events that are dated in the future.
+              runbook_url: docs/runbooks.md#the-crms-clock-is-ahead
+      - {alertname: ChessboardCrmClockAhead, eval_time: 40m, exp_alerts: []}

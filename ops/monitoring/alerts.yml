@@ -103,6 +103,18 @@ groups:
           summary: Kafka deleted events before they were read.
           runbook_url: docs/runbooks.md#offsets-were-lost
 
+      - alert: ChessboardCrmClockAhead
+        expr: |
+          sum(
+            increase(chessboard_crm_clock_ahead_total[15m]) > 0
+            or (chessboard_crm_clock_ahead_total > 0 unless chessboard_crm_clock_ahead_total offset 15m)
+          )
+        labels:
+          severity: warning
+        annotations:
+          summary: The CRM sends events that are dated in the future.
+          runbook_url: docs/runbooks.md#the-crms-clock-is-ahead
+
   # The dead-letter and barrier alerts above cover these two consumers as well.
   - name: deals
     rules:
