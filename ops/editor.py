@@ -1,5 +1,8 @@
 """The person behind an edit, an import or a discard."""
 
+import os
+import pwd
+from typing import Self
 from uuid import UUID, uuid5
 
 from domain.property_object import SYSTEM_USER_ID
@@ -11,10 +14,14 @@ _PEOPLE = UUID("5f0c7f0e-6a53-4c0b-9d55-0c4e55b0a2d1")
 
 
 class Editor:
-    """Who makes a change: a user's GUID, or a name, which always maps to the same GUID."""
+    """Who makes a change: a user's GUID, or a name, which always maps to the same GUID.
+
+    The name is taken on trust, so `login` is stored beside it: the account that runs the process.
+    """
 
     def __init__(self, name: str) -> None:
         self.name = checked_text(name, "an author (--by)", MAX_AUTHOR_CHARS)
+        self.login: str | None = _account()
         try:
             self.user_id = UUID(self.name)
         except ValueError:
@@ -22,3 +29,22 @@ class Editor:
         # Under the consumer's own id, the change would pass for one that it had already seen.
         if self.user_id == SYSTEM_USER_ID or not self.user_id.int:
             raise UserError(f"{self.name} is not a person's id. Name yourself with --by.")
+
+    @classmethod
+    def for_token(cls, name: str, person: str | None) -> Self:
+        """A program that calls the API. The person for whom it acts takes the login's place."""
+        editor = cls(name)
+        editor.login = (
+            checked_text(person, "a person's name (X-On-Behalf-Of)", MAX_AUTHOR_CHARS)
+            if person
+            else None
+        )
+        return editor
+
+
+def _account() -> str:
+    """Not `getpass.getuser`, which believes whatever USER is set to."""
+    try:
+        return pwd.getpwuid(os.getuid()).pw_name
+    except KeyError:
+        return f"uid {os.getuid()}"

@@ -20,6 +20,7 @@ from ops.cli.dlq_filters import (
     choice,
     filter_of,
 )
+from ops.cli.lists import AsCsv
 from ops.terminal.output import say
 
 if TYPE_CHECKING:
@@ -45,6 +46,7 @@ def list_letters(
     group: Annotated[bool, typer.Option("--group", help="One row per cause.")] = False,
     limit: Limit = None,
     as_json: AsJson = False,
+    as_csv: AsCsv = False,
 ) -> None:
     """List the open letters, oldest first."""
     from ops.dlq.text import print_causes, print_letters
@@ -53,9 +55,10 @@ def list_letters(
     wanted = filter_of(code, object_id, deal, consumer, since, until)
     wanted = msgspec.structs.replace(wanted, closed_too=closed_too)
     if group:
-        print_causes(read(partial(letter_views.causes, wanted=wanted))[:limit], as_json)
+        print_causes(read(partial(letter_views.causes, wanted=wanted))[:limit], as_json, as_csv)
     else:
-        print_letters(read(partial(letter_views.letters, wanted=wanted, limit=limit)), as_json)
+        found = read(partial(letter_views.letters, wanted=wanted, limit=limit))
+        print_letters(found, as_json, as_csv, limit)
 
 
 @app.command()

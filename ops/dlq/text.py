@@ -16,16 +16,16 @@ _SUBJECT = "PropertyObjectId", "DealId", "EventType"
 _NONE = "No dead letters."
 
 
-def print_letters(letters: list[Letter], as_json: bool) -> None:
+def print_letters(letters: list[Letter], as_json: bool, as_csv: bool, limit: int | None) -> None:
     columns = "Id", "DeadLetteredAt", "Consumer", "ErrorCode", *_SUBJECT, "Resolution"
-    print_rows(letters, as_json, columns, if_empty=_NONE)
+    print_rows(letters, as_json, columns, if_empty=_NONE, as_csv=as_csv, limit=limit)
 
 
-def print_causes(causes: list[Cause], as_json: bool) -> None:
+def print_causes(causes: list[Cause], as_json: bool, as_csv: bool) -> None:
     advised = [(each, for_cause(each.consumer, each.error_code)) for each in causes]
     rows = [fields_of(each) | {"Advice": advice} for each, advice in advised]
-    print_rows(rows, as_json, Cause.__struct_encode_fields__, if_empty=_NONE)
-    if not as_json:
+    print_rows(rows, as_json, Cause.__struct_encode_fields__, if_empty=_NONE, as_csv=as_csv)
+    if not (as_json or as_csv):
         for each, advice in advised:
             _print_advice(advice, f"{each.error_code}: ")
 

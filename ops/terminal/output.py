@@ -3,13 +3,20 @@
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
+from typing import TypeAlias
 
 import msgspec
+import typer
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeElapsedColumn
 from rich.table import Table
 from rich.text import Text
 
+from ops.terminal.spreadsheet import as_spreadsheet
+
+Row: TypeAlias = msgspec.Struct | Mapping[str, object]
+
+TABLE_ROWS = 50
 _WIDTH_WHEN_PIPED = 10_000
 
 stdout = Console(
@@ -47,8 +54,7 @@ def fields_of(value: msgspec.Struct) -> dict[str, object]:
 
 
 def print_json(document: object) -> None:
-    sys.stdout.buffer.write(msgspec.json.format(msgspec.json.encode(document)) + b"\n")
-    sys.stdout.flush()
+    _write(msgspec.json.format(msgspec.json.encode(document)) + b"\n")
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
@@ -61,21 +67,47 @@ def print_table(headings: Sequence[str], rows: Iterable[Iterable[object]]) -> No
 
 
 def print_rows(
-    rows: Sequence[msgspec.Struct | Mapping[str, object]],
+    rows: Sequence[Row],
     as_json: bool,
     columns: Sequence[str] = (),
     *,
     if_empty: str = "",
+    as_csv: bool = False,
+    limit: int | None = None,
 ) -> None:
-    """JSON has every field. A table has `columns`, or all, less those that no row fills."""
+    """JSON and CSV have every row and field. A table stops at the user's `limit`, or a screenful.
+
+    It has `columns`, or all, less those that no row fills.
+    """
+    if as_json and as_csv:
+        raise typer.BadParameter("choose either --json or --csv")
     if as_json:
         print_json(rows)
+    elif as_csv:
+        records = _records(rows)
+        headings = list(records[0] if records else columns)
+        _write(as_spreadsheet(headings, ([each[name] for name in headings] for each in records)))
     elif rows:
-        records = [fields_of(row) if isinstance(row, msgspec.Struct) else row for row in rows]
+        records = _records(rows[: limit or TABLE_ROWS])
         cells = {name: [plain(each[name]) for each in records] for name in columns or records[0]}
         _print_columns([[name, *values] for name, values in cells.items() if any(values)])
+        say_rows_left(len(rows) - len(records))
     elif if_empty:
         say(if_empty)
+
+
+def say_rows_left(count: int) -> None:
+    if count > 0:
+        say(f"{count:,} more {'row' if count == 1 else 'rows'} not shown. --json prints them all.")
+
+
+def _records(rows: Sequence[Row]) -> list[Mapping[str, object]]:
+    return [fields_of(row) if isinstance(row, msgspec.Struct) else row for row in rows]
+
+
+def _write(content: bytes) -> None:
+    sys.stdout.buffer.write(content)
+    sys.stdout.flush()
 
 
 def _print_columns(columns: Sequence[Sequence[str]]) -> None:
