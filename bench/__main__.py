@@ -39,7 +39,7 @@ def main(
     ] = None,
     show: Annotated[bool, typer.Option("--show", help="Only print the saved figures.")] = False,
 ) -> None:
-    """Measure the service against the baseline, the ceiling and its targets."""
+    """Measure the service against its targets."""
     names = names or [name for name in SCENARIOS if name != "profile"]
     if unknown := set(names) - set(SCENARIOS):
         raise typer.BadParameter(f"no scenario is called {', '.join(sorted(unknown))}")

@@ -1,22 +1,18 @@
-"""The service and the baseline as processes that are fully started before they read anything."""
+"""The service as a process that is fully started before it reads anything."""
 
 import asyncio
-import subprocess
-import sys
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import AbstractAsyncContextManager, ExitStack, asynccontextmanager
-from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 import psutil
 from prometheus_client.parser import text_string_to_metric_families
 
 from domain.crm_events import CHESSBOARD
-from infra.errors import UserError
 from infra.metrics import LIVE_OBJECTS
 from infra.settings import Settings
 from ops.servers.backends import open_database
-from ops.service.process import ServiceProcess, environment_of
+from ops.service.process import ServiceProcess
 from persistence import services
 from persistence.seats import Seats
 
@@ -60,31 +56,3 @@ def _live_objects(process: ServiceProcess) -> list[int]:
     families = text_string_to_metric_families(process.get("/metrics"))
     gauges = (family for family in families if family.name == LIVE_OBJECTS.name)
     return [int(sample.value) for gauge in gauges for sample in gauge.samples]
-
-
-@asynccontextmanager
-async def baseline(
-    settings: Settings, processes: int, *, eager_relay: bool = False
-) -> AsyncIterator[Running]:
-    log_path = settings.home / "output.log"
-    with ExitStack() as cleanup:
-        log = cleanup.enter_context(log_path.open("ab"))
-        children = []
-        for number in range(processes):
-            arguments = [str(number), str(processes), *(["--eager-relay"] * eager_relay)]
-            child = subprocess.Popen(
-                [sys.executable, "-m", "bench.baseline", *arguments],
-                cwd=Path(__file__).parent.parent,
-                env=environment_of(settings),
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=log,
-            )
-            children.append(cleanup.enter_context(child))
-            cleanup.callback(child.kill)
-        if not all(child.stdout and child.stdout.readline() for child in children):
-            raise UserError(f"The baseline did not start:\n{log_path.read_text()[-2000:]}")
-        for child in children:
-            assert child.stdin is not None
-            child.stdin.close()
-        yield Running({f"baseline-{n}": psutil.Process(c.pid) for n, c in enumerate(children)})

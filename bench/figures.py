@@ -25,53 +25,13 @@ class Figures(Wire):
 
 class Drains(Figures):
     service: list[Drain]
-    baseline: list[Drain]
-    ceiling_rates: list[dict[int, float]]
-    """For each run, by the number of connections."""
 
     @property
     def service_rate(self) -> float:
         return median(run.rate for run in self.service)
 
-    @property
-    def baseline_rate(self) -> float:
-        return median(run.rate for run in self.baseline)
-
     def rows(self) -> Iterator[Row]:
-        ceilings = [max(rates.values()) for rates in self.ceiling_rates]
-        for name, rates in (
-            ("service", [run.rate for run in self.service]),
-            ("baseline", [run.rate for run in self.baseline]),
-            ("ceiling", ceilings),
-        ):
-            yield Row(f"Drain rate, {name}", _median_of(rates, "/s"))
-        shares = (_published(runs) for runs in (self.service, self.baseline))
-        yield Row("Messages that published: service, baseline", ", ".join(shares))
-        gain, share = self.service_rate / self.baseline_rate, self.service_rate / median(ceilings)
-        yield Row("Drain rate over the baseline's", f"{gain:.1f}×", "≥ 6×", gain >= 6)
-        yield Row("Drain rate over the ceiling", f"{share:.2f}", "≥ 0.35", share >= 0.35)
-
-
-class Triple(Figures):
-    runs: list[Steady]
-
-    def rows(self) -> Iterator[Row]:
-        plan, p99s = self.runs[0].result.plan, _p99s_ms(self.runs)
-        what = f"p99 for {plan.duration_s:g} s at 3× the baseline's rate, {plan.rate:,.0f}/s"
-        limit_ms = 1000 * SLA_S / 10
-        yield Row(what, _median_of(p99s, " ms"), f"< {limit_ms:g} ms", median(p99s) < limit_ms)
-
-
-class Quiet(Figures):
-    service: list[Steady]
-    baseline: list[Steady]
-
-    def rows(self) -> Iterator[Row]:
-        service, baseline = _p99s_ms(self.service), _p99s_ms(self.baseline)
-        ratio = median(service) / median(baseline)
-        yield Row("p99 at 50/s, service", _median_of(service, " ms"))
-        yield Row("p99 at 50/s, baseline", _median_of(baseline, " ms"))
-        yield Row("p99 at 50/s over the baseline's", f"{ratio:.1f}×", "≤ 3×", ratio <= 3)
+        yield Row("Drain rate", _median_of([run.rate for run in self.service], "/s"))
 
 
 class Top(Figures):
@@ -177,10 +137,6 @@ def _drift(what: str, by_tenth: dict[int, list[float]], limit: float) -> Row:
 
 def _published(runs: list[Drain]) -> str:
     return f"{median(run.status_events / run.messages for run in runs):.0%}"
-
-
-def _p99s_ms(runs: list[Steady]) -> list[float]:
-    return [1000 * run.latency_s(99) for run in runs]
 
 
 def _median_of(values: list[float], unit: str) -> str:

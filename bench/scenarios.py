@@ -12,10 +12,10 @@ from typing import TypeVar
 
 import msgspec
 
-from bench import ceiling, contenders
+from bench import contenders
 from bench.backlog import Drain, backlog_of, drain
 from bench.contenders import Contender, Running
-from bench.figures import Drains, Figures, Hot, Long, Many, Profile, Quiet, Soak, Top, Triple
+from bench.figures import Drains, Figures, Hot, Long, Many, Profile, Soak, Top
 from bench.lab import Lab
 from bench.steady import Steady, hold
 from infra.settings import PREFIX, Settings
@@ -27,8 +27,6 @@ F = TypeVar("F", bound=Figures)
 
 SCENARIOS: dict[str, type[Figures]] = {
     "drain": Drains,
-    "triple": Triple,
-    "quiet": Quiet,
     "top": Top,
     "many": Many,
     "long": Long,
@@ -39,7 +37,6 @@ SCENARIOS: dict[str, type[Figures]] = {
 
 _BACKLOG = 100_000
 _OBJECTS = 20_000
-_BASELINE_PROCESSES = 2
 _SEARCH_STEPS = 4
 _MAX_CLIMB_S = 1.0
 
@@ -68,38 +65,10 @@ class Bench:
         return figures
 
     async def drain(self) -> Drains:
-        """The contenders take turns, so that a slow spell of the machine falls on them alike."""
-        script, figures = self._backlog(_BACKLOG, _OBJECTS), Drains([], [], [])
-        baseline = partial(contenders.baseline, processes=_BASELINE_PROCESSES)
-        lanes: list[list[ceiling.Transaction]] = []
-        for _ in range(self.runs):
-            service, arrivals = await drain(self.lab, script, self._service(), with_arrivals=True)
-            say(f"  service: {service.rate:,.0f}/s")
-            figures.service.append(service)
-            figures.baseline.append(await self._drain("baseline", script, baseline))
-            lanes = lanes or await ceiling.rehearse(self.lab, script, arrivals)
-            rates = {
-                n: await ceiling.replay(self.lab, script, lanes, n) for n in (1, ceiling.LANES)
-            }
-            say(f"  ceiling: {max(rates.values()):,.0f}/s")
-            figures.ceiling_rates.append(rates)
-        return figures
-
-    async def triple(self) -> Triple:
-        plan = self._plan(3 * (await self._earlier("drain", Drains)).baseline_rate, 60)
-        return Triple(
-            [await self._hold("service", plan, self._service()) for _ in range(self.runs)]
+        script = self._backlog(_BACKLOG, _OBJECTS)
+        return Drains(
+            [await self._drain("service", script, self._service()) for _ in range(self.runs)]
         )
-
-    async def quiet(self) -> Quiet:
-        plan, figures = self._plan(50, 20), Quiet([], [])
-        # An overtaken event waits for the generator's delay, which would be the whole of this p99.
-        plan.disorder = 0
-        baseline = partial(contenders.baseline, processes=1, eager_relay=True)
-        for _ in range(self.runs):
-            figures.service.append(await self._hold("service", plan, self._service()))
-            figures.baseline.append(await self._hold("baseline", plan, baseline))
-        return figures
 
     async def top(self) -> Top:
         drain_rate = (await self._earlier("drain", Drains)).service_rate

@@ -1,1 +1,0 @@
-"""The usual inbox/outbox consumer, to compare with: a transaction per event, and no Ray."""
