@@ -1,8 +1,9 @@
 PYTHON ?= python3
+WORKERS ?= 3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: help chaos failover cluster-drill demo test lint bench
+.PHONY: help chaos failover cluster-drill demo check test lint bench
 
 help: ## List the tasks
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "make %-14s %s\n", $$1, $$2}' Makefile
@@ -19,8 +20,12 @@ chaos: .venv/.installed ## Load the service under 20 seeded schedules of faults
 failover: .venv/.installed ## Measure latency with one actor killed, and each fault's recovery time
 	$(BIN)/python -m chaos.failover $(ARGS)
 
-test: lint ## Run the checks of `make lint`, then every test
-	$(BIN)/pytest
+check: lint ## Run `make lint` and the tests that need no server, in seconds
+	$(BIN)/pytest --quiet -m 'not servers' $(ARGS)
+
+# The tests mostly wait, so more workers than cores pay. A file's tests share fixtures and stay together.
+test: lint ## Run `make lint` and every test
+	$(BIN)/pytest --numprocesses $(WORKERS) --dist loadfile --no-loadscope-reorder $(ARGS)
 
 bench: .venv/.installed ## Measure against a baseline and Postgres alone, in about half an hour
 	$(BIN)/python -m bench $(ARGS)

@@ -1,11 +1,31 @@
 import asyncio
 import os
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
 
 from ops.local.stack import LocalStack, throwaway_stack
 from tests.support.databases import migrated_template, new_world
+
+_SERVER_FIXTURES = {"stack", "secured"}
+_FOLDERS_THAT_START_SERVERS = {"chaos", "demo", "local"}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        starts_its_own = item.path.parent.name in _FOLDERS_THAT_START_SERVERS
+        if starts_its_own or _SERVER_FIXTURES.intersection(item.fixturenames):
+            item.add_marker(pytest.mark.servers)
+
+
+def pytest_xdist_setupnodes(config):
+    """Parallel workers share one stack, which they find through the environment they inherit."""
+    if not os.environ.get("CHESSBOARD_TEST_HOME"):
+        cleanup = ExitStack()
+        config.add_cleanup(cleanup.close)
+        os.environ["CHESSBOARD_TEST_HOME"] = str(cleanup.enter_context(throwaway_stack()).home)
 
 
 @pytest.fixture(scope="session")

@@ -32,7 +32,7 @@ def test_every_alert_has_a_test_and_a_runbook():
     links = re.findall(r"runbook_url: docs/runbooks.md#(\S+)", RULES)
     headings = re.findall(r"^#+ (.+)", (FILES / "../../docs/runbooks.md").read_text(), re.M)
     assert len(links) == len(alerts)
-    assert set(links) <= {each.lower().replace(" ", "-").replace("'", "") for each in headings}
+    assert set(links) <= {heading.lower().replace(" ", "-") for heading in headings}
 
 
 @pytest.mark.parametrize(
