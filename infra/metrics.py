@@ -48,6 +48,25 @@ CONTRACT_MISMATCH = _add(
 CLOCK_AHEAD = _add(
     "chessboard_crm_clock_ahead_total", "counter", "Events dated too far ahead to be put in order"
 )
+SWEEP_RELEASES = _add(
+    "chessboard_sweep_releases_total", "counter", "Holds that the sweep freed, by their status"
+)
+SWEEP_PAUSED = _add("chessboard_sweep_paused", "gauge", "1 while the sweep is paused, else 0")
+CRM_SILENCE = _add(
+    "chessboard_crm_silence_seconds", "gauge", "Time since the last CRM event was read"
+)
+
+# What people do, and what waits for them.
+CONCERNS = _add("chessboard_open_concerns", "gauge", "Things that need a person, by kind")
+EDITS = _add("chessboard_edits_total", "counter", "Edits made outside the service, by action")
+RECONCILED_AT = _add(
+    "chessboard_reconciliation_timestamp_seconds", "gauge", "When the last reconciliation ended"
+)
+RECONCILE_DIFFERENCES = _add(
+    "chessboard_reconciliation_differences",
+    "gauge",
+    "Differences that the last reconciliation left",
+)
 
 # The notifications and messenger consumers.
 STAGE_TRANSITIONS = _add(
@@ -84,6 +103,10 @@ ACTOR_DOWN = _add("chessboard_actor_down", "gauge", "1 while an actor does not a
 PUBLISHED = _add("chessboard_published_total", "counter", "Messages that Kafka acknowledged")
 OUTBOX_AGE = _add("chessboard_outbox_age_seconds", "gauge", "Age of the oldest unsent message")
 OUTBOX_REFUSED = _add("chessboard_outbox_refused", "gauge", "Messages that the broker refuses")
+PARTITION_STALLED = _add(
+    "chessboard_outbox_stalled_partitions", "gauge", "Output partitions that take no messages"
+)
+SHADOW = _add("chessboard_shadow", "gauge", "1 while this copy is a shadow, else 0")
 FAULTS = _add("chessboard_faults_total", "counter", "Infrastructure faults that led to a backoff")
 FAILOVERS = _add("chessboard_shard_failovers_total", "counter", "Times a shard's work was moved")
 LOG_LINES_DROPPED = _add(

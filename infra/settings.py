@@ -48,6 +48,10 @@ class Settings(BaseSettings):
     kafka_ssl_certfile: FilePath | None = None
     kafka_ssl_keyfile: FilePath | None = None
 
+    layout: str = "pin"
+    output_layout: str = "pin"
+    shadow: bool = False
+
     http_host: str = "127.0.0.1"
     http_port: int = Field(default=8700, ge=0, le=65_535)
     console_token: SecretStr = SecretStr("")

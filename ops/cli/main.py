@@ -2,6 +2,7 @@
 
 import logging
 import sys
+from typing import Annotated
 
 import typer
 
@@ -42,6 +43,26 @@ app.add_typer(documents.app, name="documents", no_args_is_help=True)
 app.add_typer(deliveries.notifications, name="notifications", no_args_is_help=True)
 app.add_typer(deliveries.cards, name="cards", no_args_is_help=True)
 app.add_typer(schemas.app, name="schemas", no_args_is_help=True)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"chessboard {version('pin-chessboard')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version", callback=_print_version, is_eager=True, help="Print the version."
+        ),
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:

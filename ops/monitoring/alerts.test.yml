@@ -234,5 +234,102 @@ tests:
           - exp_labels: {severity: warning}
             exp_annotations:
               summary: The CRM sends events that are dated in the future.
-              runbook_url: docs/runbooks.md#the-crms-clock-is-ahead
+              runbook_url: docs/runbooks.md#the-crm-clock-is-ahead
       - {alertname: ChessboardCrmClockAhead, eval_time: 40m, exp_alerts: []}
+
+  - name: A concern alerts until it is dealt with
+    interval: 1m
+    input_series:
+      - series: chessboard_open_concerns{kind="second-sale"}
+        values: 0 0 2 2 0
+    alert_rule_test:
+      - {alertname: ChessboardNeedsAPerson, eval_time: 1m, exp_alerts: []}
+      - alertname: ChessboardNeedsAPerson
+        eval_time: 3m
+        exp_alerts:
+          - exp_labels: {severity: warning, kind: second-sale}
+            exp_annotations:
+              summary: A person has to deal with 2 of the kind second-sale.
+              runbook_url: docs/runbooks.md#something-needs-a-person
+      - {alertname: ChessboardNeedsAPerson, eval_time: 4m, exp_alerts: []}
+
+  - name: A few swept reserves pass, and one swept booking alerts
+    interval: 1m
+    input_series:
+      - series: chessboard_sweep_releases_total{status="Reserved"}
+        values: 0x4 3x40
+      - series: chessboard_sweep_releases_total{status="Booked"}
+        values: 0x20 1x24
+    alert_rule_test:
+      - {alertname: ChessboardSweepReleases, eval_time: 10m, exp_alerts: []}
+      - alertname: ChessboardSweepReleases
+        eval_time: 21m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: The sweep is freeing holds that the CRM did not release.
+              runbook_url: docs/runbooks.md#the-sweep-is-freeing-holds
+      - {alertname: ChessboardSweepReleases, eval_time: 40m, exp_alerts: []}
+
+  - name: Half an hour without a CRM event alerts
+    interval: 1m
+    input_series:
+      - series: chessboard_crm_silence_seconds
+        values: 0+60x35 0
+    alert_rule_test:
+      - {alertname: ChessboardCrmSilent, eval_time: 30m, exp_alerts: []}
+      - alertname: ChessboardCrmSilent
+        eval_time: 31m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: No CRM event has come for half an hour.
+              runbook_url: docs/runbooks.md#the-crm-is-silent
+      - {alertname: ChessboardCrmSilent, eval_time: 36m, exp_alerts: []}
+
+  - name: A forgotten pause of the sweep alerts
+    interval: 1m
+    input_series:
+      - series: chessboard_sweep_paused
+        values: 1x370 0
+    alert_rule_test:
+      - {alertname: ChessboardSweepPaused, eval_time: 5h, exp_alerts: []}
+      - alertname: ChessboardSweepPaused
+        eval_time: 365m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: The sweep has been paused for six hours.
+              runbook_url: docs/runbooks.md#the-crm-is-silent
+      - {alertname: ChessboardSweepPaused, eval_time: 371m, exp_alerts: []}
+
+  - name: Differences alert until a reconciliation leaves none
+    interval: 1m
+    input_series:
+      - series: chessboard_reconciliation_differences
+        values: 0 0 4 4 0
+    alert_rule_test:
+      - {alertname: ChessboardDiffersFromCrm, eval_time: 1m, exp_alerts: []}
+      - alertname: ChessboardDiffersFromCrm
+        eval_time: 3m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: The last reconciliation left 4 differences from the CRM.
+              runbook_url: docs/runbooks.md#the-board-differs-from-the-crm
+      - {alertname: ChessboardDiffersFromCrm, eval_time: 4m, exp_alerts: []}
+
+  - name: A missed nightly reconciliation alerts
+    interval: 1m
+    input_series:
+      - series: chessboard_reconciliation_timestamp_seconds
+        values: 0x1570
+    alert_rule_test:
+      - {alertname: ChessboardReconciliationOverdue, eval_time: 25h, exp_alerts: []}
+      - alertname: ChessboardReconciliationOverdue
+        eval_time: 1565m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: No reconciliation with the CRM has finished for 26 hours.
+              runbook_url: docs/runbooks.md#the-board-differs-from-the-crm

@@ -113,7 +113,58 @@ groups:
           severity: warning
         annotations:
           summary: The CRM sends events that are dated in the future.
-          runbook_url: docs/runbooks.md#the-crms-clock-is-ahead
+          runbook_url: docs/runbooks.md#the-crm-clock-is-ahead
+
+      - alert: ChessboardNeedsAPerson
+        expr: max by (kind) (chessboard_open_concerns) > 0
+        labels:
+          severity: warning
+        annotations:
+          summary: A person has to deal with {{ $value }} of the kind {{ $labels.kind }}.
+          runbook_url: docs/runbooks.md#something-needs-a-person
+
+      - alert: ChessboardSweepReleases
+        expr: |
+          sum(increase(chessboard_sweep_releases_total{status="Booked"}[15m])) > 0
+          or sum(increase(chessboard_sweep_releases_total[15m])) > 10
+        labels:
+          severity: warning
+        annotations:
+          summary: The sweep is freeing holds that the CRM did not release.
+          runbook_url: docs/runbooks.md#the-sweep-is-freeing-holds
+
+      - alert: ChessboardCrmSilent
+        expr: min(chessboard_crm_silence_seconds) > 1800
+        labels:
+          severity: warning
+        annotations:
+          summary: No CRM event has come for half an hour.
+          runbook_url: docs/runbooks.md#the-crm-is-silent
+
+      - alert: ChessboardSweepPaused
+        expr: max(chessboard_sweep_paused) > 0
+        for: 6h
+        labels:
+          severity: warning
+        annotations:
+          summary: The sweep has been paused for six hours.
+          runbook_url: docs/runbooks.md#the-crm-is-silent
+
+      - alert: ChessboardDiffersFromCrm
+        expr: max(chessboard_reconciliation_differences) > 0
+        labels:
+          severity: warning
+        annotations:
+          summary: The last reconciliation left {{ $value }} differences from the CRM.
+          runbook_url: docs/runbooks.md#the-board-differs-from-the-crm
+
+      - alert: ChessboardReconciliationOverdue
+        expr: time() - max(chessboard_reconciliation_timestamp_seconds) > 26 * 3600
+        labels:
+          severity: warning
+        annotations:
+          summary: No reconciliation with the CRM has finished for 26 hours.
+          runbook_url: docs/runbooks.md#the-board-differs-from-the-crm
 
   # The dead-letter and barrier alerts above cover these two consumers as well.
   - name: deals

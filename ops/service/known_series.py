@@ -19,6 +19,18 @@ _MOVES = {
 }
 _DEAL_CODES = (ErrorCode.DEAL_NOT_FOUND, ErrorCode.DEAL_TENANT_MISMATCH)
 _RETRY_CAUSES = ("infrastructure", "not-found", "version-conflict")
+_EDITS = (
+    "Hide",
+    "Unhide",
+    "Release",
+    "Relist",
+    "Move",
+    "Archive",
+    "Import",
+    "Reconcile",
+    "Replay",
+    "Discard",
+)
 
 
 def known_series(consumers: Sequence[Consumer]) -> Iterator[Series]:
@@ -36,6 +48,8 @@ def _labels(consumers: Sequence[Consumer]) -> dict[metrics.Metric, list[dict[str
             {"from": source, "to": target} for source in _MOVES for target in _MOVES[source]
         ],
         metrics.RETRIES: [{"cause": cause} for cause in _RETRY_CAUSES],
+        metrics.SWEEP_RELEASES: [{"status": status} for status in (Status.RESERVED, Status.BOOKED)],
+        metrics.EDITS: [{"action": action} for action in _EDITS],
         metrics.DLQ: [{"code": code} for code in ErrorCode if code not in _DEAL_CODES],
         metrics.EVENTS: [
             {"consumer": consumer.name, "outcome": outcome}
