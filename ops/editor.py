@@ -5,7 +5,9 @@ import pwd
 from typing import Self
 from uuid import UUID, uuid5
 
+from domain.outcomes import Outcome
 from domain.property_object import SYSTEM_USER_ID
+from domain.steps import Origin, Step
 from domain.text import checked_text
 from infra.errors import UserError
 
@@ -40,6 +42,25 @@ class Editor:
             else None
         )
         return editor
+
+    def note(
+        self, action: str, reason: str, entity_id: UUID | None = None, deal_id: UUID | None = None
+    ) -> Step:
+        """A step that changes no object: for the service's log, and an entity's history."""
+        return Step(
+            entity_id=entity_id,
+            origin=Origin.EDIT,
+            outcome=Outcome.APPLIED,
+            reason=reason,
+            edit=action,
+            author=self.name,
+            login=self.login,
+            deal_id=deal_id,
+        )
+
+
+def checked_reason(reason: str | None) -> str:
+    return "" if reason is None else checked_text(reason, "a reason (--reason)")
 
 
 def _account() -> str:

@@ -7,7 +7,7 @@ from actors.shard.routing import ShardPool
 from actors.supervisor.barrier import Barrier
 from infra.clock import Clock
 from infra.settings import Settings
-from persistence import objects
+from persistence import objects, sweep_pause
 from persistence.database import Database
 
 _MAX_HOLDS = 20_000
@@ -34,6 +34,11 @@ class Sweep:
             expired = await objects.expired_holds(
                 connection, self._clock() - self._grace, _MAX_HOLDS
             )
-        if expired:
-            await self._barrier.passed(self._clock())
-            await self._shards.wake(Wake(flat, expired_timer=timer) for flat, timer in expired)
+        if not expired:
+            return
+        await self._barrier.passed(self._clock())
+        # Asked last, because that wait can be long, and an outage is when people pause the sweep.
+        async with self._database.connection() as connection:
+            if await sweep_pause.current(connection):
+                return
+        await self._shards.wake(Wake(flat, expired_timer=timer) for flat, timer in expired)

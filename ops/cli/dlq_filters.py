@@ -1,15 +1,14 @@
 """The options by which the `dlq` commands choose letters."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Annotated, TypeVar
+from typing import TYPE_CHECKING, Annotated
 from uuid import UUID
 
 import typer
 
+from ops.cli.lists import time_option
+
 if TYPE_CHECKING:
     from persistence.letter_views import Filter
-
-T = TypeVar("T")
 
 _BIGINT = 2**63 - 1
 _WHEN = "an ISO time (UTC without an offset), or an age such as 30m, 2h or 7d."
@@ -33,29 +32,25 @@ def filter_of(
     until: str | None,
 ) -> "Filter":
     from actors.consumers import REPOSITORIES
-    from infra.clock import utc_now
-    from ops.dlq.selection import codes_named, moment
+    from ops.dlq.selection import codes_named
     from persistence.letter_views import Filter
 
     if consumer is not None and consumer not in REPOSITORIES:
         raise typer.BadParameter(
             f"expected one of {', '.join(REPOSITORIES)}", param_hint="--consumer"
         )
+    try:
+        codes = None if code is None else codes_named(code)
+    except ValueError as error:
+        raise typer.BadParameter(str(error), param_hint="--code") from None
     return Filter(
-        codes=_parsed("--code", code, codes_named),
+        codes=codes,
         consumer=consumer,
         object_id=object_id,
         deal_id=deal,
-        since=_parsed("--since", since, lambda text: moment(text, utc_now())),
-        until=_parsed("--until", until, lambda text: moment(text, utc_now())),
+        since=time_option("--since", since),
+        until=time_option("--until", until),
     )
-
-
-def _parsed(option: str, text: str | None, parse: Callable[[str], T]) -> T | None:
-    try:
-        return None if text is None else parse(text)
-    except ValueError as error:
-        raise typer.BadParameter(str(error), param_hint=option) from None
 
 
 def choice(ids: list[int] | None, filtered: "Filter", everything: bool) -> "Filter":

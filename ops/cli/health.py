@@ -1,7 +1,7 @@
 """`status`, `doctor` and `verify`."""
 
 import asyncio
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
 import msgspec
 import typer
@@ -29,7 +29,10 @@ _NODE_ID_CHARS = 8
 
 
 @app.command()
-def status(as_json: AsJson = False) -> None:
+def status(
+    check: Annotated[bool, typer.Option("--check", help="Exit 1 unless all is well.")] = False,
+    as_json: AsJson = False,
+) -> None:
     """Show the running copies, their actors, the lag and the backlog."""
     from ops.health import status as health
     from ops.servers.backends import current_settings
@@ -43,7 +46,7 @@ def status(as_json: AsJson = False) -> None:
             stdout.print(plain(line), style="yellow" if concerns else "green", soft_wrap=True)
         _print_copies(found)
         _print_backlog(found)
-    if found.postgres_error:
+    if found.postgres_error or (check and concerns):
         raise typer.Exit(1)
 
 
@@ -121,9 +124,11 @@ def _print_backlog(found: "ServiceStatus") -> None:
     )
     if (outbox := found.outbox) and found.objects:
         stdout.print()
-        record = {
+        record: dict[str, object] = {
             "Outbox": f"{outbox.rows} rows, oldest {outbox.age_s:.1f} s, {outbox.refused} refused",
             "Objects": ", ".join(f"{count} {name}" for name, count in found.objects.items()),
+            "Sweep": "paused" if found.sweep_paused else "on",
+            "Reconciled": last.finished_at if (last := found.last_reconciliation) else "never",
         }
         print_record(record, as_json=False)
 

@@ -1,6 +1,8 @@
 """The service at a glance, from whichever of Postgres and Kafka answers."""
 
 import asyncio
+from collections.abc import Iterator
+from datetime import datetime
 
 from actors.consumers import REPOSITORIES
 from domain.crm_events import CHESSBOARD
@@ -10,9 +12,12 @@ from infra.settings import Settings
 from ops.health import broker
 from ops.monitoring.thresholds import BARRIER_SHUT_S, OUTBOX_STUCK_S
 from ops.servers.backends import open_database
-from persistence import services, upkeep, vitals
+from ops.terminal.output import plain
+from persistence import reconciliations, services, sweep_pause, upkeep, vitals
+from persistence.concerns import count_open, count_unknown_objects
 from persistence.database import UNREACHABLE
 from persistence.services import Description
+from persistence.sweep_pause import Pause
 
 _QUERY_TIMEOUT_S = 10
 
@@ -36,12 +41,23 @@ class Outbox(Wire):
     refused: int
 
 
+class Reconciliation(Wire):
+    finished_at: datetime
+    as_of: datetime
+    remaining: int
+
+
 class ServiceStatus(Wire, kw_only=True):
     running: bool | None = None
     services: list[Description]
     consumers: list[Group]
     outbox: Outbox | None = None
     objects: dict[str, int] | None = None
+    unknown_objects: int | None = None
+    """Objects that were never imported, and for which events wait."""
+    open_concerns: dict[str, int] | None = None
+    sweep_paused: Pause | None = None
+    last_reconciliation: Reconciliation | None = None
     postgres_error: str | None = None
     kafka_error: str | None = None
 
@@ -65,6 +81,11 @@ async def _ask_postgres(settings: Settings, found: ServiceStatus) -> None:
             copies = await services.running(connection)
             backlog = await upkeep.backlog(connection)
             found.objects = await vitals.objects_by_status(connection)
+            found.unknown_objects = await count_unknown_objects(connection)
+            found.open_concerns = await count_open(connection)
+            found.sweep_paused = await sweep_pause.current(connection)
+            if last := await reconciliations.last(connection):
+                found.last_reconciliation = Reconciliation(*last)
     except UNREACHABLE as error:
         found.postgres_error = describe(error)
         return
@@ -117,4 +138,20 @@ def concerns(found: ServiceStatus) -> list[str]:
             notes.append((text, "Dead letters are piling up"))
     if found.outbox and (found.outbox.refused or found.outbox.age_s > OUTBOX_STUCK_S):
         notes.append(("Committed messages are not reaching Kafka", "The outbox is stuck"))
+    notes += _about_objects(found)
     return [f'{text}. Runbook: "{runbook}".' for text, runbook in notes]
+
+
+def _about_objects(found: ServiceStatus) -> Iterator[tuple[str, str]]:
+    if count := found.unknown_objects:
+        yield f"Unknown objects for which events wait: {count}", "Events wait for an unknown flat"
+    for kind, count in (found.open_concerns or {}).items():
+        if count:
+            text = f"Open concerns of the kind {kind}: {count} (`chessboard concerns list`)"
+            yield text, "Something needs a person"
+    if pause := found.sweep_paused:
+        text = f"The sweep is paused since {plain(pause.paused_at)} by {pause.author}"
+        yield f"{text} ({pause.reason})", "The CRM is silent"
+    if (last := found.last_reconciliation) and last.remaining:
+        text = f"Differences that the last reconciliation left: {last.remaining}"
+        yield text, "The CRM sent wrong events"

@@ -32,6 +32,8 @@ def plain(value: object) -> str:
     """A value as one line of text, with control characters spelled out."""
     if isinstance(value, datetime):
         return value.isoformat(" ", "seconds").replace("+00:00", "Z")
+    if isinstance(value, float):
+        return f"{value:.15g}"
     text = "" if value is None else str(value)
     return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
 

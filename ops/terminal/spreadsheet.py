@@ -9,7 +9,7 @@ from decimal import Decimal
 
 import msgspec
 
-# Text that already has apostrophes before such a sign gets one more, so that guarding can be undone.
+# Text with apostrophes before such a sign gets one more, so that the guard can be undone.
 _FORMULA = re.compile(r"'*(\s*[=+\-@＝＋－＠]|[\t\r\n])")
 
 
@@ -31,8 +31,10 @@ def _cell(value: object) -> str:
     match value:
         case None:
             return ""
-        case int() | float() | Decimal():
-            return str(value).replace(".", ",")
+        case int():
+            return str(value)
+        case float() | Decimal():
+            return f"{value:.15g}".replace(".", ",")
         case datetime():
             return value.isoformat()
         case list() | dict() | msgspec.Struct():

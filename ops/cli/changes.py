@@ -1,0 +1,75 @@
+"""`changes`: what changed status, across objects."""
+
+from functools import partial
+from typing import Annotated
+from uuid import UUID
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+import typer
+
+from domain.state import Source, Status
+from ops.cli.common import AsJson, Limit, read
+from ops.cli.lists import AsCsv, time_option
+from ops.terminal.output import TABLE_ROWS, print_rows, say_rows_left
+
+app = typer.Typer()
+
+_WHEN = "an ISO time, or an age such as 30m, 2h or 7d."
+_NONE = "No changes."
+_COLUMNS = (
+    *("RecordedAt", "PropertyObjectId", "Section", "Number", "FromStatus", "ToStatus"),
+    *("Source", "EventType", "DealId", "Author", "Login", "Reason"),
+)
+
+
+@app.command()
+def changes(
+    since: Annotated[str | None, typer.Option(help=f"At or after {_WHEN}")] = None,
+    until: Annotated[str | None, typer.Option(help=f"Before {_WHEN}")] = None,
+    project: Annotated[UUID | None, typer.Option(help="Only this project's objects.")] = None,
+    source: Annotated[
+        Source | None, typer.Option(case_sensitive=False, help="Only changes made by this.")
+    ] = None,
+    to_status: Annotated[
+        Status | None, typer.Option(case_sensitive=False, help="Only changes to this status.")
+    ] = None,
+    by_day: Annotated[
+        bool, typer.Option("--by-day", help="Count each day's changes by their new status.")
+    ] = False,
+    timezone: Annotated[
+        str, typer.Option(help="For days, printed times, and times given without an offset.")
+    ] = "UTC",
+    limit: Limit = None,
+    as_json: AsJson = False,
+    as_csv: AsCsv = False,
+) -> None:
+    """List changes of status, oldest first. --limit and a table keep the newest."""
+    from persistence import changes as stored
+
+    zone = _zone(timezone)
+    window = time_option("--since", since, zone), time_option("--until", until, zone)
+    wanted = stored.Filter(*window, project, source, to_status)
+    show = partial(print_rows, as_json=as_json, as_csv=as_csv, limit=limit, if_empty=_NONE)
+    kept = limit if as_json or as_csv else limit or TABLE_ROWS
+    if by_day:
+        days = read(partial(stored.by_day, wanted=wanted, timezone=zone.key))
+        show(days[-kept:] if kept else days, columns=stored.Day.__struct_encode_fields__)
+        if kept and not limit:
+            say_rows_left(len(days) - kept)
+        return
+    found = read(partial(stored.newest, wanted=wanted, limit=kept))
+    for each in found:
+        each.recorded_at = each.recorded_at.astimezone(zone)
+        each.created_at = each.created_at and each.created_at.astimezone(zone)
+    show(found, columns=_COLUMNS)
+    if len(found) == kept and not limit:
+        say_rows_left(read(partial(stored.count, wanted=wanted)) - len(found))
+
+
+def _zone(name: str) -> ZoneInfo:
+    try:
+        return ZoneInfo(name)
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        raise typer.BadParameter(
+            "expected a time zone such as Europe/Moscow", param_hint="--timezone"
+        ) from None

@@ -1,0 +1,115 @@
+"""Changes of status across objects, read from their history."""
+
+from datetime import date, datetime
+from uuid import UUID
+
+import msgspec
+from msgspec import Struct
+
+from domain.crm_events import CHESSBOARD
+from domain.envelope import Wire
+from domain.state import Source, Status
+from persistence.database import Connection
+
+
+class Filter(Struct, frozen=True):
+    since: datetime | None = None
+    until: datetime | None = None
+    project_id: UUID | None = None
+    source: Source | None = None
+    to_status: Status | None = None
+
+
+class Change(Wire):
+    recorded_at: datetime
+    property_object_id: UUID
+    project_id: UUID
+    section: str | None
+    number: str | None
+    from_status: str
+    to_status: str
+    source: str
+    event_type: str
+    created_at: datetime | None
+    message_id: UUID | None
+    deal_id: UUID | None
+    author: str | None
+    login: str | None
+    reason: str
+    sequence: int | None
+
+
+class Day(Wire):
+    """How many times an object came into each status."""
+
+    day: date
+    reserved: int
+    booked: int
+    sold: int
+    free: int
+    hidden: int
+
+
+_SOURCE = f"""
+    case
+        when message_id is not null and event_type not in ('Hide', 'HoldExpiry')
+            then '{Source.CRM}'
+        when event_type = 'HoldExpiry' then '{Source.HOLD_EXPIRY}'
+        when event_type in ('Hide', 'Unhide') then '{Source.DEVELOPER}'
+        when event_type = 'Import' then '{Source.TALENT}'
+        else '{Source.OPERATOR}'
+    end
+"""
+# An event that was read late counts for the day on which it happened in the CRM.
+_HAPPENED_AT = "least(event_at, recorded_at)"
+
+
+def _matching(time: str) -> str:
+    """Nothing is recorded before it happens, so `recorded_at` bounds the search by either time."""
+    return f"""
+        from history join objects on objects.id = entity_id
+        where consumer = '{CHESSBOARD.name}' and from_status <> to_status
+          and recorded_at >= coalesce($1::timestamptz, '-infinity')
+          and ($1 is null or {time} >= $1) and {time} < coalesce($2::timestamptz, 'infinity')
+          and ($3::uuid is null or project_id = $3)
+          and ($4::text is null or {_SOURCE} = $4)
+          and ($5::text is null or to_status = $5)
+    """
+
+
+async def newest(connection: Connection, wanted: Filter, limit: int | None) -> list[Change]:
+    """Oldest first; `limit` keeps the newest."""
+    rows = await connection.fetch(
+        f"""
+        select recorded_at, entity_id, project_id, section, number, from_status, to_status,
+               {_SOURCE}, event_type, event_at, message_id, deal_id, author, login, reason,
+               history.sequence
+        {_matching("recorded_at")}
+        order by recorded_at desc, history.id desc limit $6
+        """,
+        *msgspec.structs.astuple(wanted),
+        limit,
+    )
+    return [Change(*row) for row in reversed(rows)]
+
+
+async def count(connection: Connection, wanted: Filter) -> int:
+    query = f"select count(*) {_matching('recorded_at')}"
+    return int(await connection.fetchval(query, *msgspec.structs.astuple(wanted)))
+
+
+async def by_day(connection: Connection, wanted: Filter, timezone: str) -> list[Day]:
+    counts = ", ".join(
+        f"count(*) filter (where to_status = '{status}')"
+        for status in Day.__struct_encode_fields__[1:]
+    )
+    rows = await connection.fetch(
+        f"""
+        select ({_HAPPENED_AT} at time zone $6)::date, {counts}
+        {_matching(_HAPPENED_AT)}
+        group by 1 order by 1
+        """,
+        *msgspec.structs.astuple(wanted),
+        timezone,
+    )
+    return [Day(*row) for row in rows]
