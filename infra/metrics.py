@@ -112,3 +112,12 @@ FAILOVERS = _add("chessboard_shard_failovers_total", "counter", "Times a shard's
 LOG_LINES_DROPPED = _add(
     "chessboard_log_lines_dropped_total", "counter", "Log lines that nobody collected in time"
 )
+
+# `chessboard api`, on its own port.
+API_REQUESTS = _add("chessboard_api_requests_total", "counter", "Answers, by route and status")
+API_DURATION = _add(
+    "chessboard_api_request_seconds",
+    "histogram",
+    "From a request to its answer, by route",
+    _SECONDS,
+)

@@ -55,6 +55,8 @@ class Settings(BaseSettings):
     http_host: str = "127.0.0.1"
     http_port: int = Field(default=8700, ge=0, le=65_535)
     console_token: SecretStr = SecretStr("")
+    api_host: str = "127.0.0.1"
+    api_port: int = Field(default=8701, ge=0, le=65_535)
     log_level: Literal["info", "warning", "error"] = "info"
 
     ray_dashboard: bool = True

@@ -333,3 +333,18 @@ tests:
             exp_annotations:
               summary: No reconciliation with the CRM has finished for 26 hours.
               runbook_url: docs/runbooks.md#the-board-differs-from-the-crm
+
+  - name: One server error of the API passes, and lasting ones alert
+    interval: 1m
+    input_series:
+      - series: chessboard_api_requests_total{route="getObject", status="503"}
+        values: 0 1x9 2+1x9
+    alert_rule_test:
+      - {alertname: ChessboardApiFailing, eval_time: 6m, exp_alerts: []}
+      - alertname: ChessboardApiFailing
+        eval_time: 18m
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations:
+              summary: The API keeps answering with server errors.
+              runbook_url: docs/runbooks.md#the-api-is-failing

@@ -166,6 +166,15 @@ groups:
           summary: No reconciliation with the CRM has finished for 26 hours.
           runbook_url: docs/runbooks.md#the-board-differs-from-the-crm
 
+      - alert: ChessboardApiFailing
+        expr: sum(rate(chessboard_api_requests_total{status=~"5.."}[2m])) > 0
+        for: 5m
+        labels:
+          severity: critical
+        annotations:
+          summary: The API keeps answering with server errors.
+          runbook_url: docs/runbooks.md#the-api-is-failing
+
   # The dead-letter and barrier alerts above cover these two consumers as well.
   - name: deals
     rules:

@@ -58,4 +58,6 @@ def _labels(consumers: Sequence[Consumer]) -> dict[metrics.Metric, list[dict[str
         ],
         **known_labels([consumer.name for consumer in consumers]),
         metrics.PUBLISHED: [{"topic": topic} for topic in topics],
+        metrics.API_REQUESTS: [],
+        metrics.API_DURATION: [],
     }
