@@ -96,6 +96,11 @@ LIVE_OBJECTS = _add("chessboard_live_object_actors", "gauge", "Actors in a shard
 OFFSETS_LOST = _add(
     "chessboard_offsets_lost_total", "counter", "Times that unread offsets were gone from Kafka"
 )
+REWINDS = _add(
+    "chessboard_rewinds_total",
+    "counter",
+    "Times that reading went back to the position in Postgres",
+)
 
 # The service.
 READY = _add("chessboard_ready", "gauge", "1 while this copy consumes or stands by, else 0")

@@ -41,9 +41,13 @@ class Settings(BaseSettings):
 
     kafka_prefix: str = Field(default="", pattern=r"^[A-Za-z0-9._-]{0,100}$")
     kafka_security_protocol: Literal["PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL"] = "PLAINTEXT"
-    kafka_sasl_mechanism: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"] = "PLAIN"
+    kafka_sasl_mechanism: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512", "OAUTHBEARER"] = (
+        "PLAIN"
+    )
     kafka_sasl_username: str | None = None
     kafka_sasl_password: SecretStr = SecretStr("")
+    kafka_oauth_token_url: str | None = Field(default=None, pattern=r"^https?://\S+$")
+    kafka_oauth_scope: str | None = None
     kafka_ssl_cafile: FilePath | None = None
     kafka_ssl_certfile: FilePath | None = None
     kafka_ssl_keyfile: FilePath | None = None
@@ -91,11 +95,14 @@ class Settings(BaseSettings):
 
     @model_validator(mode="after")
     def _sasl_has_credentials(self) -> Self:
-        has_credentials = self.kafka_sasl_username and self.kafka_sasl_password
-        if self.kafka_security_protocol.startswith("SASL") and not has_credentials:
+        if not self.kafka_security_protocol.startswith("SASL"):
+            return self
+        if not (self.kafka_sasl_username and self.kafka_sasl_password):
             raise ValueError(
                 f"SASL needs {PREFIX}KAFKA_SASL_USERNAME and {PREFIX}KAFKA_SASL_PASSWORD"
             )
+        if self.kafka_sasl_mechanism == "OAUTHBEARER" and not self.kafka_oauth_token_url:
+            raise ValueError(f"OAUTHBEARER needs {PREFIX}KAFKA_OAUTH_TOKEN_URL")
         return self
 
 

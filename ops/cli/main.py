@@ -7,6 +7,8 @@ from typing import Annotated
 import typer
 
 from ops.cli import (
+    changes,
+    concerns,
     deals,
     deliveries,
     demo,
@@ -20,6 +22,7 @@ from ops.cli import (
     projects,
     schemas,
     service,
+    sweep,
 )
 from ops.terminal.output import say
 
@@ -32,10 +35,13 @@ app = typer.Typer(
 app.add_typer(demo.app)
 app.add_typer(service.app)
 app.add_typer(health.app)
+app.add_typer(changes.app)
 app.add_typer(loadtest.app)
 app.add_typer(local.app, name="local", no_args_is_help=True)
 app.add_typer(objects.app, name="objects", no_args_is_help=True)
 app.add_typer(dlq.app, name="dlq", no_args_is_help=True)
+app.add_typer(concerns.app, name="concerns", no_args_is_help=True)
+app.add_typer(sweep.app, name="sweep", no_args_is_help=True)
 app.add_typer(projects.app, name="projects", no_args_is_help=True)
 app.add_typer(events.app, name="events", no_args_is_help=True)
 app.add_typer(deals.app, name="deals", no_args_is_help=True)

@@ -30,6 +30,9 @@ _EDITS = (
     "Reconcile",
     "Replay",
     "Discard",
+    "Acknowledge",
+    "PauseSweep",
+    "ResumeSweep",
 )
 
 
