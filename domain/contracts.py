@@ -1,28 +1,36 @@
 """What a consumer group reads: its contracts, and how a record becomes an event."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
+from copy import copy
 from datetime import datetime
-from typing import Any, ClassVar, Generic, TypeVar
+from functools import lru_cache
+from typing import Any, ClassVar, Generic, Self, TypeAlias, TypeVar
 from uuid import UUID
 
 import msgspec
-from msgspec import Raw, Struct
+from msgspec import Struct
 
 from domain.envelope import (
-    IncomingEnvelope,
+    MAX_NOTE_CHARS,
+    Instant,
     InvalidEventError,
     Wire,
-    decode,
     real_id,
     real_time,
-    text_of,
 )
+from domain.layout import PIN, Layout, path_of
 from domain.messages import Headers, Record
 from domain.outcomes import Caution
+from domain.spelling import AnyCaseDecoder
+from domain.unpacking import Unpacker, likely_cause
 
-_VERSION_1 = Raw(b"1")
-_TRACEPARENT = re.compile(rb"[0-9a-f]{2}-[0-9a-f]{32}-[0-9a-f]{16}-[0-9a-f]{2}")
+_TRACEPARENT = re.compile(
+    rb"(?!ff)[0-9a-f]{2}-(?!0{32})[0-9a-f]{32}-(?!0{16})[0-9a-f]{16}-[0-9a-f]{2}"
+)
+_TRACESTATE = re.compile(rb"[\t -~]{1,512}")
+
+EnumNumbers: TypeAlias = Mapping[str, Mapping[str, int]]
 
 
 class Payload(Wire):
@@ -30,11 +38,13 @@ class Payload(Wire):
 
     topic: ClassVar[str]
     event_type: ClassVar[str]
-    has_optional_data: ClassVar[bool] = False
-    """Whether a result depends on an optional field, which a key in another case would hide."""
+    has_enums: ClassVar[bool] = False
 
     deal_id: UUID
     tenant_id: UUID
+
+    def name_enums(self, numbers: EnumNumbers) -> None:
+        """Put our own name in place of an enum's number, or of its name in another case."""
 
     def cautions(self) -> tuple[Caution, ...]:
         """What is odd about the fields that cannot refuse the event."""
@@ -42,6 +52,10 @@ class Payload(Wire):
 
     def log_fields(self) -> dict[str, object]:
         """What this contract adds to the `consumed` log line."""
+        return {}
+
+    def span_fields(self) -> dict[str, str]:
+        """What this contract adds to a span. Ids only: no outside text reaches one."""
         return {}
 
 
@@ -65,10 +79,19 @@ class Event(Struct, Generic[P_co], frozen=True, gc=False):
         return self.message_id.int, self.payload.event_type
 
     @property
+    def logged_correlation_id(self) -> str | None:
+        """Cut short. What the event causes carries it whole."""
+        return self.correlation_id and self.correlation_id[:MAX_NOTE_CHARS]
+
+    @property
     def trace_headers(self) -> Headers:
-        """The `traceparent` header if it is well formed, to pass on to what the event causes."""
-        for name, value in self.record.headers:
+        """The W3C trace context if it is valid, to pass on to what the event causes."""
+        headers = self.record.headers
+        for name, value in headers:
             if name == "traceparent" and value and _TRACEPARENT.fullmatch(value):
+                state = b",".join([each for key, each in headers if key == "tracestate" and each])
+                if _TRACESTATE.fullmatch(state):
+                    return [(name, value), ("tracestate", state)]
                 return [(name, value)]
         return []
 
@@ -76,37 +99,92 @@ class Event(Struct, Generic[P_co], frozen=True, gc=False):
 class _Reader:
     """Decodes one contract and checks what a decoder cannot: unset ids and times."""
 
-    def __init__(self, contract: type[Payload]) -> None:
-        self.decoder: msgspec.json.Decoder[IncomingEnvelope[Any]] = msgspec.json.Decoder(
-            IncomingEnvelope[contract]  # type: ignore[valid-type]
-        )
-        self.always_recase = contract.has_optional_data
-        info = msgspec.inspect.type_info(contract)
-        assert isinstance(info, msgspec.inspect.StructType)
-        checks = {msgspec.inspect.UUIDType: real_id, msgspec.inspect.DateTimeType: real_time}
-        self.checks: list[tuple[str, str, Any]] = [
-            (field.name, field.encode_name, checks[type(field.type)])
-            for field in info.fields
-            if type(field.type) in checks
-        ]
+    def __init__(self, contract: type[Payload], entity_field: str, layout: Layout) -> None:
+        self._contract = contract
+        self._entity_field = entity_field
+        self._layout = layout
+        self._zone = layout.zone
+        self._stamp = None if layout == PIN else msgspec.json.encode(layout)
+        self._id_name, self._time_name = _name(layout.message_id), _name(layout.created_at)
+        self._unpacker = Unpacker(layout, layout.places)
+        self._decode = AnyCaseDecoder(contract, naive_times=self._zone is not None).decode
+        fields = msgspec.structs.fields(contract)
+        self._ids = [(each.name, each.encode_name) for each in fields if each.type is UUID]
+        self._times = [(each.name, each.encode_name) for each in fields if each.type == Instant]
 
-    def read(self, record: Record, entity_field: str) -> Event[Any]:
-        envelope = decode(record.value, self.decoder, always_recase=self.always_recase)
-        payload = envelope.payload
-        for name, wire_name, check in self.checks:
-            setattr(payload, name, check(getattr(payload, name), wire_name))
+    def read(self, record: Record) -> Event[Any]:
+        unpacker = self._unpacker
+        envelope, text = unpacker.open(record.value)
+        message_id = real_id(unpacker.message_id(envelope, record), self._id_name)
+        created_at = real_time(unpacker.created_at(envelope, record), self._time_name, self._zone)
+        payload = self._payload(text)
         cautions = payload.cautions()
-        if envelope.version != _VERSION_1:
+        if not unpacker.is_version_1(envelope, record):
             cautions += (Caution.CONTRACT_VERSION,)
         return Event(
-            record,
-            getattr(payload, entity_field),
-            real_id(envelope.message_id, "MessageId"),
-            real_time(envelope.created_at, "CreatedAt"),
-            text_of(envelope.correlation_id),
+            msgspec.structs.replace(record, layout=self._stamp) if self._stamp else record,
+            getattr(payload, self._entity_field),
+            message_id,
+            created_at,
+            unpacker.correlation_id(envelope, record),
             payload,
             cautions,
         )
+
+    def _payload(self, text: bytes) -> Payload:
+        try:
+            found = self._decode(text)
+        except InvalidEventError as error:
+            raise InvalidEventError(self._placed(str(error), text)) from None
+        for name, wire_name in self._ids:
+            if not getattr(found, name).int:
+                real_id(getattr(found, name), wire_name)
+        for name, wire_name in self._times:
+            setattr(found, name, real_time(getattr(found, name), wire_name, self._zone))
+        payload: Payload = found
+        if type(found) is not self._contract:
+            payload = msgspec.convert(found, self._contract, from_attributes=True)
+        if payload.has_enums:
+            payload.name_enums(self._layout.enums)
+        return payload
+
+    def _placed(self, reason: str, text: bytes) -> str:
+        """The payload is decoded alone, so the decoder's paths start at it."""
+        if text.startswith(b'"'):
+            return f"`{self._layout.payload}` is a JSON string: should payload_is_text be set?"
+        if not (path := path_of(self._layout.payload)):
+            return reason
+        fault, _, inside = reason.partition(" - at `$")
+        return f"{fault} - at `$.{'.'.join(path)}{inside or '`'}"
+
+
+class _Addresser:
+    """Reads no more of a record than whom it is about, and when it happened."""
+
+    def __init__(self, entity_field: str, layout: Layout) -> None:
+        self._zone = layout.zone
+        self._timed = Unpacker(layout, ["created_at"])
+        self._untimed = Unpacker(layout, [])
+        shape = msgspec.defstruct("Address", [("id", UUID)], rename={"id": entity_field}, gc=False)
+        self._decode = AnyCaseDecoder(shape).decode
+
+    def address(self, record: Record) -> tuple[UUID | None, datetime | None]:
+        try:
+            envelope, text = self._timed.open(record.value)
+            entity_id = self._decode(text).id
+            time = self._timed.created_at(envelope, record)
+            if time.tzinfo is None or not 1 < time.year < 9999:
+                time = real_time(time, "", self._zone)
+        except InvalidEventError:
+            return self.entity_of(record.value), None
+        return entity_id if entity_id.int else None, time
+
+    def entity_of(self, value: bytes | None) -> UUID | None:
+        try:
+            entity_id: UUID = self._decode(self._untimed.open(value)[1]).id
+        except InvalidEventError:
+            return None
+        return entity_id if entity_id.int else None
 
 
 class Consumer:
@@ -129,21 +207,63 @@ class Consumer:
         self.contracts = tuple(contracts)
         self.topics = tuple(contract.topic for contract in self.contracts)
         self.entity_field = entity_field
-        self._readers = {contract.topic: _Reader(contract) for contract in self.contracts}
-        address = msgspec.defstruct("Address", [(entity_field, UUID)], bases=(Wire,))
-        self._address_decoder: msgspec.json.Decoder[Any] = msgspec.json.Decoder(
-            msgspec.defstruct("Addressed", [("payload", address)], bases=(Wire,))
-        )
+        self._bind(PIN)
+
+    def in_layout(self, layout: Layout) -> Self:
+        """The same group, reading records that are laid out another way."""
+        bound = copy(self)
+        bound._bind(layout)
+        return bound
 
     def read(self, record: Record) -> Event[Any]:
         """Raises `InvalidEventError` for a record that breaks its contract."""
-        return self._readers[record.topic].read(record, self.entity_field)
+        try:
+            return self._readers[record.topic].read(record)
+        except InvalidEventError as error:
+            if cause := likely_cause(self.layout, record.value):
+                raise InvalidEventError(f"{error}; {cause}") from None
+            raise
+
+    def reread(self, record: Record) -> Event[Any]:
+        """An event's stored record, by the layout that read it then, whatever today's is."""
+        return _as_stamped(self, record.layout).read(record)
+
+    def address(self, record: Record) -> tuple[UUID | None, datetime | None]:
+        """Whom a record is about and its event's time, as far as they can be read."""
+        return self._addressers[record.topic].address(record)
 
     def entity_of(self, value: bytes | None) -> UUID | None:
         """Whom a message is about, if that much can be read, whether or not the rest is valid."""
-        try:
-            payload = decode(value, self._address_decoder).payload
-        except InvalidEventError:
-            return None
-        entity_id: UUID = getattr(payload, self.entity_field)
-        return entity_id if entity_id.int else None
+        return self._addressers[self.topics[0]].entity_of(value)
+
+    def _bind(self, layout: Layout) -> None:
+        self.layout = layout
+        # By topic, since each decoder remembers how its topic's producer spells keys.
+        self._readers = _OnDemand(
+            lambda topic: _Reader(
+                self.contracts[self.topics.index(topic)], self.entity_field, layout
+            )
+        )
+        self._addressers = _OnDemand(lambda _: _Addresser(self.entity_field, layout))
+
+
+T = TypeVar("T")
+
+
+class _OnDemand(dict[str, T]):
+    """Building decoders takes milliseconds, which a command that reads no event need not spend."""
+
+    def __init__(self, build: Callable[[str], T]) -> None:
+        self._build = build
+
+    def __missing__(self, topic: str) -> T:
+        return self.setdefault(topic, self._build(topic))
+
+
+@lru_cache(maxsize=32)
+def _as_stamped(consumer: Consumer, stamp: bytes | None) -> Consumer:
+    return consumer.in_layout(msgspec.json.decode(stamp, type=Layout) if stamp else PIN)
+
+
+def _name(place: str) -> str:
+    return place.removeprefix("value.")

@@ -1,16 +1,22 @@
 """The six CRM contracts that move a flat, and the group that reads them."""
 
+import re
+from contextlib import suppress
 from typing import TypeAlias
 from uuid import UUID
 
+import msgspec
 from msgspec import Raw
 
 from domain.contracts import Consumer, Event, Payload
-from domain.envelope import MAX_NOTE_CHARS, NULL, Instant, text_of
+from domain.envelope import MAX_NOTE_CHARS, NULL, Instant, InvalidEventError, Wire, text_of
 from domain.outcomes import Caution
+from domain.spelling import AnyCaseDecoder
 
 _UNREADABLE = (Caution.UNREADABLE_FIELD,)
 _GUID_LENGTHS = (32, 36)
+# A code or a GUID. Anything with other digits could be the amount, put in the wrong member.
+_CURRENCY = re.compile(r"[A-Za-z]{3}|\d{3}|[0-9A-Fa-f]{8}(-[0-9A-Fa-f]{4}){3}-[0-9A-Fa-f]{12}")
 
 
 class ObjectPayload(Payload):
@@ -29,6 +35,12 @@ class BookingCreated(ObjectPayload):
 
     def log_fields(self) -> dict[str, object]:
         return {"BookingId": _note(self.booking_id), "ReserveExpiresAt": self.reserve_expires_at}
+
+    def span_fields(self) -> dict[str, str]:
+        try:
+            return {"booking_id": str(msgspec.json.decode(self.booking_id, type=UUID))}
+        except (msgspec.DecodeError, UnicodeError):
+            return {}
 
 
 class BookingConfirmed(ObjectPayload):
@@ -65,16 +77,35 @@ class BookingCancelled(ObjectPayload):
         return {"CancelReason": _note(self.cancel_reason)}
 
 
+class _Money(Wire):
+    """Without its amount."""
+
+    currency_id: str | int
+
+
+_MONEY = AnyCaseDecoder(_Money)
+
+
 class DealCompleted(ObjectPayload):
     topic = "pin.crm.deal-completed.v1"
     event_type = "DealCompletedEvent"
 
     completed_at: Instant
-    # Never parsed, so the amount cannot end up in an error or a log.
+    # The amount is never parsed, so it cannot end up in an error or a log.
     price: Raw = NULL
 
     def cautions(self) -> tuple[Caution, ...]:
-        return () if bytes(self.price).startswith(b"{") else _UNREADABLE
+        return () if self._has_price() else _UNREADABLE
+
+    def log_fields(self) -> dict[str, object]:
+        currency = None
+        if has_price := self._has_price():
+            with suppress(InvalidEventError):
+                currency = _CURRENCY.fullmatch(str(_MONEY.decode(bytes(self.price)).currency_id))
+        return {"HasPrice": has_price, "CurrencyId": currency and currency[0]}
+
+    def _has_price(self) -> bool:
+        return bytes(self.price).startswith(b"{")
 
 
 class DealCancelled(ObjectPayload):

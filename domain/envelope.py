@@ -1,10 +1,7 @@
-"""The JSON envelope around every event: reading it as .NET services write it, and writing it."""
+"""Our own envelope, and the checks of the ids and times that .NET services write."""
 
-import re
-from codecs import BOM_UTF8
-from datetime import UTC, datetime
-from functools import cache
-from typing import Annotated, Any, Generic, TypeAlias, TypeVar, get_args, get_origin
+from datetime import UTC, datetime, tzinfo
+from typing import Annotated, Generic, TypeAlias, TypeVar
 from uuid import UUID
 
 import msgspec
@@ -16,12 +13,10 @@ NULL = Raw(b"null")
 
 # Anything later is "infinity" to the Postgres driver, and would come back with no offset.
 _LAST_INSTANT = datetime(9999, 12, 31, 23, 59, 59, tzinfo=UTC)
-_ESCAPES = re.compile(rb"(?i)\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|(?P<half>\\ud[89a-f]\w\w)")
 
 Instant: TypeAlias = Annotated[datetime, Meta(tz=True)]
 
 P = TypeVar("P")
-T = TypeVar("T")
 
 
 class InvalidEventError(Exception):
@@ -48,68 +43,6 @@ class Envelope(Wire, Generic[P], kw_only=True):
     payload: P
 
 
-class IncomingEnvelope(Wire, Generic[P]):
-    """An event as we read it. `Raw` marks a field whose content can never refuse the event."""
-
-    message_id: UUID
-    created_at: Instant
-    payload: P
-    version: Raw = NULL
-    correlation_id: Raw = NULL
-
-
-def decode(
-    value: bytes | None, decoder: msgspec.json.Decoder[T], *, always_recase: bool = False
-) -> T:
-    """Read a message's value, whatever the letter case of its keys."""
-    if not value:
-        raise InvalidEventError("the value is empty")
-    if len(value) > MAX_EVENT_BYTES:
-        raise InvalidEventError(f"the value is over {MAX_EVENT_BYTES // 1024} KiB")
-    value = value.removeprefix(BOM_UTF8)
-    try:
-        try:
-            if not always_recase:
-                return decoder.decode(value)
-        except msgspec.DecodeError:
-            pass
-        return decoder.decode(msgspec.json.encode(_recased(Raw(_mended(value)), decoder.type)))
-    except RecursionError:
-        raise InvalidEventError("the JSON is nested too deep") from None
-    except UnicodeError:
-        raise InvalidEventError("the value is not UTF-8") from None
-    except msgspec.DecodeError as error:
-        raise InvalidEventError(str(error)) from None
-
-
-def _mended(value: bytes) -> bytes:
-    """Two things that .NET writes and the parser refuses: its last instant, and half an emoji."""
-    value = value.replace(b"9999-12-31T23:59:59.9999999", b"9999-12-31T23:59:59")
-    return _ESCAPES.sub(lambda found: rb"\ufffd" if found["half"] else found[0], value)
-
-
-def _recased(raw: Raw, shape: Any) -> object:
-    """Spell the keys as `shape` does. Values stay unparsed, so an odd one cannot fail here."""
-    opening = bytes(raw).lstrip()[:1]
-    if opening == b"[" and get_origin(shape) is list:
-        items = msgspec.json.decode(raw, type=list[Raw])
-        return [_recased(item, get_args(shape)[0]) for item in items]
-    if opening == b"{" and (fields := _fields_by_lower_case(shape)):
-        return {
-            field.encode_name: _recased(item, field.type)
-            for key, item in msgspec.json.decode(raw, type=dict[str, Raw]).items()
-            if (field := fields.get(key.lower()))
-        }
-    return raw
-
-
-@cache
-def _fields_by_lower_case(shape: Any) -> dict[str, msgspec.structs.FieldInfo]:
-    if not hasattr(get_origin(shape) or shape, "__struct_fields__"):
-        return {}
-    return {field.encode_name.lower(): field for field in msgspec.structs.fields(shape)}
-
-
 def real_id(value: UUID, field: str) -> UUID:
     """Refuse the id that .NET sends for one that was never set."""
     if not value.int:
@@ -117,14 +50,19 @@ def real_id(value: UUID, field: str) -> UUID:
     return value
 
 
-def real_time(value: datetime, field: str) -> datetime:
+def real_time(value: datetime, field: str, zone: tzinfo | None = None) -> datetime:
     """Give the time in UTC; refuse the one that .NET sends for a time that was never set."""
     if value.year == 1:
         raise InvalidEventError(f"`{field}` is not set")
+    if value.tzinfo is None:
+        if zone is None:
+            raise InvalidEventError(f"`{field}` has no offset, and the layout no timezone")
+        value = datetime.combine(value, value.time(), zone)  # As `replace`, and much faster.
     try:
-        return min(value.astimezone(UTC), _LAST_INSTANT)
+        value = value.astimezone(UTC)
     except OverflowError:
         raise InvalidEventError(f"`{field}` is out of range") from None
+    return value if value < _LAST_INSTANT else _LAST_INSTANT
 
 
 def text_of(raw: Raw) -> str | None:

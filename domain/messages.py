@@ -18,6 +18,8 @@ class Record(Struct, array_like=True, frozen=True, gc=False):
     headers: Headers
     timestamp_ms: int | None = None
     """Kafka's own. Records that schema 2 stored have none."""
+    layout: bytes | None = None
+    """On an event's record, the layout that read it, unless that was `pin`."""
 
     def __repr__(self) -> str:
         # The value may hold a deal's amount, which must not reach a log or an error.

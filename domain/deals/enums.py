@@ -1,11 +1,14 @@
 """The enums of the two contracts. The CRM may add values to any of them at any time."""
 
 from enum import StrEnum
+from functools import cache
 from typing import Annotated, TypeAlias
 
 from msgspec import Meta
 
+from domain.contracts import EnumNumbers
 from domain.envelope import MAX_NOTE_CHARS
+from domain.spelling import folded
 
 EnumValue: TypeAlias = str | int
 """An enum as it came: perhaps a newer value, or the number that .NET writes by default."""
@@ -57,6 +60,7 @@ class DocumentType(StrEnum):
     OTHER = "Other"
 
 
+ENUMS: tuple[type[StrEnum], ...] = (Role, StepGroup, DealStatus, DocumentStatus, DocumentType)
 FINAL_STATUSES = (DealStatus.COMPLETED, DealStatus.CANCELLED)
 
 
@@ -74,6 +78,19 @@ AnyDocumentType: TypeAlias = Annotated[EnumValue, _today(DocumentType)]
 
 def is_known(value: EnumValue, enum: type[StrEnum]) -> bool:
     return value in enum.__members__.values()
+
+
+def named(value: EnumValue, enum: type[StrEnum], numbers: EnumNumbers) -> EnumValue:
+    """A number is never guessed: taking an agent for the investor would show them private words."""
+    if isinstance(value, str) and not value.isdecimal():
+        return _by_spelling(enum).get(folded(value), value)
+    given = numbers.get(enum.__name__, {})
+    return next((name for name, number in given.items() if str(number) == str(value)), value)
+
+
+@cache
+def _by_spelling(enum: type[StrEnum]) -> dict[str, str]:
+    return {folded(each.value): each.value for each in enum}
 
 
 def brief(value: EnumValue) -> str:

@@ -2,7 +2,7 @@
 
 from uuid import UUID
 
-from domain.contracts import Consumer, Payload
+from domain.contracts import Consumer, EnumNumbers, Payload
 from domain.deals.deliveries import Card, Notification
 from domain.deals.enums import (
     AnyDealStatus,
@@ -17,6 +17,7 @@ from domain.deals.enums import (
     StepGroup,
     brief,
     is_known,
+    named,
 )
 from domain.envelope import Instant, Wire, real_id
 from domain.outcomes import Caution
@@ -33,7 +34,13 @@ class Member(Wire):
 
 
 class MemberList(Payload):
+    has_enums = True
+
     members: list[Member]
+
+    def name_enums(self, numbers: EnumNumbers) -> None:
+        for member in self.members:
+            member.role = named(member.role, Role, numbers)
 
     def cautions(self) -> tuple[Caution, ...]:
         return () if all(is_known(member.role, Role) for member in self.members) else _UNKNOWN
@@ -58,7 +65,7 @@ class DealStageChanged(Payload, kw_only=True):
 
     topic = "pin.crm.deal-stage-changed.v1"
     event_type = "DealStageChangedEvent"
-    has_optional_data = True
+    has_enums = True
 
     from_step_id: UUID | None = None
     to_step_id: UUID
@@ -75,6 +82,13 @@ class DealStageChanged(Payload, kw_only=True):
             self.from_step_id = None
         if self.changed_by_user_id and not self.changed_by_user_id.int:
             self.changed_by_user_id = None
+
+    def name_enums(self, numbers: EnumNumbers) -> None:
+        if self.from_step_group is not None:
+            self.from_step_group = named(self.from_step_group, StepGroup, numbers)
+        self.to_step_group = named(self.to_step_group, StepGroup, numbers)
+        self.from_status = named(self.from_status, DealStatus, numbers)
+        self.to_status = named(self.to_status, DealStatus, numbers)
 
     @property
     def is_understood(self) -> bool:
@@ -104,7 +118,7 @@ class DocumentStatusChanged(Payload, kw_only=True):
 
     topic = "pin.crm.document-status-changed.v1"
     event_type = "DocumentStatusChangedEvent"
-    has_optional_data = True
+    has_enums = True
 
     document_id: UUID
     document_type: AnyDocumentType
@@ -113,6 +127,11 @@ class DocumentStatusChanged(Payload, kw_only=True):
     reject_reason: str | None = None
     changed_by_user_id: UUID
     changed_at: Instant
+
+    def name_enums(self, numbers: EnumNumbers) -> None:
+        self.document_type = named(self.document_type, DocumentType, numbers)
+        self.from_status = named(self.from_status, DocumentStatus, numbers)
+        self.to_status = named(self.to_status, DocumentStatus, numbers)
 
     @property
     def is_understood(self) -> bool:

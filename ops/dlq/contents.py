@@ -5,7 +5,6 @@ Only the contract's ids and times are shown, each once it has parsed as one.
 """
 
 from contextlib import suppress
-from datetime import datetime
 from typing import Any
 from uuid import UUID
 
@@ -13,11 +12,13 @@ import msgspec
 from msgspec import Raw
 
 from domain.contracts import Consumer
-from domain.envelope import MAX_NOTE_CHARS, Instant, InvalidEventError, Wire, decode
+from domain.envelope import Instant, InvalidEventError, Wire
+from domain.layout import PIN, Layout
 from domain.messages import Record
+from domain.spelling import folded
+from domain.unpacking import Unpacker, payload_members
 
-_OBJECT = msgspec.json.Decoder(dict[str, Raw])
-_ENVELOPE = {"MessageId": UUID, "CreatedAt": datetime}
+_ENVELOPE = {"MessageId": "message_id", "CreatedAt": "created_at"}
 _SAFE_TYPES = UUID, UUID | None, Instant
 
 
@@ -30,17 +31,29 @@ class Contents(Wire):
 
 
 def contents(consumer: Consumer, record: Record) -> Contents:
-    members = _members(record.value)
-    envelope = _parsed(members, _ENVELOPE)
+    """Under our own envelope's names, wherever the message has its parts."""
+    layout = _layout_of(consumer, record)
+    envelope: dict[str, object] = {}
+    for name, part in _ENVELOPE.items():
+        with suppress(InvalidEventError):
+            unpacker = Unpacker(layout, [part])
+            envelope[name] = getattr(unpacker, part)(unpacker.open(record.value)[0], record)
     with suppress(InvalidEventError):
-        event = consumer.read(record)
+        event = consumer.in_layout(layout).read(record)
         if event.correlation_id:
-            envelope["CorrelationId"] = event.correlation_id[:MAX_NOTE_CHARS]
-        envelope |= {name: value.decode() for name, value in event.trace_headers if value}
-    payload = _members(bytes(members.get("payload", b"")))
+            envelope["CorrelationId"] = event.logged_correlation_id
+        envelope |= {name: value.decode() for name, value in event.trace_headers[:1] if value}
+    payload = {folded(key): raw for key, raw in payload_members(layout, record.value).items()}
     envelope["Payload"] = _parsed(payload, _safe_fields(consumer, record.topic))
     size_bytes = len(record.value or b"")
     return Contents(record.topic, record.partition, record.offset, size_bytes, envelope)
+
+
+def _layout_of(consumer: Consumer, record: Record) -> Layout:
+    """The one that read it; today's for a message that was never read."""
+    if record.layout:
+        return msgspec.json.decode(record.layout, type=Layout)
+    return PIN if payload_members(PIN, record.value) else consumer.layout
 
 
 def _safe_fields(consumer: Consumer, topic: str) -> dict[str, Any]:
@@ -53,16 +66,9 @@ def _safe_fields(consumer: Consumer, topic: str) -> dict[str, Any]:
     }
 
 
-def _members(value: bytes | None) -> dict[str, Raw]:
-    try:
-        return {key.lower(): raw for key, raw in decode(value, _OBJECT).items()}
-    except InvalidEventError:
-        return {}
-
-
 def _parsed(members: dict[str, Raw], types: dict[str, Any]) -> dict[str, object]:
     parsed = {}
     for name, shape in types.items():
         with suppress(KeyError, msgspec.DecodeError, UnicodeError):
-            parsed[name] = msgspec.json.decode(members[name.lower()], type=shape)
+            parsed[name] = msgspec.json.decode(members[folded(name)], type=shape)
     return parsed

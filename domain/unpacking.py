@@ -1,0 +1,270 @@
+"""Taking the parts of an event out of a record, by a layout. All choices are made beforehand."""
+
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
+from collections.abc import Callable, Collection, Mapping
+from datetime import UTC, datetime
+from hashlib import blake2b
+from operator import attrgetter
+from typing import Any, TypeAlias
+from uuid import UUID
+
+import msgspec
+from msgspec import Raw, Struct
+
+from domain.envelope import MAX_EVENT_BYTES, NULL, Instant, InvalidEventError, text_of
+from domain.layout import FRAME_BYTES, TIMESTAMP, Layout, header_of, path_of
+from domain.messages import Record
+from domain.spelling import AnyCaseDecoder, folded, members_of, mended
+from domain.time_format import time_parser
+
+Part: TypeAlias = Callable[[Any, Record], Any]
+"""Gives one part, from the decoded envelope or from the record."""
+
+_VERSION_1 = Raw(b"1")
+_OPTIONAL = ("version", "correlation_id")
+_GUID_LENGTHS = (32, 36)
+_LAST_TIMESTAMP_MS = 253_402_300_799_000
+
+
+class _WithSchema(Struct, gc=False):
+    """How Kafka Connect's JSON converter wraps a value, unless it is told not to."""
+
+    schema: Raw = NULL
+    payload: Raw = NULL
+
+
+_TEXT_OR_WRAPPER: msgspec.json.Decoder[str | _WithSchema] = msgspec.json.Decoder(str | _WithSchema)
+
+
+class Unpacker:
+    """`open` a record, then ask for its parts. Each of these raises `InvalidEventError`."""
+
+    def __init__(self, layout: Layout, parts: Collection[str]) -> None:
+        """Only the payload and the named parts are decoded, so no other can refuse a record."""
+        self._layout = layout
+        self._is_framed = layout.framing is not None
+        self._is_text = layout.payload_is_text and layout.payload == "value"
+        self._has_text_inside = layout.payload_is_text and not self._is_text
+        places = {key: place for key, place in layout.places.items() if key in parts}
+        paths = {key: path_of(place) for key, place in places.items() if path_of(place)}
+        payload_path = path_of(layout.payload)
+        # One decoder cannot give a member both whole and in pieces, nor under two names.
+        apart = {
+            key: path
+            for key, path in paths.items()
+            if (payload_path and _folded(path)[: len(payload_path)] == _folded(payload_path))
+            or (key == "correlation_id" and path == paths.get("message_id"))
+        }
+        together = {key: path for key, path in paths.items() if key not in apart}
+        if payload_path:
+            together["payload"] = payload_path
+        shape, self._attributes = _shape(together, self._types())
+        self._envelope = AnyCaseDecoder(shape).decode if together else None
+        self._payload = attrgetter(self._attributes["payload"]) if payload_path else None
+        self._apart = apart
+
+        self.message_id: Part = self._message_id() if "message_id" in parts else _absent
+        self.created_at: Part = self._created_at() if "created_at" in parts else _absent
+        self.correlation_id = self._correlation_id() if "correlation_id" in places else _absent
+        self.is_version_1 = self._is_version_1() if "version" in places else _always
+
+    def open(self, value: bytes | None) -> tuple[Any, bytes]:
+        """The envelope, and the payload's JSON."""
+        if not value or len(value) > MAX_EVENT_BYTES or value[0] != 0x7B or self._is_framed:
+            value = self._unframed(value)
+        if self._is_text:
+            value = _expanded(value)
+        if self._envelope is None:
+            return None, value
+        envelope = self._envelope(value)
+        if self._payload is None:
+            return envelope, value
+        payload = bytes(self._payload(envelope))
+        return envelope, _expanded(payload) if self._has_text_inside else payload
+
+    def _unframed(self, value: bytes | None) -> bytes:
+        if not value:
+            raise InvalidEventError("the value is empty")
+        if len(value) > MAX_EVENT_BYTES:
+            raise InvalidEventError(f"the value is over {MAX_EVENT_BYTES // 1024} KiB")
+        if self._is_framed:
+            if value[0]:
+                raise InvalidEventError(
+                    "the value does not start with a zero byte: no Schema Registry framing?"
+                )
+            value = value[FRAME_BYTES:]
+        return value.removeprefix(BOM_UTF8)
+
+    def _types(self) -> dict[str, Any]:
+        layout = self._layout
+        return {
+            "payload": Raw,
+            "message_id": str | int if layout.message_id_is_text else UUID,
+            "created_at": str if layout.time_format else datetime if layout.timezone else Instant,
+            "version": Raw,
+            "correlation_id": Raw,
+        }
+
+    def _in_value(self, key: str) -> Part:
+        if key not in self._apart:
+            get = attrgetter(self._attributes[key])
+            return lambda envelope, _: get(envelope)
+        shape, attributes = _shape({key: self._apart[key]}, self._types())
+        decode, get = AnyCaseDecoder(shape).decode, attrgetter(attributes[key])
+        return lambda _, record: get(decode(self._unframed(record.value)))
+
+    def _needed(self, key: str, parse: Callable[[Any], Any] | None, expected: str) -> Part:
+        """`parse` reads a header's text, and a member that is not of its final type."""
+        place = self._layout.places[key]
+        header = header_of(place)
+        find = _in_header(header) if header else self._in_value(key)
+        if parse is None:
+            return find
+
+        def part(envelope: Any, record: Record) -> Any:
+            found = find(envelope, record)
+            if found is None:
+                raise InvalidEventError(f"the header `{header}` is missing")
+            try:
+                return parse(found)
+            except ValueError:  # Its text would quote the value.
+                raise InvalidEventError(f"`{place}` is not {expected}") from None
+
+        return part
+
+    def _message_id(self) -> Part:
+        if self._layout.message_id_is_text:
+            return self._needed("message_id", _stable_id, "an id")
+        parse = _guid if header_of(self._layout.message_id) else None
+        return self._needed("message_id", parse, "a GUID (for other ids, set message_id_is_text)")
+
+    def _created_at(self) -> Part:
+        """The time may lack an offset, if the layout has a zone."""
+        layout = self._layout
+        if layout.created_at == TIMESTAMP:
+            return _timestamp
+        if layout.time_format:
+            return self._needed("created_at", time_parser(layout.time_format), "in time_format")
+        parse = _iso_time if header_of(layout.created_at) else None
+        return self._needed("created_at", parse, "an ISO 8601 time (for others, set time_format)")
+
+    def _correlation_id(self) -> Part:
+        if header := header_of(self._layout.places["correlation_id"]):
+            return _in_header(header)
+        find = self._in_value("correlation_id")
+        return lambda envelope, record: text_of(find(envelope, record))
+
+    def _is_version_1(self) -> Part:
+        header = header_of(self._layout.places["version"])
+        find, one = (_in_header(header), "1") if header else (self._in_value("version"), _VERSION_1)
+        return lambda envelope, record: find(envelope, record) == one
+
+
+def payload_members(layout: Layout, value: bytes | None) -> dict[str, Raw]:
+    """As much of the payload as there is, whatever else is wrong with the record."""
+    try:
+        return members_of(Unpacker(layout, ()).open(value)[1])
+    except InvalidEventError:
+        return {}
+
+
+def likely_cause(layout: Layout, value: bytes | None) -> str | None:
+    """What a refused value looks like, if it is no JSON object at all."""
+    if not value or layout.framing:
+        return None
+    if value.startswith((BOM_UTF16_LE, BOM_UTF16_BE, b"{\0", b"\0{")):
+        return "it looks like UTF-16, and must be UTF-8"
+    if value.startswith(b"\0"):
+        return "it starts with a zero byte: Schema Registry framing?"
+    if value.startswith(b"\x1f\x8b"):
+        return "it starts as gzip does: compressed by the producer's own code?"
+    return None
+
+
+def _shape(
+    paths: Mapping[str, tuple[str, ...]], types: Mapping[str, Any]
+) -> tuple[Any, dict[str, str]]:
+    """A struct with members at these paths, and the dotted attribute that gives each."""
+    fields: list[tuple[str, Any, Any]] = []
+    attributes: dict[str, str] = {}
+    for first in {folded(path[0]): path[0] for path in paths.values()}.values():
+        below = {key: path[1:] for key, path in paths.items() if folded(path[0]) == folded(first)}
+        name = next(iter(below))
+        if below[name]:
+            kind, inner = _shape(below, types)
+            attributes |= {key: f"{name}.{attribute}" for key, attribute in inner.items()}
+            optional = {"default_factory": kind}
+        else:
+            kind, optional = types[name], {"default": NULL}
+            attributes[name] = name
+        default = optional if set(below) <= set(_OPTIONAL) else {}
+        fields.append((name, kind, msgspec.field(name=first, **default)))
+    return msgspec.defstruct("Envelope", fields, kw_only=True, gc=False), attributes
+
+
+def _folded(path: tuple[str, ...]) -> list[str]:
+    return [folded(key) for key in path]
+
+
+def _expanded(text: bytes) -> bytes:
+    """The JSON inside a JSON string, bare or beside a schema. An object is already expanded."""
+    try:
+        found = _TEXT_OR_WRAPPER.decode(text)
+    except (msgspec.DecodeError, UnicodeError, RecursionError):
+        repaired = mended(text)
+        return text if repaired == text else _expanded(repaired)
+    if isinstance(found, str):
+        return found.encode()
+    if found.schema is NULL or found.payload is NULL:
+        return text
+    inner = text_of(found.payload)
+    return bytes(found.payload) if inner is None else inner.encode()
+
+
+def _in_header(name: str) -> Part:
+    """Kafka's rule is that the last header of a name counts."""
+    lower_case, size = name.lower(), len(name)
+
+    def part(_: Any, record: Record) -> str | None:
+        found = None
+        for key, value in record.headers:
+            if key == name or (found is None and len(key) == size and key.lower() == lower_case):
+                found = value
+        return None if found is None else found.decode(errors="replace")
+
+    return part
+
+
+def _guid(text: str) -> UUID:
+    return msgspec.convert(text, UUID)
+
+
+def _iso_time(text: str) -> datetime:
+    return msgspec.convert(text, datetime)
+
+
+def _stable_id(given: str | int) -> UUID:
+    """A GUID stays itself, so that it can be looked up. Any other text is hashed into one."""
+    text = str(given)
+    if not text:
+        raise ValueError
+    if len(text) in _GUID_LENGTHS:
+        try:
+            return msgspec.convert(text, UUID)
+        except msgspec.ValidationError:
+            pass
+    return msgspec.convert(blake2b(text.encode(), digest_size=16).digest(), UUID)
+
+
+def _timestamp(_: Any, record: Record) -> datetime:
+    if not 0 < (timestamp_ms := record.timestamp_ms or 0) <= _LAST_TIMESTAMP_MS:
+        raise InvalidEventError("the record has no usable Kafka timestamp")
+    return datetime.fromtimestamp(timestamp_ms / 1000, UTC)
+
+
+def _absent(_: Any, __: Record) -> None:
+    return None
+
+
+def _always(_: Any, __: Record) -> bool:
+    return True
