@@ -6,16 +6,18 @@ import logging
 import os
 import sys
 from collections.abc import Coroutine, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import ray
 from ray.exceptions import RayError
 
+from actors.dependencies import probing
 from actors.relay.relay import Relay
 from actors.shard.entity import Repository
 from actors.shard.routing import ShardDownError
 from actors.shard.shard import Shard
 from actors.supervisor.supervisor import Supervisor
+from infra.pulse import Pulse
 from infra.settings import Settings
 from infra.telemetry import LibraryLogs, Report, Telemetry
 
@@ -39,9 +41,12 @@ class Vitals(NamedTuple):
 class ActorShell:
     """A restart reruns only `__init__`, so the loops start there and connect when they need to."""
 
+    concurrency_groups: ClassVar[dict[str, int]] = {}
+
     def __init__(self, launch: Launch) -> None:
         os.environ.update(launch.environment)
         self._label = launch.label
+        self._settings = launch.settings
         self._telemetry = Telemetry(launch.name, launch.settings.log_level)
         logging.getLogger().addHandler(LibraryLogs(self._telemetry))
         # The Ray dashboard opens an actor's page on this stream.
@@ -54,7 +59,8 @@ class ActorShell:
         return getattr(self, "_label", type(self).__name__)
 
     def _start(self, loops: Coroutine[Any, Any, object]) -> None:
-        self._loops = asyncio.ensure_future(loops)
+        with probing(self._settings):
+            self._loops = asyncio.ensure_future(loops)
 
     def _state(self) -> str:
         return "active"
@@ -72,16 +78,21 @@ class ActorShell:
 
 
 class ShardActor(ActorShell):
+    concurrency_groups: ClassVar = {"ping": 1000}
+
     def __init__(self, launch: Launch, repository: type[Repository[Any]]) -> None:
         super().__init__(launch)
         self._shard = Shard(repository(launch.settings), self._telemetry)
+        self._pulse = Pulse()
         self._start(self._shard.run())
 
     async def handle(self, batch: bytes) -> str | None:
         return await self._shard.handle(batch)
 
+    @ray.method(concurrency_group="ping")
     async def ping(self) -> None:
-        await self._shard.ping()
+        """Runs on a thread of its own, so a shard in the middle of a slow batch still answers."""
+        self._pulse.check()
 
     async def flush(self) -> None:
         await self._shard.flush_spans()

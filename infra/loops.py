@@ -3,6 +3,8 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable, Coroutine
+from contextlib import suppress
+from contextvars import ContextVar
 from typing import Any, NoReturn
 
 from infra.metrics import FAULTS
@@ -10,6 +12,11 @@ from infra.telemetry import Telemetry
 
 FIRST_DELAY_S = 1.0
 MAX_DELAY_S = 60.0
+
+recovery: ContextVar[Callable[[float], Coroutine[Any, Any, None]] | None] = ContextVar(
+    "recovery", default=None
+)
+"""Returns once a server has come back since the given monotonic time, which ends a backoff."""
 
 
 def describe(error: BaseException) -> str:
@@ -20,21 +27,28 @@ def describe(error: BaseException) -> str:
 
 
 class Backoff:
-    """Sleeps of 1, 2, 4 … 60 s, without end."""
+    """Sleeps of 1, 2, 4 … 60 s, without end. A server's return starts them over."""
 
     def __init__(self, telemetry: Telemetry, task: str) -> None:
         self._telemetry = telemetry
         self._task = task
-        self._delay_s = FIRST_DELAY_S
+        self.reset()
 
     async def after(self, fault: str) -> None:
         delay_s, self._delay_s = self._delay_s, min(self._delay_s * 2, MAX_DELAY_S)
         self._telemetry.count(FAULTS)
         self._telemetry.log("error", "fault", Task=self._task, Error=fault, RetryInS=delay_s)
-        await asyncio.sleep(delay_s)
+        if recovered := recovery.get():
+            with suppress(TimeoutError):
+                await asyncio.wait_for(recovered(self._tried_at), delay_s)
+                self.reset()
+            self._tried_at = time.monotonic()
+        else:
+            await asyncio.sleep(delay_s)
 
     def reset(self) -> None:
         self._delay_s = FIRST_DELAY_S
+        self._tried_at = time.monotonic()
 
 
 async def keep_running(

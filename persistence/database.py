@@ -1,18 +1,17 @@
 """One lazy Postgres connection that is thrown away after any error."""
 
 import asyncio
+import time
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
-from typing import TYPE_CHECKING, Any, Self, TypeAlias
+from typing import Any, Self
 
 import asyncpg
 
 from infra.settings import Settings
-
-if TYPE_CHECKING:
-    Connection: TypeAlias = asyncpg.Connection[asyncpg.Record]
-else:
-    Connection = asyncpg.Connection
+from persistence import dsn
+from persistence.connecting import Connection as Connection
+from persistence.connecting import connect
 
 UNREACHABLE = (OSError, asyncpg.PostgresError, asyncpg.InterfaceError)
 """What a call raises when the server, the network or the sign-in fails."""
@@ -22,13 +21,27 @@ BAD_DATA = (
     asyncpg.ProgramLimitExceededError,
 )
 """Those of them for which trying again cannot help, as the values themselves were refused."""
+TOO_SLOW = (asyncpg.QueryCanceledError,)
+"""The server is alive, and ended a statement that ran too long. Silence is a `TimeoutError`."""
+LOCKED = (asyncpg.LockNotAvailableError, asyncpg.DeadlockDetectedError)
+"""The server is alive, and another session holds a lock that the statement needs."""
 
-# A suspended command or a dropped link must not keep its locks: a shard may be waiting for them.
-_ANY_SESSION = {"idle_in_transaction_session_timeout": "4000", "jit": "off"}
+# Whatever our SQL relies on is set here, since a database or a role may have other defaults.
+_ANY_SESSION = {
+    "default_transaction_isolation": "read committed",
+    "lock_timeout": "0",
+    "idle_session_timeout": "0",
+    # A suspended command or a dropped link must not keep its locks: a shard may be waiting.
+    "idle_in_transaction_session_timeout": "4000",
+    "datestyle": "ISO",
+    "timezone": "UTC",
+    "standard_conforming_strings": "on",
+    "jit": "off",
+}
 BATCH_SESSION = {
     # A frozen actor's locks must go well inside the SLA, and its replacement must outwait them.
     "idle_in_transaction_session_timeout": "1500",
-    "lock_timeout": "3000",
+    "lock_timeout": "2000",
     # Queue tables swing between empty and huge, so their statistics mislead. Every statement of
     # such a session goes by key, and a nested loop also locks rows in the order that we sent them.
     "plan_cache_mode": "force_generic_plan",
@@ -37,8 +50,12 @@ BATCH_SESSION = {
     "enable_hashjoin": "off",
     "enable_mergejoin": "off",
 }
-_BATCH_TIMEOUT_S = 5.0
-_CONNECT_TIMEOUT_S = 5.0
+_BATCH_TIMEOUT_S = 2.5
+# A live server ends a slow statement itself. One that has not answered this much later is silent.
+_REPLY_S = 0.5
+# A link that fell silent while it was unused must not cost a statement's whole timeout.
+_CHECK_AFTER_IDLE_S = 2.0
+_CHECK_TIMEOUT_S = 1.0
 
 
 class Database:
@@ -52,9 +69,11 @@ class Database:
     ) -> None:
         """`user` names the session in `pg_stat_activity`; `timeout_s` bounds each statement."""
         self.settings = settings
+        self._user = user
         self._timeout_s = timeout_s
-        self._session = {"application_name": f"chessboard {user}", **_ANY_SESSION, **session}
+        self._session = session
         self._connection: Connection | None = None
+        self._used_at = 0.0
         self._lock = asyncio.Lock()
 
     @classmethod
@@ -64,15 +83,9 @@ class Database:
     @asynccontextmanager
     async def connection(self) -> AsyncIterator[Connection]:
         async with self._lock:
-            if self._connection is None or self._connection.is_closed():
-                self._connection = await asyncpg.connect(
-                    self.settings.postgres_dsn.get_secret_value(),
-                    timeout=_CONNECT_TIMEOUT_S,
-                    command_timeout=self._timeout_s,
-                    server_settings=self._session,
-                )
             try:
-                yield self._connection
+                yield await self._working() or await self._open()
+                self._used_at = time.monotonic()
             except BaseException:
                 # This is also the rollback: a real one would hang on a silent network.
                 self.close()
@@ -90,6 +103,33 @@ class Database:
         if self._connection is not None:
             self._connection.terminate()
             self._connection = None
+
+    async def _working(self) -> Connection | None:
+        if self._connection is None or self._connection.is_closed():
+            return None
+        if time.monotonic() - self._used_at > _CHECK_AFTER_IDLE_S:
+            try:
+                await self._connection.execute("select", timeout=_CHECK_TIMEOUT_S)
+            except UNREACHABLE:
+                self.close()
+        return self._connection
+
+    async def _open(self) -> Connection:
+        target = dsn.parse(self.settings.postgres_dsn.get_secret_value())
+        self._connection = connection = await connect(
+            target, self._user, self._timeout_s + _REPLY_S
+        )
+        limits = {"statement_timeout": str(round(self._timeout_s * 1000))}
+        if connection.get_server_version().major >= 17:
+            limits["transaction_timeout"] = "0"
+        session = {**_ANY_SESSION, **limits, **target.session, **self._session}
+        await connection.execute(
+            "select set_config(name, value, false) from unnest($1::text[], $2::text[])"
+            " as setting (name, value)",
+            list(session),
+            list(session.values()),
+        )
+        return connection
 
 
 def columns(rows: list[tuple[Any, ...]]) -> "zip[tuple[Any, ...]]":

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from uuid import UUID
 
+from persistence import environment
 from persistence.database import Connection
 
 
@@ -16,7 +17,7 @@ async def request_recount(connection: Connection, project_ids: Collection[UUID])
 async def recount(connection: Connection) -> None:
     """Serve every request with one count per project. Call it inside a transaction."""
     # One at a time, or a count from an older snapshot could overwrite a newer one.
-    await connection.execute("select pg_advisory_xact_lock(hashtext('chessboard recount'))")
+    await environment.lock(connection, "chessboard recount")
     await connection.execute(
         """
         with requests as (delete from project_recounts returning project_id)

@@ -5,22 +5,36 @@ A seat only spares double work. Nothing goes wrong while two actors both think t
 
 import asyncio
 from collections.abc import Callable, Coroutine
+from concurrent.futures import Future
+from contextlib import closing
 from typing import Any, NoReturn
 
 from infra.loops import until_one_ends
+from infra.pulse import Pulse, on_side_thread
 from infra.settings import Settings
 from persistence.database import Connection, Database
+from persistence.environment import BESIDE_UNSCOPED_COPY, scoped
 
-_POLL_S = 0.2
-_HEARTBEAT_S = 0.4
+_POLL_S = 0.25
+_HEARTBEAT_S = 0.5
 # A killed holder loses its seat at once; a frozen one when Postgres ends its silent session.
-_SESSION = {"idle_session_timeout": "2000"}
-_TIMEOUT_S = 3.0
+_SESSION = {"idle_session_timeout": "2500"}
+_TIMEOUT_S = 1.5
+
+_TAKE = f"""
+    select case
+        when not pg_try_advisory_lock(hashtext({scoped("$1")}), $2) then 'taken'
+        when not {BESIDE_UNSCOPED_COPY} then 'ours'
+        when pg_try_advisory_lock(hashtext($1), $2) then 'ours, with the bare name'
+        when pg_advisory_unlock(hashtext({scoped("$1")}), $2) then 'taken'
+    end
+"""
+_GIVE_UP_BARE_NAME = f"select pg_advisory_unlock(hashtext($1), $2) where not {BESIDE_UNSCOPED_COPY}"
 
 
 class Seats:
     def __init__(self, settings: Settings, job: str, count: int) -> None:
-        self._database = Database(settings, f"seat {job}", timeout_s=_TIMEOUT_S, session=_SESSION)
+        self._settings = settings
         self._job = job
         self._count = count
         self.standing_by = False
@@ -28,28 +42,35 @@ class Seats:
 
     async def occupy(self, work: Callable[[int], Coroutine[Any, Any, object]]) -> None:
         """Wait for a seat, then run `work` with its number. Raises if the seat is lost."""
-        try:
-            async with self._database.connection() as connection:
-                seat = await self._take(connection)
-                await until_one_ends(work(seat), self._keep(connection))
-        finally:
-            self._database.close()
+        seat: Future[int] = Future()
 
-    async def _take(self, connection: Connection) -> int:
+        async def work_when_seated() -> None:
+            await work(await asyncio.wrap_future(seat))
+
+        await until_one_ends(work_when_seated(), on_side_thread(self._hold(seat, Pulse())))
+
+    async def _hold(self, seat: Future[int], pulse: Pulse) -> NoReturn:
+        user = f"seat {self._job}"
+        with closing(Database(self._settings, user, timeout_s=_TIMEOUT_S, session=_SESSION)) as own:
+            async with own.connection() as connection:
+                number, has_bare_name = await self._take(connection, pulse)
+                seat.set_result(number)
+                while True:
+                    await asyncio.sleep(_HEARTBEAT_S)
+                    pulse.check()
+                    if not has_bare_name:
+                        await connection.execute("select")
+                    elif await connection.fetchval(_GIVE_UP_BARE_NAME, self._job, number):
+                        has_bare_name = False
+
+    async def _take(self, connection: Connection, pulse: Pulse) -> tuple[int, bool]:
         try:
             while True:
-                for seat in range(self._count):
-                    if await connection.fetchval(
-                        "select pg_try_advisory_lock(hashtext($1), $2)", self._job, seat
-                    ):
-                        return seat
+                pulse.check()
+                for number in range(self._count):
+                    if (found := await connection.fetchval(_TAKE, self._job, number)) != "taken":
+                        return number, found != "ours"
                 self.standing_by = True
                 await asyncio.sleep(_POLL_S)
         finally:
             self.standing_by = False
-
-    @staticmethod
-    async def _keep(connection: Connection) -> NoReturn:
-        while True:
-            await asyncio.sleep(_HEARTBEAT_S)
-            await connection.execute("select 1")

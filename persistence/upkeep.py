@@ -48,6 +48,8 @@ async def purge_expired(connection: Connection, settings: Settings) -> None:
         ("deal_timeline", "recorded_at", history),
         ("deliveries", "recorded_at", history),
         ("deal_views", "dormant_since", history),
+        ("concerns", "closed_at", history),
+        ("edit_log", "recorded_at", history),
         ("services", "seen_at", timedelta(days=1)),
     ):
         await _purge(connection, table, column, keep)
@@ -57,7 +59,8 @@ async def _purge(connection: Connection, table: str, column: str, keep: timedelt
     """Delete the rows whose time in `column` is older than `keep`, in short transactions."""
     statement = f"""
         delete from {table} where ctid = any(array(
-            select ctid from {table} where {column} < now() - $1::interval limit {_PURGE_ROWS}
+            select ctid from {table} where {column} < now() - $1::interval
+            order by {column} limit {_PURGE_ROWS}
         ))
     """
     while await connection.execute(statement, keep) == f"DELETE {_PURGE_ROWS}":
@@ -66,9 +69,30 @@ async def _purge(connection: Connection, table: str, column: str, keep: timedelt
 
 async def vacuum_queues(connection: Connection) -> None:
     """Autovacuum comes once a minute at best, and by then a busy queue is mostly dead rows."""
-    await connection.execute(
+    # Postgres would log a warning for each table that this role may not vacuum.
+    if owned := await connection.fetchval(
         """
-        vacuum (skip_locked, truncate off, index_cleanup on)
-        outbox, project_recounts, waiting_events
+        select string_agg(oid::regclass::text, ', ') from pg_class
+        where oid in ('outbox'::regclass, 'project_recounts'::regclass, 'waiting_events'::regclass)
+          and pg_has_role(relowner, 'usage')
+        """
+    ):
+        await connection.execute(f"vacuum (skip_locked, truncate off, index_cleanup on) {owned}")
+
+
+async def end_stalled_batches(connection: Connection) -> int:
+    """End the sessions of shards that fell silent inside a statement, and give their number.
+
+    They keep their row locks, and no timeout of Postgres ends a COPY that waits for its client.
+    """
+    ended = await connection.fetch(
+        """
+        select pg_terminate_backend(pid) from pg_stat_get_activity(null)
+        where state = 'active' and wait_event in ('ClientRead', 'ClientWrite')
+          and query_start < now() - interval '2.5 s'
+          and application_name like 'chessboard %shard-%'
+          and usesysid = (select oid from pg_roles where rolname = current_user)
+          and datid = (select oid from pg_database where datname = current_database())
         """
     )
+    return len(ended)

@@ -4,7 +4,8 @@ import asyncio
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from typing import Protocol
+from math import ceil
+from typing import Any, Protocol
 from uuid import UUID
 from zlib import crc32
 
@@ -15,8 +16,9 @@ from infra.loops import Backoff
 from infra.metrics import FAILOVERS, RETRIES
 from infra.telemetry import Telemetry
 
-_PATIENCE_S = 1.0
-_PING_TIMEOUT_S = 0.75
+_PATIENCE_S = 0.5
+_PING_TIMEOUT_S = 1.5
+_TICK_S = 0.25
 _PROBE_EVERY_S = 0.2
 _WAKES_PER_BATCH = 500
 
@@ -82,15 +84,26 @@ class ShardPool:
             probe.cancel()
 
     async def _send(self, home: int, batch: bytes) -> str | None:
-        while True:
-            index = await self._first_live(home)
-            try:
-                return await self._call(self._shards[index], batch)
-            except (ShardDownError, TimeoutError):
-                if index not in self._probes:
-                    self._probes[index] = asyncio.create_task(self._probe(index))
-                    self._telemetry.count(FAILOVERS)
-                    self._telemetry.log("warning", "shard-down", Shard=index)
+        # A shard that was only slow is still at work on the batch, and is not given it twice.
+        calls: dict[int, asyncio.Task[str | None]] = {}
+        try:
+            while True:
+                index = await self._first_live(home)
+                if index not in calls:
+                    calls[index] = asyncio.create_task(self._shards[index].handle(batch))
+                if await self._outlasts(self._shards[index], calls[index]):
+                    with suppress(ShardDownError):
+                        return calls.pop(index).result()
+                self._declare_down(index)
+        finally:
+            for call in calls.values():
+                _abandon(call)
+
+    def _declare_down(self, index: int) -> None:
+        if index not in self._probes:
+            self._probes[index] = asyncio.create_task(self._probe(index))
+            self._telemetry.count(FAILOVERS)
+            self._telemetry.log("warning", "shard-down", Shard=index)
 
     async def _first_live(self, home: int) -> int:
         while self.all_down:
@@ -99,15 +112,17 @@ class ShardPool:
         return next(index for index in ring if index not in self._probes)
 
     @staticmethod
-    async def _call(shard: ShardLink, batch: bytes) -> str | None:
-        """A slow shard is waited for as long as it answers pings."""
-        call = asyncio.create_task(shard.handle(batch))
-        try:
-            while not (await asyncio.wait([call], timeout=_PATIENCE_S))[0]:
-                await asyncio.wait_for(shard.ping(), _PING_TIMEOUT_S)
-            return call.result()
-        finally:
-            call.cancel()
+    async def _outlasts(shard: ShardLink, call: asyncio.Task[str | None]) -> bool:
+        """Wait for the call to end, for as long as the shard answers pings."""
+        while not await _one_ends_within(_PATIENCE_S, call):
+            ping = asyncio.create_task(shard.ping())
+            try:
+                await _one_ends_within(_PING_TIMEOUT_S, call, ping)
+                if not ping.done() or ping.exception():
+                    return call.done()
+            finally:
+                _abandon(ping)
+        return True
 
     async def _probe(self, index: int) -> None:
         while index in self._probes:
@@ -116,3 +131,19 @@ class ShardPool:
                 await self._shards[index].ping()
                 del self._probes[index]
         self._telemetry.log("info", "shard-back", Shard=index)
+
+
+async def _one_ends_within(seconds: float, *tasks: asyncio.Task[Any]) -> bool:
+    """Counts ticks, so that time in which this process did not run is not held against a shard."""
+    for _ in range(ceil(seconds / _TICK_S)):
+        done, _pending = await asyncio.wait(
+            tasks, timeout=_TICK_S, return_when=asyncio.FIRST_COMPLETED
+        )
+        if done:
+            return True
+    return False
+
+
+def _abandon(task: asyncio.Task[Any]) -> None:
+    if not task.cancel() and not task.cancelled():
+        task.exception()  # asyncio logs an error that nobody has looked at.

@@ -13,6 +13,7 @@ from infra.errors import UserError
 from infra.loops import describe
 from infra.settings import PREFIX, Settings
 from ops.health import broker
+from ops.health.check import Check
 from ops.servers.backends import current_settings
 from ops.servers.ray_address import AUTO, cluster_address
 from ops.servers.topics import topics_of
@@ -22,13 +23,6 @@ from persistence.database import UNREACHABLE, Connection, Database
 MIN_POSTGRES = 14
 _TIMEOUT_S = 4
 _DAY_MS = 86_400_000
-
-
-class Check(Wire):
-    name: str
-    result: Literal["ok", "warning", "failed"]
-    detail: str
-    fix: str | None = None
 
 
 async def examine() -> list[Check]:

@@ -113,7 +113,7 @@ class Fleet:
             prefix, count, seats, spare = f"{consumer.name}-", 1, 1, 0
         shards = []
         for number, place in enumerate(self._placement.apart(count)):
-            owns = f"crc32({consumer.entity_field}) % {count} = {number}"
+            owns = f"crc32(the 16 bytes of {consumer.entity_field}) % {count} = {number}"
             member = self._start(ShardActor, f"{prefix}shard-{number}", owns, place, repository)
             shards.append(RemoteShard(member.name, self._namespace))
         reads = f"reads as {consumer.group}"
@@ -137,7 +137,7 @@ class Fleet:
     ) -> Member:
         label = f"{name}: {duty}"
         otel = {key: value for key, value in os.environ.items() if key.startswith("OTEL_")}
-        remote_class: Any = ray.remote(shell)
+        remote_class: Any = ray.remote(concurrency_groups=shell.concurrency_groups)(shell)
         handle = remote_class.options(
             name=name,
             namespace=self._namespace,
