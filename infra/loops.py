@@ -32,7 +32,8 @@ class Backoff:
     def __init__(self, telemetry: Telemetry, task: str) -> None:
         self._telemetry = telemetry
         self._task = task
-        self.reset()
+        self._delay_s = FIRST_DELAY_S
+        self._tried_at = time.monotonic()
 
     async def after(self, fault: str) -> None:
         delay_s, self._delay_s = self._delay_s, min(self._delay_s * 2, MAX_DELAY_S)

@@ -34,8 +34,9 @@ async def migrate(database: Database) -> list[int]:
                 ) from None
             except asyncpg.DuplicateTableError as error:
                 raise UserError(
-                    f"The schema has another table of a name that we need ({error.args[0]}). Create "
-                    "a schema for the service, and add ?search_path=NAME to CHESSBOARD_POSTGRES_DSN."
+                    f"The schema has another table of a name that we need ({error.args[0]}). "
+                    "Create a schema for the service, and add ?search_path=NAME to "
+                    "CHESSBOARD_POSTGRES_DSN."
                 ) from None
             except asyncpg.InvalidSchemaNameError:
                 raise UserError(

@@ -49,6 +49,7 @@ async def purge_expired(connection: Connection, settings: Settings) -> None:
         ("deliveries", "recorded_at", history),
         ("deal_views", "dormant_since", history),
         ("concerns", "closed_at", history),
+        ("gaps", "closed_at", history),
         ("edit_log", "recorded_at", history),
         ("services", "seen_at", timedelta(days=1)),
     ):

@@ -4,11 +4,9 @@ import asyncio
 import os
 from contextlib import closing
 from difflib import get_close_matches
-from typing import Literal
 
 from actors.consumers import REPOSITORIES
 from domain.crm_events import CHESSBOARD
-from domain.envelope import Wire
 from infra.errors import UserError
 from infra.loops import describe
 from infra.settings import PREFIX, Settings

@@ -137,7 +137,8 @@ class Fleet:
     ) -> Member:
         label = f"{name}: {duty}"
         otel = {key: value for key, value in os.environ.items() if key.startswith("OTEL_")}
-        remote_class: Any = ray.remote(concurrency_groups=shell.concurrency_groups)(shell)
+        threads: dict[str, Any] = {"concurrency_groups": shell.concurrency_groups}
+        remote_class: Any = ray.remote(**threads)(shell)
         handle = remote_class.options(
             name=name,
             namespace=self._namespace,
