@@ -5,18 +5,16 @@ import gc
 import logging
 import os
 import sys
-from collections.abc import Coroutine, Mapping, Sequence
+from collections.abc import Coroutine, Mapping
 from typing import Any, ClassVar, NamedTuple
 
 import ray
 from ray.exceptions import RayError
 
 from actors.dependencies import probing
-from actors.relay.relay import Relay
 from actors.shard.entity import Repository
 from actors.shard.routing import ShardDownError
 from actors.shard.shard import Shard
-from actors.supervisor.supervisor import Supervisor
 from infra.pulse import Pulse
 from infra.settings import Settings
 from infra.telemetry import LibraryLogs, Report, Telemetry
@@ -32,10 +30,11 @@ class Launch(NamedTuple):
 
 
 class Vitals(NamedTuple):
-    state: str
+    states: dict[str, str]
+    """By the name of each job that the process hosts."""
     pid: int
     node: str
-    report: Report
+    reports: list[Report]
 
 
 class ActorShell:
@@ -47,6 +46,8 @@ class ActorShell:
         os.environ.update(launch.environment)
         self._label = launch.label
         self._settings = launch.settings
+        self._node = ray.get_runtime_context().get_node_id()
+        self._tasks: set[asyncio.Future[object]] = set()
         self._telemetry = Telemetry(launch.name, launch.settings.log_level)
         logging.getLogger().addHandler(LibraryLogs(self._telemetry))
         # The Ray dashboard opens an actor's page on this stream.
@@ -58,23 +59,31 @@ class ActorShell:
     def __repr__(self) -> str:
         return getattr(self, "_label", type(self).__name__)
 
-    def _start(self, loops: Coroutine[Any, Any, object]) -> None:
+    def _start(self, loops: Coroutine[Any, Any, object]) -> asyncio.Future[object]:
         with probing(self._settings):
-            self._loops = asyncio.ensure_future(loops)
+            task = asyncio.ensure_future(loops)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+        return task
 
     def _state(self) -> str:
         return "active"
+
+    def _states(self) -> dict[str, str]:
+        return {self._telemetry.actor: self._state()}
+
+    def _reports(self) -> list[Report]:
+        return [self._telemetry.collect()]
 
     async def flush(self) -> None:
         """Send what would be lost when the actor is killed."""
 
     async def vitals(self) -> Vitals:
-        report = self._telemetry.collect()
+        reports = self._reports()
         # The actor's own output is what the Ray dashboard shows as its log.
-        sys.stdout.buffer.write(report.logs)
+        sys.stdout.buffer.writelines(report.logs for report in reports)
         sys.stdout.buffer.flush()
-        node = ray.get_runtime_context().get_node_id()
-        return Vitals(self._state(), os.getpid(), node, report)
+        return Vitals(self._states(), os.getpid(), self._node, reports)
 
 
 class ShardActor(ActorShell):
@@ -123,21 +132,3 @@ class RemoteShard:
             return await getattr(self._actor, method).remote(*arguments)
         except (RayError, ValueError):  # The latter: no actor has that name now.
             raise ShardDownError from None
-
-
-class SupervisorActor(ActorShell):
-    def __init__(
-        self, launch: Launch, shards: Mapping[type[Repository[Any]], Sequence[RemoteShard]]
-    ) -> None:
-        super().__init__(launch)
-        self._start(Supervisor(launch.settings, shards, self._telemetry).run())
-
-
-class RelayActor(ActorShell):
-    def __init__(self, launch: Launch) -> None:
-        super().__init__(launch)
-        self._relay = Relay(launch.settings, self._telemetry)
-        self._start(self._relay.run())
-
-    def _state(self) -> str:
-        return self._relay.state

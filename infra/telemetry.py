@@ -23,6 +23,7 @@ Series: TypeAlias = tuple[str, tuple[tuple[str, str], ...]]
 
 _LEVELS: tuple[Level, ...] = ("info", "warning", "error")
 _MAX_LOG_BYTES = 32 * 1024 * 1024
+_MAX_TEXT = 1000
 _encoder = msgspec.json.Encoder()
 
 
@@ -45,6 +46,15 @@ def series(metric: Metric, labels: Mapping[str, str]) -> Series:
     return metric.name, tuple(sorted(labels.items()))
 
 
+def cut(value: object) -> object:
+    """A field of a log line, with its texts shortened: a sender decides how long they are."""
+    if isinstance(value, str) and len(value) > _MAX_TEXT:
+        return f"{value[:_MAX_TEXT]}… ({len(value)} characters)"
+    if isinstance(value, list | tuple):
+        return [cut(each) for each in value]
+    return value
+
+
 class Telemetry:
     def __init__(self, actor: str, level: Level) -> None:
         self.actor = actor
@@ -56,6 +66,10 @@ class Telemetry:
 
     def gauge(self, metric: Metric, value: float, /, **labels: str) -> None:
         self._report.gauges[series(metric, labels)] = value
+
+    def forget_gauges(self) -> None:
+        """For an actor that hands its job over: its last values would overwrite its successor's."""
+        self._report.gauges.clear()
 
     def observe(self, metric: Metric, values: Iterable[float], /, **labels: str) -> None:
         empty = Histogram([0] * (len(metric.bounds) + 1))
@@ -69,7 +83,7 @@ class Telemetry:
     def log(self, level: Level, event: str, /, **fields: object) -> None:
         if level in self.levels:
             line = {"Time": utc_now(), "Level": level, "Event": event, "Actor": self.actor}
-            self.write_logs([line | fields])
+            self.write_logs([line | {name: cut(value) for name, value in fields.items()}])
 
     def write_logs(self, lines: list[dict[str, object]]) -> None:
         if len(self._report.logs) > _MAX_LOG_BYTES:

@@ -14,6 +14,10 @@ async def request_recount(connection: Connection, project_ids: Collection[UUID])
         )
 
 
+async def awaits_recount(connection: Connection) -> bool:
+    return bool(await connection.fetchval("select exists (select from project_recounts)"))
+
+
 async def recount(connection: Connection) -> None:
     """Serve every request with one count per project. Call it inside a transaction."""
     # One at a time, or a count from an older snapshot could overwrite a newer one.

@@ -8,6 +8,7 @@ from typing import Any
 
 from actors.shard.entity import Repository
 from actors.shard.routing import ShardLink, ShardPool
+from actors.supervisor.edit_log import EditLog
 from actors.supervisor.gauges import Gauges
 from actors.supervisor.timers import Timers
 from infra.clock import utc_now
@@ -35,6 +36,8 @@ class Supervisor:
             for repository, links in shards.items()
         ]
         self._database = Database(settings, "supervisor", timeout_s=30)
+        self._quick_database = Database(settings, "supervisor", timeout_s=2.5)
+        self._edit_log = EditLog(self._database, telemetry)
         names = [repository.consumer.name for repository in shards]
         self._gauges = Gauges(names, self._database, telemetry)
         self._slow_database = Database(settings, "upkeep", timeout_s=300)
@@ -45,7 +48,9 @@ class Supervisor:
             await until_one_ends(
                 *(timers.run() for timers in self._timers),
                 repeat("recount", self.recount, telemetry, every_s=0.5, rest_ratio=30),
-                repeat("measure", self._gauges.measure, telemetry, every_s=1, rest_ratio=30),
+                repeat("measure", self._gauges.measure, telemetry, every_s=2, rest_ratio=30),
+                repeat("edit log", self._edit_log.report, telemetry, every_s=1, rest_ratio=5),
+                repeat("stalled batches", self.end_stalled_batches, telemetry, every_s=1),
                 repeat("vacuum", self.vacuum, telemetry, every_s=_VACUUM_EVERY_S, rest_ratio=30),
                 repeat("retention", self.purge, telemetry, every_s=_PURGE_EVERY_S),
             )
@@ -54,11 +59,20 @@ class Supervisor:
 
     def close(self) -> None:
         self._database.close()
+        self._quick_database.close()
         self._slow_database.close()
 
     async def recount(self) -> None:
+        async with self._database.connection() as connection:
+            if not await projects.awaits_recount(connection):
+                return
         async with self._database.transaction() as connection:
             await projects.recount(connection)
+
+    async def end_stalled_batches(self) -> None:
+        async with self._quick_database.connection() as connection:
+            if ended := await upkeep.end_stalled_batches(connection):
+                self._telemetry.log("warning", "stalled-batches-ended", Count=ended)
 
     async def vacuum(self) -> None:
         async with self._slow_database.connection() as connection:

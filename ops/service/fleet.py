@@ -14,16 +14,9 @@ from typing import Any, NoReturn
 import ray
 from ray.exceptions import RayError
 
+from actors.background import RelayActor, SupervisorActor
 from actors.shard.entity import Repository
-from actors.shell import (
-    ActorShell,
-    Launch,
-    RelayActor,
-    RemoteShard,
-    ShardActor,
-    SupervisorActor,
-    Vitals,
-)
+from actors.shell import ActorShell, Launch, RemoteShard, ShardActor, Vitals
 from domain.crm_events import CHESSBOARD
 from infra.loops import until_one_ends
 from infra.settings import Settings
@@ -32,8 +25,12 @@ from ingest.shell import IngestActor
 from ops.service.placement import Placement
 
 _POLL_S = 0.5
+_QUIET_POLL_S = 1.0
+_REPLACE_SUPERVISOR_AFTER_S = 2.0
 _SILENT_AFTER_S = 5.0
 _STOP_TIMEOUT_S = 15.0
+_SUPERVISES = "retries, waits, sweep, recounts"
+_RELAYS = "publishes the outbox, or stands by"
 
 
 def live_nodes() -> list[str]:
@@ -42,6 +39,8 @@ def live_nodes() -> list[str]:
 
 @dataclass
 class Member:
+    """One job. Those that share a process share its handle."""
+
     name: str
     label: str
     handle: Any
@@ -52,7 +51,8 @@ class Member:
     def state(self) -> str:
         if self.vitals is None:
             return "starting"
-        return self.vitals.state if time.monotonic() - self.heard_at < _SILENT_AFTER_S else "down"
+        is_silent = time.monotonic() - self.heard_at >= _SILENT_AFTER_S
+        return "down" if is_silent else self.vitals.states[self.name]
 
 
 class Fleet:
@@ -73,10 +73,19 @@ class Fleet:
         self._ingests: list[list[Member]] = []
         self._placement = Placement(live_nodes())
         shards = {repository: self._start_consumer(repository) for repository in repositories}
-        (place,) = self._placement.apart(1)
-        self._start(SupervisorActor, "supervisor", "retries, waits, sweep, recounts", place, shards)
-        for number, place in enumerate(self._placement.apart(2)):
-            self._start(RelayActor, f"relay-{number}", "publishes the outbox, or stands by", place)
+        first, second = self._placement.apart(2)
+        supervisor = self._start(
+            SupervisorActor, "supervisor", _SUPERVISES, first, "supervisor", "relay-1", shards
+        )
+        relay = self._start(
+            RelayActor, "relay-0", _RELAYS, second, "supervisor-1", "relay-0", shards
+        )
+        self._processes = list(self.members)
+        # Each of the two also hosts the other's spare.
+        spare = Member("supervisor-1", f"supervisor-1: {_SUPERVISES}", relay.handle)
+        guest = Member("relay-1", f"relay-1: {_RELAYS}", supervisor.handle)
+        self.members += [spare, guest]
+        self._supervisors = supervisor, spare
 
     @property
     def ready(self) -> bool:
@@ -86,7 +95,7 @@ class Fleet:
         return started and all("active" in states or states == {"standby"} for states in groups)
 
     async def listen(self) -> None:
-        await until_one_ends(*(self._listen_to(member) for member in self.members))
+        await until_one_ends(*(self._listen_to(member) for member in self._processes))
 
     async def stop_consuming(self) -> None:
         """Those that stand by stop first, or they would take over the seats that the rest free."""
@@ -96,11 +105,11 @@ class Fleet:
             await _gather_within(_STOP_TIMEOUT_S, [each.handle.stop.remote() for each in members])
 
     async def collect_last_reports(self) -> None:
-        flushes = [member.handle.flush.remote() for member in self.members]
-        await _gather_within(2.0, [*flushes, *(self._hear(member) for member in self.members)])
+        flushes = [member.handle.flush.remote() for member in self._processes]
+        await _gather_within(2.0, [*flushes, *(self._hear(member) for member in self._processes)])
 
     def kill(self) -> None:
-        for member in self.members:
+        for member in self._processes:
             ray.kill(member.handle)
 
     def _start_consumer(self, repository: type[Repository[Any]]) -> list[RemoteShard]:
@@ -150,16 +159,37 @@ class Fleet:
         self.members.append(Member(name, label, handle))
         return self.members[-1]
 
-    async def _listen_to(self, member: Member) -> NoReturn:
+    async def _listen_to(self, process: Member) -> NoReturn:
+        supervisor = next((s for s in self._supervisors if s.handle is process.handle), None)
         while True:
+            is_quiet = False
             with suppress(RayError):
-                await self._hear(member)
-            await asyncio.sleep(_POLL_S)
+                is_quiet = await self._hear(process)
+                if supervisor:
+                    await self._appoint(supervisor)
+            await asyncio.sleep(_QUIET_POLL_S if is_quiet and not supervisor else _POLL_S)
 
-    async def _hear(self, member: Member) -> None:
-        vitals: Vitals = await member.handle.vitals.remote()
-        member.vitals, member.heard_at = vitals, time.monotonic()
-        self._on_report(vitals.report)
+    async def _hear(self, process: Member) -> bool:
+        """True if it has settled into its job and had nothing to tell."""
+        vitals: Vitals = await process.handle.vitals.remote()
+        for member in self.members:
+            if member.handle is process.handle:
+                member.vitals, member.heard_at = vitals, time.monotonic()
+        for report in vitals.reports:
+            self._on_report(report)
+        has_news = any(report.counters or report.logs for report in vitals.reports)
+        return not has_news and process.state in ("active", "standby")
+
+    async def _appoint(self, supervisor: Member) -> None:
+        """The first supervises, unless it has fallen silent while the spare answers.
+
+        No seat decides this: every copy needs its own gauges, also while Postgres is away.
+        """
+        first, spare = self._supervisors
+        is_replaced = spare.heard_at - first.heard_at > _REPLACE_SUPERVISOR_AFTER_S
+        appointed = supervisor is (spare if is_replaced else first)
+        if appointed != (supervisor.state == "active"):
+            await supervisor.handle.supervise.remote(appointed)
 
 
 async def _gather_within(timeout_s: float, calls: list[Any]) -> None:
