@@ -1,10 +1,22 @@
 """Changes of status that no CRM event causes: by developers, the Talent sync and operators."""
 
 from datetime import datetime
+from typing import Protocol
 from uuid import UUID
 
 from domain.errors import RefusedError
 from domain.state import Source, State, Status
+
+
+class Author(Protocol):
+    """The person behind an edit: as named, as a user id, and as the machine knows them."""
+
+    @property
+    def name(self) -> str: ...
+    @property
+    def user_id(self) -> UUID: ...
+    @property
+    def login(self) -> str | None: ...
 
 
 def hide(state: State, now: datetime) -> State:

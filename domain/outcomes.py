@@ -5,6 +5,8 @@ from enum import StrEnum
 
 class Outcome(StrEnum):
     APPLIED = "applied"
+    IMPLIED = "implied"
+    """The release that a move needs where the specification has no direct one. A step follows."""
     TIMER_EXTENDED = "timer-extended"
     SKIPPED_DUPLICATE = "skipped-duplicate"
     SKIPPED_REPEAT = "skipped-repeat"
@@ -37,3 +39,7 @@ class Caution(StrEnum):
     LATE_ON_SOLD = "late-on-sold"
     RELEASE_ON_HIDDEN = "release-on-hidden"
     UNKNOWN_ENUM = "unknown-enum"
+    CLOCK_AHEAD = "clock-ahead"
+    SALE_TERMINATED = "sale-terminated"
+    SECOND_SALE = "second-sale"
+    REUSED_MESSAGE_ID = "reused-message-id"

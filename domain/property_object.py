@@ -1,16 +1,18 @@
 """A flat, and the event that tells other services that its status changed."""
 
+from collections.abc import Callable
 from datetime import datetime
 from uuid import UUID
 
 import msgspec
 from msgspec import Struct
 
-from domain.crm_events import CHESSBOARD
+from domain.crm_events import CHESSBOARD, ObjectEvent
 from domain.envelope import Envelope, Instant, Wire
-from domain.messages import Headers, Outgoing
-from domain.ordering import Past
+from domain.messages import Outgoing
+from domain.ordering import NEVER, Memory
 from domain.state import Source, State, Status
+from domain.steps import Step
 
 STATUS_TOPIC = CHESSBOARD.output_topic
 
@@ -42,19 +44,40 @@ class PropertyObject(Struct, gc=False):
     sequence: int
     """How many changes of status it has published."""
     state: State
-    past: Past
+    memory: Memory
+    archived_at: datetime | None = None
+    hide_when_free: bool = False
+    is_unfinished: bool = False
+    """Whether it has stored events that may settle, and that no batch has tried yet."""
 
-    def change_status(
-        self,
-        state: State,
-        message_id: UUID,
-        now: datetime,
-        correlation_id: str | None,
-        headers: Headers,
-    ) -> Outgoing:
-        """Move to `state`, and give the message that announces it."""
+    def is_tenants(self, event: ObjectEvent) -> bool:
+        """Whether the event's tenant owned the object when the event happened."""
+        tenant_id = event.payload.tenant_id
+        if tenant_id == self.tenant_id:
+            return True
+        return event.created_at < self.memory.former_tenants.get(tenant_id, NEVER)
+
+    def changed_after(self, moment: datetime) -> bool:
+        """By a CRM event, a snapshot, a person or the sweep. Being imported is no change."""
+        is_edited = self.sequence > 0 and self.state.source is not Source.CRM
+        return self.memory.newest_event > moment or (is_edited and self.state.changed_at > moment)
+
+    def move(self, state: State, step: Step, new_id: Callable[[], UUID], now: datetime) -> None:
+        """Take the state, and note on the step what changed and what that publishes."""
         from_status, self.state = self.state.status, state
-        self.sequence += 1
+        step.from_status, step.to_status = from_status, state.status
+        if state.hold_deal_id:
+            step.deal_id, step.held_until = state.hold_deal_id, state.held_until
+        if state.status is not from_status:
+            self.sequence += 1
+            step.published_id = message_id = new_id()
+            step.published = (self._announcement(from_status, message_id, step.event, now),)
+            step.sequence, step.recounts = self.sequence, (self.project_id,)
+
+    def _announcement(
+        self, from_status: Status, message_id: UUID, cause: ObjectEvent | None, now: datetime
+    ) -> Outgoing:
+        state = self.state
         payload = StatusChanged(
             self.id,
             self.tenant_id,
@@ -74,7 +97,8 @@ class PropertyObject(Struct, gc=False):
             created_at=now,
             aggregate_id=self.id,
             aggregate_type="PropertyObject",
-            correlation_id=correlation_id,
+            correlation_id=cause.correlation_id if cause else None,
             payload=payload,
         )
+        headers = cause.trace_headers if cause else []
         return Outgoing(STATUS_TOPIC, str(self.id).encode(), msgspec.json.encode(envelope), headers)

@@ -34,6 +34,7 @@ class Step(Struct, kw_only=True, gc=False):
     invalid_record: Record | None = None
     edit: str | None = None
     author: str | None = None
+    login: str | None = None
 
     # The change.
     deal_id: UUID | None = None
@@ -41,11 +42,11 @@ class Step(Struct, kw_only=True, gc=False):
     to_status: str | None = None
     held_until: datetime | None = None
 
-    # What goes out. `recount` is the project whose free count may have changed.
+    # What goes out. `recounts` are the projects whose free count may have changed.
     published: tuple[Outgoing, ...] = ()
     published_id: UUID | None = None
     sequence: int | None = None
-    recount: UUID | None = None
+    recounts: tuple[UUID, ...] = ()
 
     # For an event that waits: until when, and how many retries it has had.
     due_at: datetime | None = None
@@ -65,13 +66,16 @@ class Wait(Struct, frozen=True, gc=False):
 
     event: Event[Any]
     code: ErrorCode | None
+    """None for an event that needs nothing but its turn."""
     reason: str
     due_at: datetime
     retries: int
 
 
-def duplicate(event: Event[Any]) -> Step:
+def duplicate(event: Event[Any], *, is_same: bool = True) -> Step:
     return Step(
+        reason="" if is_same else "another event came with this MessageId before",
+        cautions=() if is_same else (Caution.REUSED_MESSAGE_ID,),
         entity_id=event.entity_id,
         origin=Origin.KAFKA,
         outcome=Outcome.SKIPPED_DUPLICATE,

@@ -6,7 +6,7 @@ from domain.contracts import Consumer
 from domain.letters import dlq_message
 from domain.outcomes import Outcome
 from domain.steps import Origin, Step
-from persistence import history, inbox, letters, outbox, projects, waiting
+from persistence import concerns, edit_log, history, inbox, letters, outbox, projects, waiting
 from persistence.database import Connection
 
 
@@ -34,4 +34,6 @@ async def write(connection: Connection, consumer: Consumer, steps: Sequence[Step
         outgoing.append(dlq_message(step, consumer.dlq_topic))
     await letters.record_retries(connection, consumer.name, retried)
     await outbox.add(connection, outgoing)
-    await projects.request_recount(connection, {step.recount for step in steps if step.recount})
+    await projects.request_recount(connection, {each for step in steps for each in step.recounts})
+    await concerns.record(connection, steps)
+    await edit_log.add(connection, consumer.name, steps)

@@ -1,34 +1,52 @@
 """The `dead_letters` table, as the consumer reads and writes it."""
 
 from collections.abc import Collection, Sequence
-from typing import Any
+from contextlib import suppress
+from typing import Any, NamedTuple
 from uuid import UUID
 
 import msgspec
 
 from domain.contracts import Consumer, Event
+from domain.envelope import InvalidEventError
 from domain.letters import fingerprint
 from domain.messages import Record
-from domain.outcomes import ErrorCode, Outcome
+from domain.outcomes import ErrorCode
 from domain.steps import Step
 from persistence.database import Connection, columns
 
 RECORD = msgspec.msgpack.Decoder(Record)
 
 
-async def open_events(
-    connection: Connection, consumer: Consumer, entity_ids: Collection[UUID], code: ErrorCode
-) -> list[Event[Any]]:
+class Open(NamedTuple):
+    event: Event[Any]
+    code: str
+
+
+async def oldest_open(
+    connection: Connection,
+    consumer: Consumer,
+    entity_ids: Collection[UUID],
+    code: ErrorCode | None,
+    limit: int,
+) -> list[Open]:
+    """Up to `limit` for each entity. A letter whose record cannot be read is left out."""
     rows = await connection.fetch(
         """
-        select record from dead_letters
-        where entity_id = any($2) and closed_at is null and consumer = $1 and error_code = $3
+        select own.* from unnest($2::uuid[]) as entities (id), lateral (
+            select record, error_code from dead_letters
+            where entity_id = entities.id and closed_at is null and consumer = $1
+              and event_at is not null and error_code = coalesce($3, error_code)
+            order by event_at limit $4
+        ) as own
         """,
-        consumer.name,
-        entity_ids,
-        code,
+        *(consumer.name, entity_ids, code, limit),
     )
-    return [consumer.read(RECORD.decode(row[0])) for row in rows]
+    found = []
+    for record, error_code in rows:
+        with suppress(InvalidEventError):
+            found.append(Open(consumer.reread(RECORD.decode(record)), error_code))
+    return found
 
 
 async def still_open(
@@ -83,20 +101,26 @@ async def add(connection: Connection, consumer: str, steps: Sequence[Step]) -> l
 
 async def record_retries(connection: Connection, consumer: str, steps: Sequence[Step]) -> None:
     """Close the letters whose event has now settled; give the others their latest cause."""
-    for step in steps:
-        if step.outcome is Outcome.DEAD_LETTERED:
-            await connection.execute(
-                """
-                update dead_letters set error_code = $3, reason = $4, replays = replays + 1
-                where fingerprint = $2 and consumer = $1 and closed_at is null
-                """,
-                consumer,
-                _fingerprint(step),
-                step.code,
-                step.reason,
-            )
-        else:
-            await close(connection, consumer, _fingerprint(step), f"{step.outcome}: {step.reason}")
+    if not steps:
+        return
+    rows = [
+        (key, step.code, step.reason, None if step.code else f"{step.outcome}: {step.reason}")
+        for key, step in {_fingerprint(step): step for step in steps}.items()
+    ]
+    await connection.execute(
+        """
+        update dead_letters set
+            error_code = coalesce(new.code, error_code),
+            reason = case when new.code is null then dead_letters.reason else new.reason end,
+            replays = replays + (new.code is not null)::integer,
+            closed_at = case when new.code is null then now() end, resolution = new.resolution
+        from unnest($2::text[], $3::text[], $4::text[], $5::text[])
+            as new (fingerprint, code, reason, resolution)
+        where dead_letters.fingerprint = new.fingerprint and consumer = $1 and closed_at is null
+        """,
+        consumer,
+        *columns(rows),
+    )
 
 
 async def close(connection: Connection, consumer: str, fingerprint: str, resolution: str) -> None:

@@ -1,156 +1,212 @@
 """The actor of one property object: applies its events one at a time, in any arrival order."""
 
+from collections.abc import Iterable
 from datetime import datetime, timedelta
 from uuid import UUID
 
-from actors.objects import changes
-from actors.objects.early_events import EarlyEvents
+from actors.objects.early_events import EarlyEvents, crm_order
 from actors.shard.commands import Wake
-from actors.shard.entity import EntityActor, time_order
-from domain import ordering, rules
+from actors.shard.entity import EntityActor
+from domain import edits, ordering, rules
 from domain.crm_events import RELEASES, ObjectEvent
 from domain.outcomes import ErrorCode, Outcome
 from domain.property_object import PropertyObject
 from domain.state import Decision, Source, State, Status
-from domain.steps import Origin, Wait
+from domain.steps import Origin, Step, Wait
+from infra.clock import new_id
 from infra.settings import Settings
+
+_QUEUED = "waiting for the object's earlier events"
 
 
 class ObjectActor(EntityActor):
-    __slots__ = ("_early_events", "flat")
+    __slots__ = ("_clocks", "_early", "flat")
 
     not_found = ErrorCode.NOT_FOUND
     noun = "object"
 
-    def __init__(self, object_id: UUID, flat: PropertyObject | None, settings: Settings) -> None:
+    def __init__(
+        self,
+        object_id: UUID,
+        flat: PropertyObject | None,
+        settings: Settings,
+        clocks: ordering.Clocks | None,
+    ) -> None:
+        """Without `clocks`, events are taken in the order they arrive."""
         super().__init__(object_id, settings)
         self.flat = flat
-        self._early_events: EarlyEvents | None = None
+        self._clocks = clocks
+        self._early: EarlyEvents | None = None
 
     @property
     def is_stored(self) -> bool:
         return self.flat is not None
 
     @property
-    def weight(self) -> int:
-        ended_holds = self.flat.past.ended_holds if self.flat else ()
-        return super().weight + len(self._early_events or ()) + len(ended_holds) // 4
+    def settles_in_time_order(self) -> bool:
+        return self.flat is not None
 
     @property
-    def early_events(self) -> EarlyEvents:
+    def weight(self) -> int:
+        releases = len(self.flat.memory.ended) // 4 if self.flat else 0
+        return super().weight + (len(self._early) if self._early else 0) + releases
+
+    @property
+    def early(self) -> EarlyEvents:
         """Made on first use: most objects never have any."""
-        if self._early_events is None:
-            self._early_events = EarlyEvents()
-        return self._early_events
+        if self._early is None:
+            self._early = EarlyEvents()
+        return self._early
 
     def is_ready_for(self, event: ObjectEvent) -> bool:
         return self.flat is not None
 
     def restore(self, wait: Wait) -> None:
-        if wait.code is self.not_found:
+        if wait.code is ErrorCode.HOLD_MISMATCH:
+            self.early.add_wait(wait)
+        else:
             super().restore(wait)
-        else:
-            self.early_events.add_wait(wait)
 
-    def begin(self, now: datetime) -> None:
-        super().begin(now)
-        if self.flat and self._early_events:
-            self._retry_early_events(self.flat)
+    def resume(self) -> None:
+        super().resume()
+        if self._early and self.flat:
+            self.settle_early_events("a later event" if self.flat.is_unfinished else None)
         else:
-            self._early_events = None
+            self._early = None
+
+    def receive(self, event: ObjectEvent) -> None:
+        if self.horizon and event.created_at > self.horizon:
+            step = self.add_step(event, Origin.KAFKA, Outcome.WAITING, _QUEUED)
+            step.due_at = self.now
+        else:
+            super().receive(event)
 
     def handle(self, event: ObjectEvent, origin: Origin, note: str) -> None:
-        flat = self.flat
-        assert flat is not None
         if origin is Origin.LETTER:
-            self.early_events.letters.discard(event)
-        decision = self._decide(flat, event, may_wait=origin is not Origin.LETTER)
-        self._carry_out(flat, event, origin, decision, note)
-        if self._early_events:
-            self._retry_early_events(
-                flat, event.payload.deal_id, with_letters=_frees(event, decision)
-            )
+            self.early.letters.discard(event)
+        decision = self._decide(event, may_wait=origin is not Origin.LETTER)
+        self._carry_out(event, origin, decision, note)
+        if self._early:
+            cause = "a later release" if isinstance(event.payload, RELEASES) else "a later event"
+            self.settle_early_events(cause, event.payload.deal_id)
 
     def wake(self, wake: Wake) -> None:
         super().wake(wake)
         if self.flat and wake.expired_timer and wake.expired_timer == self.flat.state.held_until:
-            self._expire_hold(self.flat, wake.expired_timer)
-        if self.flat and wake.cleared and self._early_events:
-            self._end_waits(self.flat, wake.cleared)
+            self._expire_hold(wake.expired_timer)
+        if self.flat and wake.cleared and self._early:
+            self._end_waits(wake.cleared)
 
-    def _decide(self, flat: PropertyObject, event: ObjectEvent, *, may_wait: bool) -> Decision:
-        if event.payload.tenant_id != flat.tenant_id:
+    def edit(self, state: State | None, name: str, reason: str = "") -> Step:
+        """A change that no CRM event asked for. Without a state, it is only put on record."""
+        flat = self._flat
+        step = Step(
+            entity_id=self.id,
+            origin=Origin.EDIT,
+            outcome=Outcome.APPLIED,
+            reason=reason,
+            edit=name,
+            deal_id=flat.state.hold_deal_id,
+        )
+        self.steps.append(step)
+        if state:
+            self._move(state, step)
+        return step
+
+    def close_letters(self, events: Iterable[ObjectEvent], cause: str) -> None:
+        """Apply or skip those that are no longer refused. The others stay as they are."""
+        for event in sorted(events, key=crm_order):
+            if not self.has_tried(event):
+                decision = self._decide(event, may_wait=False)
+                if not decision.code:
+                    self._close_letter(event, decision, cause)
+                    self.settle_early_events(cause, event.payload.deal_id)
+
+    def settle_early_events(self, cause: str | None, last_deal: UUID | None = None) -> None:
+        """Settle what can be settled, oldest first. Letters join in if there is a `cause`."""
+        while self._early:
+            for event in self._early.worth_trying(self._flat, last_deal, with_letters=bool(cause)):
+                is_waiting = event.key in self._early.waits
+                decision = self._decide(event, may_wait=is_waiting)
+                if is_waiting and decision.outcome is not Outcome.WAITING:
+                    self._end_wait(event, decision)
+                    break
+                if cause and not decision.code:
+                    self._close_letter(event, decision, cause)
+                    break
+            else:
+                return
+
+    @property
+    def _flat(self) -> PropertyObject:
+        assert self.flat is not None
+        return self.flat
+
+    def _decide(self, event: ObjectEvent, *, may_wait: bool) -> Decision:
+        flat = self._flat
+        if not flat.is_tenants(event):
             return rules.WRONG_TENANT
-        if self.settings.ordering == "arrival":
-            return rules.decide(flat.state, event)
-        return ordering.decide(flat.state, flat.past, event, may_wait=may_wait)
+        if self._clocks is None:
+            return ordering.decide_by_table(flat.state, flat.memory, event, self.now)
+        return ordering.decide(
+            flat.state, flat.memory, event, self.now, self._clocks, may_wait=may_wait
+        )
 
-    def _carry_out(
-        self,
-        flat: PropertyObject,
-        event: ObjectEvent,
-        origin: Origin,
-        decision: Decision,
-        note: str,
-    ) -> None:
+    def _carry_out(self, event: ObjectEvent, origin: Origin, decision: Decision, note: str) -> None:
         step = self.add_step(event, origin, decision.outcome, decision.reason, note)
-        step.code, step.from_status = decision.code, flat.state.status
+        step.code, step.from_status = decision.code, self._flat.state.status
         step.cautions += decision.cautions
         if decision.state:
-            changes.move(flat, decision.state, step, self.now)
-        if self.settings.ordering == "arrival":
-            return
-        if decision.outcome is Outcome.WAITING:
+            self._move(decision.state, step)
+        elif decision.outcome is Outcome.WAITING:
             step.due_at = self.now + timedelta(seconds=self.settings.ordering_wait_s)
-            self.early_events.add_wait(Wait(event, decision.code, decision.reason, step.due_at, 0))
-        elif decision.outcome is not Outcome.DEAD_LETTERED:
-            flat.past.remember(event, self.now)
-        elif decision.code is ErrorCode.HOLD_MISMATCH:
-            self.early_events.letters.add(event)
+            self.early.add_wait(Wait(event, decision.code, decision.reason, step.due_at, 0))
+        elif decision.code is ErrorCode.HOLD_MISMATCH and self._clocks:
+            self.early.letters.add(event)
 
-    def _retry_early_events(
-        self, flat: PropertyObject, last_deal: UUID | None = None, *, with_letters: bool = False
-    ) -> None:
-        """Settle what can be settled, oldest first. Letters join in once a CRM release frees it."""
-        while self._early_events and (found := self._next_to_settle(flat, last_deal, with_letters)):
-            event, decision = found
-            if event.key in self.early_events.waits:
-                self._end_wait(flat, event, decision)
-            else:
-                self.early_events.letters.discard(event)
-                note = "its dead letter was closed by a later release"
-                self._carry_out(flat, event, Origin.LETTER, decision, note)
-            with_letters = with_letters or _frees(event, decision)
+    def _move(self, state: State, step: Step) -> None:
+        """Take the state by moves that the specification allows. `step` is the latest step."""
+        flat = self._flat
+        if ordering.passes_through_free(flat.state, state):
+            implied = Step(
+                entity_id=self.id,
+                origin=Origin.EDIT,
+                outcome=Outcome.IMPLIED,
+                reason=f"no move leads from {flat.state.status} to this {state.status} state",
+                event=step.event,
+                edit=step.edit,
+                deal_id=flat.state.hold_deal_id,
+            )
+            free = State(Status.FREE, state.changed_at, state.source)
+            flat.move(free, implied, new_id, self.now)
+            self.steps.insert(-1, implied)
+        flat.move(state, step, new_id, self.now)
+        if flat.hide_when_free and state.status is Status.FREE:
+            flat.hide_when_free = False
+            self.edit(
+                edits.hide(state, self.now), "Hide", "it was to be hidden when its hold ended"
+            )
 
-    def _next_to_settle(
-        self, flat: PropertyObject, last_deal: UUID | None, with_letters: bool
-    ) -> tuple[ObjectEvent, Decision] | None:
-        for event in self.early_events.worth_trying(flat, last_deal, with_letters=with_letters):
-            decision = self._decide(flat, event, may_wait=True)
-            refused_again = decision.code and event.key not in self.early_events.waits
-            if decision.outcome is not Outcome.WAITING and not refused_again:
-                return event, decision
-        return None
+    def _close_letter(self, event: ObjectEvent, decision: Decision, cause: str) -> None:
+        self.early.letters.discard(event)
+        self._carry_out(event, Origin.LETTER, decision, f"its dead letter was closed by {cause}")
 
-    def _end_waits(self, flat: PropertyObject, cleared: datetime) -> None:
-        due = [wait.event for wait in self.early_events.waits.values() if wait.due_at <= cleared]
-        for event in sorted(due, key=time_order):
-            if event.key in self.early_events.waits:
-                self._end_wait(flat, event, self._decide(flat, event, may_wait=False))
-                self._retry_early_events(flat)
+    def _end_waits(self, cleared: datetime) -> None:
+        due = [wait.event for wait in self.early.waits.values() if wait.due_at <= cleared]
+        for event in sorted(due, key=crm_order):
+            if event.key in self.early.waits:
+                self._end_wait(event, self._decide(event, may_wait=False))
+                self.settle_early_events(None)
 
-    def _end_wait(self, flat: PropertyObject, event: ObjectEvent, decision: Decision) -> None:
-        awaited = self.early_events.end_wait(event).reason.removeprefix(ordering.WAITING_FOR)
-        self._carry_out(flat, event, Origin.WAIT, decision, f"waited for {awaited}")
+    def _end_wait(self, event: ObjectEvent, decision: Decision) -> None:
+        awaited = self.early.end_wait(event).reason.removeprefix(ordering.WAITING_FOR)
+        self._carry_out(event, Origin.WAIT, decision, f"waited for {awaited}")
 
-    def _expire_hold(self, flat: PropertyObject, timer: datetime) -> None:
-        free = State(Status.FREE, self.now, Source.HOLD_EXPIRY)
+    def _expire_hold(self, timer: datetime) -> None:
+        flat = self._flat
         reason = f"the hold ran out at {timer.isoformat()}, and no release came"
-        self.steps.append(
-            changes.edit(flat, free, self.now, name="HoldExpiry", author=None, reason=reason)
-        )
-        self._retry_early_events(flat)
-
-
-def _frees(event: ObjectEvent, decision: Decision) -> bool:
-    return decision.state is not None and isinstance(event.payload, RELEASES)
+        flat.memory.swept = timer
+        self.edit(State(Status.FREE, self.now, Source.HOLD_EXPIRY), "HoldExpiry", reason)
+        if flat.state.status is Status.FREE and (hold := flat.memory.hold()):
+            self.edit(hold, "HoldExpiry", "the deal has reserved the object again since")
+        self.settle_early_events("the sweep")

@@ -6,14 +6,19 @@ only the few whose answer can have changed are tried.
 
 from bisect import bisect_left, insort
 from collections.abc import Iterator
+from datetime import datetime
 from heapq import merge
-from itertools import islice, takewhile
+from itertools import takewhile
 from uuid import UUID
 
-from actors.shard.entity import time_order
 from domain.crm_events import ObjectEvent
+from domain.ordering import rank
 from domain.property_object import PropertyObject
 from domain.steps import Wait
+
+
+def crm_order(event: ObjectEvent) -> tuple[datetime, int, int, str]:
+    return event.created_at, rank(event), *event.key
 
 
 class EventIndex:
@@ -27,27 +32,26 @@ class EventIndex:
         return len(self._all)
 
     def add(self, event: ObjectEvent) -> None:
-        insort(self._all, event, key=time_order)
-        insort(self._by_deal.setdefault(event.payload.deal_id, []), event, key=time_order)
+        insort(self._all, event, key=crm_order)
+        insort(self._by_deal.setdefault(event.payload.deal_id, []), event, key=crm_order)
 
     def discard(self, event: ObjectEvent) -> None:
         deal_id = event.payload.deal_id
         for events in (self._all, self._by_deal.get(deal_id, [])):
-            index = bisect_left(events, time_order(event), key=time_order)
+            index = bisect_left(events, crm_order(event), key=crm_order)
             if index < len(events) and events[index].key == event.key:
                 del events[index]
         if self._by_deal.get(deal_id) == []:
             del self._by_deal[deal_id]
 
     def worth_trying(self, flat: PropertyObject, last_deal: UUID | None) -> Iterator[ObjectEvent]:
-        """Any other event is a foreign deal's on a held object, and not stale: it still waits."""
-        mark, holder = flat.past.mark, flat.state.hold_deal_id
-        if holder is None:
-            yield from islice(self._all, 1)
-        if mark is not None:
-            yield from takewhile(lambda event: event.created_at < mark, self._all)
-        yield from self._by_deal.get(holder, ())
-        yield from self._by_deal.get(last_deal, ())
+        """Any other event is a foreign deal's, and newer than the hold: it still waits."""
+        if flat.state.hold_deal_id is None:
+            return iter(self._all)
+        newest = flat.memory.newest_start
+        older = takewhile(lambda event: event.created_at <= newest, self._all)
+        deals = {flat.state.hold_deal_id, flat.memory.previous, last_deal}
+        return iter(merge(older, *(self._by_deal.get(deal, ()) for deal in deals), key=crm_order))
 
 
 class EarlyEvents:
@@ -73,4 +77,4 @@ class EarlyEvents:
         waiting = self._waiting.worth_trying(flat, last_deal)
         if not with_letters:
             return waiting
-        return iter(merge(waiting, self.letters.worth_trying(flat, last_deal), key=time_order))
+        return iter(merge(waiting, self.letters.worth_trying(flat, last_deal), key=crm_order))

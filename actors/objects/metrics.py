@@ -5,13 +5,15 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from domain.outcomes import Caution, ErrorCode, Outcome
+from domain.state import Status
 from domain.steps import Origin, Step
 from infra import metrics
 from infra.telemetry import Telemetry
 
-_NOT_RESULTS = frozenset((Outcome.WAITING, Outcome.SKIPPED_DUPLICATE))
+_NOT_RESULTS = frozenset((Outcome.WAITING, Outcome.IMPLIED, Outcome.SKIPPED_DUPLICATE))
 _COUNTED_CAUTIONS = {
     Caution.OUT_OF_ORDER: metrics.OUT_OF_ORDER,
+    Caution.CLOCK_AHEAD: metrics.CLOCK_AHEAD,
     Caution.CONTRACT_VERSION: metrics.CONTRACT_MISMATCH,
 }
 
@@ -25,6 +27,8 @@ def count_results(telemetry: Telemetry, steps: Sequence[Step]) -> None:
         if metric := _COUNTED_CAUTIONS.get(caution):
             count(metric, times)
     for step in steps:
+        if step.edit == "HoldExpiry" and step.to_status is Status.FREE:
+            count(metrics.SWEEP_RELEASES, status=str(step.from_status))
         if step.retries:
             count(metrics.RETRIES, cause="not-found")
         if step.code and step.outcome is Outcome.DEAD_LETTERED and step.origin is not Origin.LETTER:

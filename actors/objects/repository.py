@@ -1,16 +1,19 @@
 """Loads and saves the chessboard consumer's actors."""
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from uuid import UUID
 
 from actors.objects.actor import ObjectActor
 from actors.objects.metrics import count_results, time_results
-from actors.shard.entity import Repository
+from actors.shard.entity import MAX_WAITS, EntitiesLockedError, Repository
 from domain.crm_events import CHESSBOARD
-from domain.outcomes import ErrorCode
-from domain.property_object import SYSTEM_USER_ID
+from domain.ordering import Clocks
+from domain.outcomes import ErrorCode, Outcome
+from domain.property_object import SYSTEM_USER_ID, PropertyObject
 from domain.steps import Step
+from infra.settings import Settings
 from infra.telemetry import Telemetry
 from persistence import letters, objects
 from persistence.database import Connection
@@ -19,34 +22,81 @@ from persistence.database import Connection
 class ObjectRepository(Repository[ObjectActor]):
     consumer = CHESSBOARD
 
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        lead, skew = settings.max_clock_lead_s, settings.clock_skew_s
+        clocks = Clocks(timedelta(seconds=lead), timedelta(seconds=skew))
+        self._clocks = clocks if settings.ordering == "event-time" else None
+
+    def actor(self, flat: PropertyObject) -> ObjectActor:
+        return ObjectActor(flat.id, flat, self.settings, self._clocks)
+
     async def load(self, connection: Connection, ids: Collection[UUID]) -> list[ObjectActor]:
-        found = await objects.load(connection, ids)
-        actors = {flat.id.int: ObjectActor(flat.id, flat, self.settings) for flat in found}
-        if self.settings.ordering == "event-time":
-            for event in await letters.open_events(
-                connection, CHESSBOARD, [flat.id for flat in found], ErrorCode.HOLD_MISMATCH
-            ):
-                actors[event.entity_id.int].early_events.letters.add(event)
-        unknown = (ObjectActor(id, None, self.settings) for id in ids if id.int not in actors)
-        return [*actors.values(), *unknown]
+        actors = [self.actor(flat) for flat in await objects.load(connection, ids)]
+        if len(actors) < len(ids):
+            found = {actor.id.int for actor in actors}
+            unknown = (each for each in ids if each.int not in found)
+            actors += [ObjectActor(each, None, self.settings, self._clocks) for each in unknown]
+        return actors
+
+    async def load_letters(self, connection: Connection, actors: Sequence[ObjectActor]) -> None:
+        await self.open_letters(connection, actors, ErrorCode.HOLD_MISMATCH)
+
+    async def open_letters(
+        self, connection: Connection, actors: Sequence[ObjectActor], code: ErrorCode | None
+    ) -> dict[int, list[letters.Open]]:
+        """By object. Each actor takes the mismatch letters among them, to try them by itself."""
+        by_id = {actor.id.int: actor for actor in actors if actor.flat}
+        found: defaultdict[int, list[letters.Open]] = defaultdict(list)
+        ids = [actor.id for actor in by_id.values()]
+        for letter in await letters.oldest_open(connection, self.consumer, ids, code, MAX_WAITS):
+            key = letter.event.entity_id.int
+            found[key].append(letter)
+            by_id[key].is_partial |= len(found[key]) == MAX_WAITS
+            if letter.code == ErrorCode.HOLD_MISMATCH and self._clocks:
+                by_id[key].early.letters.add(letter.event)
+        return found
 
     async def save(
         self, connection: Connection, actors: Sequence[ObjectActor]
     ) -> dict[UUID, UUID | None]:
-        flats = (actor.flat for actor in actors if actor.flat)
-        lost = await objects.save(connection, flats, SYSTEM_USER_ID)
-        # "Not found" has no version to check, and an import may have outdated it just the same.
-        if unknown := [actor.id for actor in actors if not actor.flat]:
-            lost |= {flat.id: SYSTEM_USER_ID for flat in await objects.load(connection, unknown)}
-        return lost
+        flats, unknown = [], []
+        for actor in actors:
+            if flat := actor.flat:
+                flat.is_unfinished = actor.is_partial and actor.has_settled
+                flats.append(flat)
+            else:
+                unknown.append(actor)
+        lost = await objects.save(connection, flats)
+        return lost | await self._imported_meanwhile(connection, unknown) if unknown else lost
+
+    async def locked(self, connection: Connection, ids: Collection[UUID]) -> set[UUID]:
+        return await objects.locked(connection, ids)
 
     async def changed_under_waits(self, connection: Connection, limit: int) -> list[UUID]:
-        return await objects.changed_under_waits(
-            connection, CHESSBOARD.name, ObjectActor.not_found, limit
-        )
+        return await objects.changed_under_waits(connection, CHESSBOARD.name, limit)
 
     def measure(
         self, telemetry: Telemetry, steps: Sequence[Step], duration_ms: float, now: datetime
     ) -> None:
         count_results(telemetry, steps)
         time_results(telemetry, steps, duration_ms, now)
+
+    @staticmethod
+    async def _imported_meanwhile(
+        connection: Connection, unknown: Sequence[ObjectActor]
+    ) -> dict[UUID, UUID | None]:
+        """An unknown object has no version to check, and an import may outdate it just the same.
+
+        An event that is left waiting is woken once the import commits. A dead letter would not be,
+        so none is written while an import is under way.
+        """
+        refused = [
+            actor.id
+            for actor in unknown
+            if any(step.outcome is Outcome.DEAD_LETTERED for step in actor.steps)
+        ]
+        if refused and not await objects.hold_off_imports(connection):
+            raise EntitiesLockedError(*refused)
+        found = await objects.load(connection, [actor.id for actor in unknown])
+        return {flat.id: SYSTEM_USER_ID for flat in found}

@@ -7,6 +7,7 @@ from uuid import UUID
 from msgspec import Struct
 
 from domain.contracts import Event
+from domain.edits import Author
 from domain.messages import Record
 
 
@@ -24,6 +25,7 @@ class Replay(Struct, frozen=True):
     """Try a dead letter's event again, though the inbox has it."""
 
     event: Event[Any]
+    author: Author | None = None
 
     @property
     def entity_id(self) -> UUID:
@@ -33,8 +35,22 @@ class Replay(Struct, frozen=True):
 Command: TypeAlias = Event[Any] | Wake | Replay
 
 
+class Progress(Struct, array_like=True):
+    """Where one of several ingests stands in event time. Times are in epoch seconds."""
+
+    seat: int
+    seats: int
+    times: list[float]
+    """Of the batch's records."""
+    mark: float
+    """The ingest has nothing older left for this shard. Infinite once it has caught up."""
+
+
 class Batch(Struct, array_like=True):
     """What crosses Ray, as MessagePack: pickling the same objects costs ten times as much."""
 
     records: list[Record] = []
     wakes: list[Wake] = []
+    generation: int = 0
+    """Changes whenever Postgres may have gone back in time, and so may use a version twice."""
+    progress: Progress | None = None

@@ -11,17 +11,25 @@ from uuid import UUID
 
 from actors.shard.commands import Wake
 from domain.contracts import Consumer, Event
+from domain.edits import Author
 from domain.outcomes import ErrorCode, Outcome
 from domain.steps import Origin, Step, Wait
 from infra.settings import Settings
 from infra.telemetry import Telemetry
 from persistence.database import Connection
 
+MAX_WAITS = 500
+"""How many of one entity's waiting events, and of its letters, a batch takes on."""
+
+
+class EntitiesLockedError(Exception):
+    """Another transaction is writing these entities, whose ids are the arguments."""
+
 
 class EntityActor(ABC):
     """Holds events back, with growing delays, until the entity that they need is known."""
 
-    __slots__ = ("_not_found_waits", "id", "now", "settings", "steps")
+    __slots__ = ("_deferred", "horizon", "id", "is_partial", "now", "settings", "steps")
 
     not_found: ClassVar[ErrorCode]
     noun: ClassVar[str]
@@ -32,7 +40,11 @@ class EntityActor(ABC):
     def __init__(self, entity_id: UUID, settings: Settings) -> None:
         self.id = entity_id
         self.settings = settings
-        self._not_found_waits: list[Wait] | None = None
+        self._deferred: list[Wait] | None = None
+        self.is_partial = False
+        """Whether Postgres has waiting events or letters of this entity that the actor lacks."""
+        self.horizon: datetime | None = None
+        """If it lacks waiting events, they are those from this time on."""
 
     @abstractmethod
     def is_ready_for(self, event: Event[Any]) -> bool:
@@ -48,41 +60,60 @@ class EntityActor(ABC):
         return True
 
     @property
+    def settles_in_time_order(self) -> bool:
+        """Whether it needs its oldest waiting events first, rather than those that are due."""
+        return False
+
+    @property
+    def has_settled(self) -> bool:
+        """Whether this batch did more than leave events waiting."""
+        return any(step.outcome is not Outcome.WAITING for step in self.steps)
+
+    def has_tried(self, event: Event[Any]) -> bool:
+        return any(step.event and step.event.key == event.key for step in self.steps)
+
+    @property
     def weight(self) -> int:
         """Its share of the shard's memory limit."""
-        return 1 + len(self._not_found_waits or ())
+        return 1 + len(self._deferred or ())
 
     def restore(self, wait: Wait) -> None:
         """Take back an event that was waiting in Postgres."""
-        if self._not_found_waits is None:
-            self._not_found_waits = []
-        self._not_found_waits.append(wait)
+        if self._deferred is None:
+            self._deferred = []
+        self._deferred.append(wait)
 
     def begin(self, now: datetime) -> None:
-        """Start a batch, with whatever has become possible since the actor was stored."""
         self.now = now
         self.steps = []
-        self._retry_not_found()
+
+    def resume(self) -> None:
+        """Do whatever has become possible since the actor was stored."""
+        self._handle_deferred()
 
     def receive(self, event: Event[Any]) -> None:
         if self.is_ready_for(event):
             self.handle(event, Origin.KAFKA, "")
-            self._retry_not_found()
+            self._handle_deferred()
         else:
             self._schedule_retry(event, Origin.KAFKA, retries=0)
 
-    def replay(self, event: Event[Any]) -> None:
+    def replay(self, event: Event[Any], author: Author | None) -> None:
         """A person is waiting for the result, so a replayed event never waits."""
-        if any(step.event and step.event.key == event.key for step in self.steps):
+        if self.has_tried(event):
             return  # The release that was replayed before it has already closed its letter.
+        first = len(self.steps)
         if self.is_ready_for(event):
             self.handle(event, Origin.LETTER, "replayed by an operator")
-            self._retry_not_found()
+            self._handle_deferred()
         else:
             self._give_up(event, Origin.LETTER, retries=0)
+        if author:
+            step = next(each for each in self.steps[first:] if each.origin is Origin.LETTER)
+            step.author, step.login = author.name, author.login
 
     def wake(self, wake: Wake) -> None:
-        waits, self._not_found_waits = self._not_found_waits or [], None
+        waits, self._deferred = self._deferred or [], None
         for wait in waits:
             if wake.cleared and wait.due_at <= wake.cleared:
                 self._schedule_retry(wait.event, Origin.WAIT, wait.retries + 1)
@@ -104,13 +135,14 @@ class EntityActor(ABC):
         self.steps.append(step)
         return step
 
-    def _retry_not_found(self) -> None:
-        if not self._not_found_waits:
+    def _handle_deferred(self) -> None:
+        if not self._deferred:
             return
-        waits, self._not_found_waits = self._not_found_waits, None
+        waits, self._deferred = self._deferred, None
         for wait in sorted(waits, key=lambda wait: time_order(wait.event)):
             if self.is_ready_for(wait.event):
-                self.handle(wait.event, Origin.WAIT, f"waited for the {self.noun} to be known")
+                awaited = f"the {self.noun} to be known" if wait.code else "its turn"
+                self.handle(wait.event, Origin.WAIT, f"waited for {awaited}")
             else:
                 self.restore(wait)
 
@@ -148,6 +180,13 @@ class Repository(ABC, Generic[A]):
     @abstractmethod
     async def load(self, connection: Connection, ids: Collection[UUID]) -> list[A]:
         """One actor per id, whether or not it has a row. The shard restores its waiting events."""
+
+    async def load_letters(self, connection: Connection, actors: Sequence[A]) -> None:
+        """Give the actors those of their open letters that they try again by themselves."""
+
+    async def locked(self, connection: Connection, ids: Collection[UUID]) -> set[UUID]:
+        """Those whose row another transaction holds, if anything but a shard can hold one."""
+        return set()
 
     @abstractmethod
     async def save(self, connection: Connection, actors: Sequence[A]) -> dict[UUID, UUID | None]:

@@ -74,7 +74,7 @@ class BatchReport:
             consumed = line.copy()
             consumed["Source"] = f"{record.topic}/{record.partition}@{record.offset}"
             if event:
-                consumed["CorrelationId"] = event.correlation_id
+                consumed["CorrelationId"] = event.logged_correlation_id
                 consumed |= event.payload.log_fields()
             lines.append(consumed)
         level = _level(step)

@@ -1,29 +1,53 @@
-"""Seeing a batch through: what to retry, and what to give up on as a dead letter."""
+"""Seeing a batch through: what is tried again, what is set aside, and what is given up on."""
 
+import traceback
 from collections import Counter
-from collections.abc import Awaitable, Callable
-from typing import TypeAlias
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Any, NamedTuple, TypeAlias
 from uuid import UUID
 
-from actors.shard.commands import Command, Replay, Wake
-from domain.contracts import Consumer
-from domain.envelope import InvalidEventError
-from domain.letters import fingerprint
+from actors.shard.commands import Command, Wake
+from actors.shard.entity import MAX_WAITS, EntitiesLockedError, Repository
+from actors.shard.report import BatchReport
+from actors.shard.set_aside import SetAside
+from actors.shard.unit_of_work import Conflicts
 from domain.outcomes import ErrorCode, Outcome
 from domain.property_object import SYSTEM_USER_ID
-from domain.steps import Origin, Step, duplicate, refusal
+from domain.steps import Step, Wait
 from infra.metrics import RETRIES
 from infra.telemetry import Telemetry
-from persistence import inbox, journal, letters
-from persistence.database import BAD_DATA, UNREACHABLE, Database
+from persistence import inbox, waiting
+from persistence.database import BAD_DATA, LOCKED, TOO_SLOW, UNREACHABLE, Database
 
 MAX_CONFLICTS = 3
+MAX_FAILING_ENTITIES = 10
+"""When the events of this many entities fail and none is applied, the fault is not theirs."""
 
-_BUGS = (ArithmeticError, AssertionError, InvalidEventError, LookupError, TypeError, ValueError)
+_MAX_LOCK_TIMEOUTS = 10
+_MAX_COMMANDS = 100_000
+
+Process: TypeAlias = Callable[[list[Command], Sequence[Wait] | None], Awaitable[Conflicts]]
 
 
-Conflicts: TypeAlias = dict[UUID, UUID | None]
-"""The entities that lost the version check, each with the user who won it."""
+class EveryEventFailsError(Exception):
+    """Raised as an infrastructure fault is, so the topics are paused and not dead-lettered."""
+
+
+class Failure(NamedTuple):
+    cause: Command | waiting.Row
+    error: Exception
+
+
+class Troubles:
+    """What one shard's batches have taught it."""
+
+    def __init__(self) -> None:
+        self.locked: set[UUID] = set()
+        """The entities whose rows another session held when they were last tried."""
+        self.failing: set[object] = set()
+        """The entities whose events have failed since an event was last applied."""
+        self.max_commands = _MAX_COMMANDS
+        """How many fit in one transaction's time."""
 
 
 class Retries:
@@ -31,51 +55,120 @@ class Retries:
 
     def __init__(
         self,
-        consumer: Consumer,
-        process: Callable[[list[Command]], Awaitable[Conflicts]],
-        report: Callable[[list[Step]], None],
+        repository: Repository[Any],
+        process: Process,
+        report: BatchReport,
+        troubles: Troubles,
         database: Database,
         telemetry: Telemetry,
     ) -> None:
-        self._consumer = consumer
+        self._repository = repository
         self._process = process
         self._report = report
+        self._troubles = troubles
         self._database = database
         self._telemetry = telemetry
+        self._set_aside = SetAside(repository.consumer, database, report)
         self._conflicts: Counter[UUID] = Counter()
+        self._failures: list[Failure] = []
 
-    async def run(self, commands: list[Command]) -> None:
-        """Attempt the commands until each has committed or has been dead-lettered."""
+    async def run(self, commands: list[Command], invalid: list[Step]) -> None:
+        """Return once each command is stored: as its result, as a wait or as a dead letter."""
+        if suspects := self._troubles.locked and self._troubles.locked & _entities(commands):
+            commands = await self._without_locked(commands, suspects)
+        start = 0
+        while some := commands[start : start + self._troubles.max_commands]:
+            await self._attempt(some)
+            start += len(some)
+            self._troubles.max_commands += 1 + self._troubles.max_commands // 50
+        self._troubles.max_commands = min(self._troubles.max_commands, _MAX_COMMANDS)
+        self._refuse_if_all_fail(invalid)
+        for cause, error in self._failures:
+            # The type alone: the error's text may quote the event.
+            reason = f"processing it raised {type(error).__name__}"
+            await self._give_up(cause, ErrorCode.UNPROCESSABLE, reason)
+        await self._set_aside.as_invalid(invalid)
+
+    async def _attempt(self, commands: list[Command], waits: Sequence[Wait] | None = None) -> None:
+        """With `waits`, the one command runs with no others, and its own error is raised."""
+        lock_timeouts = 0
         while commands:
             try:
-                lost = await self._process(commands)
+                lost = await self._process(commands, waits)
             except inbox.AlreadyMarkedError:
                 continue
-            except Exception as error:
-                if not _is_poison(error):
+            except EntitiesLockedError as error:
+                commands = await self._park(commands, set(error.args))
+                continue
+            except LOCKED:
+                if (lock_timeouts := lock_timeouts + 1) > _MAX_LOCK_TIMEOUTS:
                     raise
-                await self._isolate(commands, error)
+                commands = await self._without_locked(commands, _entities(commands))
+                continue
+            except TOO_SLOW:
+                if len(commands) == 1:
+                    raise
+                self._troubles.max_commands = len(commands) // 2
+                await self._halve(commands)
+                return
+            except Exception as error:
+                if waits is not None or not is_poison(error):
+                    raise
+                await (self._halve(commands) if commands[1:] else self._isolate(commands[0]))
                 return
             commands = [each for each in commands if lost and each.entity_id in lost]
             for entity_id, winner in lost.items():
                 await self._count_conflict(entity_id, winner, commands)
 
-    async def store_invalid(self, refusals: list[Step]) -> None:
-        """The inbox cannot know a message that has no id, so its letter shows a redelivery."""
-        if not refusals:
+    async def _halve(self, commands: list[Command]) -> None:
+        middle = len(commands) // 2
+        await self._attempt(commands[:middle])
+        await self._attempt(commands[middle:])
+
+    async def _isolate(self, command: Command) -> None:
+        """The fault may be the command's, or that of an event which waits for its entity."""
+        consumer = self._repository.consumer
+        await self._alone(command, command, lambda: [])
+        async with self._database.connection() as connection:
+            ids = [command.entity_id]
+            rows = await waiting.first(connection, consumer.name, ids, MAX_WAITS, by_time=True)
+        wake = Wake(command.entity_id, command.cleared if isinstance(command, Wake) else None)
+        for row in rows:
+            await self._alone(row, wake, lambda row=row: [row.read(consumer)])  # type: ignore[misc]
+
+    async def _alone(
+        self, cause: Command | waiting.Row, command: Command, waits: Callable[[], list[Wait]]
+    ) -> None:
+        try:
+            await self._attempt([command], waits())
+        except Exception as error:
+            if not is_poison(error):
+                raise
+            self._failures.append(Failure(cause, error))
+
+    def _refuse_if_all_fail(self, invalid: list[Step]) -> None:
+        failing = self._troubles.failing
+        if self._failures:
+            log_bug(self._telemetry, self._failures[0].error)
+        if any(step.outcome is Outcome.APPLIED for step in self._report.steps):
+            failing.clear()
             return
-        arrived = {
-            fingerprint(step.invalid_record): step
-            for step in refusals
-            if step.invalid_record and step.origin is Origin.KAFKA
-        }
-        async with self._database.transaction() as connection:
-            for key in await letters.ids_by_fingerprint(
-                connection, self._consumer.name, [*arrived]
-            ):
-                arrived[key].outcome, arrived[key].code = Outcome.SKIPPED_DUPLICATE, None
-            await journal.write(connection, self._consumer, refusals)
-        self._report(refusals)
+        unread = {step.entity_id for step in invalid if step.code is ErrorCode.UNPROCESSABLE}
+        if failed := unread | {cause.entity_id for cause, _ in self._failures}:
+            failing |= failed
+            if len(failing) >= MAX_FAILING_ENTITIES:
+                raise EveryEventFailsError("no event can be processed; see the log's `bug` lines")
+
+    async def _without_locked(self, commands: list[Command], suspects: set[UUID]) -> list[Command]:
+        async with self._database.connection() as connection:
+            locked = await self._repository.locked(connection, suspects)
+        self._troubles.locked = (self._troubles.locked - suspects) | locked
+        return await self._park(commands, locked)
+
+    async def _park(self, commands: list[Command], locked: set[UUID]) -> list[Command]:
+        """Store the locked entities' events to wait, and give the other commands."""
+        await self._set_aside.as_waiting([c for c in commands if c.entity_id in locked])
+        return [each for each in commands if each.entity_id not in locked]
 
     async def _count_conflict(
         self, entity_id: UUID, winner: UUID | None, commands: list[Command]
@@ -91,35 +184,26 @@ class Retries:
             reason = f"another writer changed it during each of {MAX_CONFLICTS} attempts"
             await self._give_up(commands.pop(first), ErrorCode.VERSION_CONFLICT, reason)
 
-    async def _isolate(self, commands: list[Command], error: Exception) -> None:
-        """Halve the batch until the command that cannot be processed is alone."""
-        if middle := len(commands) // 2:
-            await self.run(commands[:middle])
-            await self.run(commands[middle:])
+    async def _give_up(self, cause: Command | waiting.Row, code: ErrorCode, reason: str) -> None:
+        if isinstance(cause, Wake):
+            self._telemetry.log("error", "wake-failed", EntityId=cause.entity_id, Reason=reason)
+        elif isinstance(cause, waiting.Row):
+            await self._set_aside.wait_as_letter(cause, code, reason)
         else:
-            # The type alone: the error's text may quote the event.
-            reason = f"processing it raised {type(error).__name__}"
-            await self._give_up(commands[0], ErrorCode.UNPROCESSABLE, reason)
-
-    async def _give_up(self, command: Command, code: ErrorCode, reason: str) -> None:
-        if isinstance(command, Wake):
-            # Its events stay in Postgres, and the supervisor will ask again.
-            self._telemetry.log("error", "wake-failed", EntityId=command.entity_id, Reason=reason)
-            return
-        event = command.event if isinstance(command, Replay) else command
-        origin = Origin.LETTER if isinstance(command, Replay) else Origin.KAFKA
-        step = refusal(event.entity_id, origin, code, reason)
-        step.event, step.deal_id = event, event.payload.deal_id
-        async with self._database.transaction() as connection:
-            seen = await inbox.seen(connection, self._consumer.name, [event])
-            if seen and origin is Origin.KAFKA:
-                step = duplicate(event)
-            await journal.write(connection, self._consumer, [step])
-        self._report([step])
+            await self._set_aside.as_letter(cause, code, reason)
 
 
-def _is_poison(error: Exception) -> bool:
-    """Whether the data is at fault. Anything unknown counts as infrastructure and is retried."""
-    if isinstance(error, UNREACHABLE):
-        return isinstance(error, BAD_DATA)
-    return isinstance(error, _BUGS)
+def _entities(commands: list[Command]) -> set[UUID]:
+    return {each.entity_id for each in commands}
+
+
+def is_poison(error: Exception) -> bool:
+    """Whether the data or our code is at fault, rather than a server or the network."""
+    return isinstance(error, BAD_DATA) or not isinstance(error, UNREACHABLE)
+
+
+def log_bug(telemetry: Telemetry, error: Exception) -> None:
+    """Where it was raised, without its text or any variable: those may quote an event."""
+    frames = traceback.extract_tb(error.__traceback__)
+    where = [f"{frame.filename}:{frame.lineno} in {frame.name}" for frame in frames]
+    telemetry.log("error", "bug", Error=type(error).__name__, Traceback=where)

@@ -4,32 +4,40 @@ It holds nothing that Postgres lacks, and any shard can take any entity.
 """
 
 import asyncio
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Callable, Sequence
 from datetime import timedelta
 from functools import partial
-from typing import Generic, NoReturn
+from typing import Any, Generic, NoReturn
 
 import msgspec
 
 from actors.shard.cache import ActorCache
-from actors.shard.commands import Batch, Command, Replay
+from actors.shard.commands import Batch, Command, Replay, Wake
 from actors.shard.entity import A, Repository
 from actors.shard.report import BatchReport
-from actors.shard.retries import Conflicts, Retries
+from actors.shard.retries import Retries, Troubles, log_bug
 from actors.shard.tracing import Spans
-from actors.shard.unit_of_work import UnitOfWork
+from actors.shard.unit_of_work import Conflicts, UnitOfWork
+from domain.contracts import Event
+from domain.edits import Author
 from domain.envelope import InvalidEventError
 from domain.messages import Record
 from domain.outcomes import ErrorCode
-from domain.steps import Origin, Step, refusal
+from domain.steps import Origin, Step, Wait, refusal
 from infra import otlp
 from infra.clock import Clock, utc_now
+from infra.layouts import reading
 from infra.loops import describe, repeat
 from infra.metrics import LIVE_OBJECTS
 from infra.telemetry import Telemetry
-from persistence.database import Database
+from persistence.database import BATCH_SESSION, Database
 
 _BATCH = msgspec.msgpack.Decoder(Batch)
+_GENERATIONS_KEPT = 256
+_STATEMENT_TIMEOUT_S = 2.5
+# A shard must not stand behind one row for long: that entity's events are set aside instead.
+_SESSION = BATCH_SESSION | {"lock_timeout": "250"}
 
 
 class Shard(Generic[A]):
@@ -38,11 +46,15 @@ class Shard(Generic[A]):
     ) -> None:
         settings = repository.settings
         self._repository = repository
-        self._consumer = repository.consumer
+        self._consumer = reading(repository.consumer, settings)
         self._telemetry = telemetry
         self._clock = clock
         self._cache: ActorCache[A] = ActorCache(settings.max_live_objects)
-        self._database = Database.for_batches(settings, telemetry.actor)
+        self._database = Database(
+            settings, telemetry.actor, timeout_s=_STATEMENT_TIMEOUT_S, session=_SESSION
+        )
+        self._troubles = Troubles()
+        self._generations: deque[int] = deque(maxlen=_GENERATIONS_KEPT)
         self._turn = asyncio.Lock()
         provider = otlp.tracer_provider()
         self._spans = Spans(provider, repository.consumer, telemetry.actor) if provider else None
@@ -50,55 +62,70 @@ class Shard(Generic[A]):
     async def handle(self, batch: bytes) -> str | None:
         """None once every record is durable; else the infrastructure fault, for a later retry."""
         work = _BATCH.decode(batch)
-        commands, invalid = self._read(work.records, Origin.KAFKA)
-        try:
-            await self._run([*commands, *work.wakes], invalid)
-        except Exception as error:
-            return describe(error)
-        return None
+        if work.generation and work.generation not in self._generations:
+            async with self._turn:
+                self._generations.append(work.generation)
+                self._cache.clear()
+        return await self._handle(work.records, work.wakes)
 
     async def replay(
-        self, records: Sequence[Record], *, dry_run: bool = False, unread: Sequence[Record] = ()
+        self,
+        records: Sequence[Record],
+        *,
+        dry_run: bool = False,
+        unread: Sequence[Record] = (),
+        author: Author | None = None,
     ) -> list[Step]:
         """Try the records of open dead letters again, in the given order.
 
         `unread` are those that were stored as invalid. One that decodes now is a new arrival: the
         inbox never saw it. Its old letter is left for the caller to close.
         """
-        replays, invalid = self._read(records, Origin.LETTER)
-        commands = [
-            each.event if isinstance(each, Replay) and each.event.record in unread else each
-            for each in replays
-        ]
+        commands: list[Command] = []
+        invalid: list[Step] = []
+        for record in records:
+            is_new = record in unread
+            read = self._consumer.read if is_new else self._consumer.reread
+            for event in self._read([record], read, Origin.LETTER, invalid):
+                commands.append(event if is_new else Replay(event, author))
         if not dry_run:
             return await self._run(commands, invalid)
         async with self._turn:
-            work = self._unit_of_work(commands)
+            work = UnitOfWork(commands, self._repository, self._cache, self._database)
             await work.load()
             return invalid + work.decide(self._clock())
 
-    async def _process(self, commands: list[Command], report: BatchReport) -> Conflicts:
+    async def _handle(self, records: Sequence[Record], wakes: Sequence[Wake] = ()) -> str | None:
+        invalid: list[Step] = []
+        events = self._read(records, self._consumer.read, Origin.KAFKA, invalid)
+        try:
+            await self._run([*events, *wakes], invalid)
+        except Exception as error:
+            return describe(error)
+        return None
+
+    async def _run(self, commands: list[Command], invalid: list[Step]) -> list[Step]:
+        report = BatchReport(self._repository, self._telemetry, self._spans, self._clock)
+        process = partial(self._process, report)
+        retries = Retries(
+            self._repository, process, report, self._troubles, self._database, self._telemetry
+        )
+        async with self._turn:
+            report.processing()
+            await retries.run(commands, invalid)
+        return report.steps
+
+    async def _process(
+        self, report: BatchReport, commands: list[Command], only_waits: Sequence[Wait] | None
+    ) -> Conflicts:
         """A batch's life."""
-        work = self._unit_of_work(commands)
+        work = UnitOfWork(commands, self._repository, self._cache, self._database, only_waits)
         await work.load()
         work.decide(self._clock())
         report.storing()
         steps, conflicts = await work.store()
         report.committed(steps)
         return conflicts
-
-    async def _run(self, commands: list[Command], invalid: list[Step]) -> list[Step]:
-        """Process the commands until each is stored, as its result or as a dead letter."""
-        report = BatchReport(self._repository, self._telemetry, self._spans, self._clock)
-        process = partial(self._process, report=report)
-        retries = Retries(
-            self._consumer, process, report.committed, self._database, self._telemetry
-        )
-        async with self._turn:
-            report.processing()
-            await retries.run(commands)
-            await retries.store_invalid(invalid)
-        return report.steps
 
     async def ping(self) -> None:
         """Answers as long as the process is alive and not frozen."""
@@ -123,19 +150,25 @@ class Shard(Generic[A]):
         if self._spans:
             self._spans.close()
 
-    def _read(self, records: Sequence[Record], origin: Origin) -> tuple[list[Command], list[Step]]:
-        commands: list[Command] = []
-        invalid: list[Step] = []
+    def _read(
+        self,
+        records: Sequence[Record],
+        read: Callable[[Record], Event[Any]],
+        origin: Origin,
+        invalid: list[Step],
+    ) -> list[Event[Any]]:
+        """The records that are events. A refusal of each other one is added to `invalid`."""
+        events = []
         for record in records:
             try:
-                event = self._consumer.read(record)
-                commands.append(event if origin is Origin.KAFKA else Replay(event))
+                events.append(read(record))
+                continue
             except InvalidEventError as error:
-                entity_id = self._consumer.entity_of(record.value)
-                step = refusal(entity_id, origin, ErrorCode.INVALID, str(error))
-                step.invalid_record = record
-                invalid.append(step)
-        return commands, invalid
-
-    def _unit_of_work(self, commands: list[Command]) -> UnitOfWork[A]:
-        return UnitOfWork(commands, self._repository, self._cache, self._database)
+                code, reason = ErrorCode.INVALID, str(error)
+            except Exception as error:
+                code, reason = ErrorCode.UNPROCESSABLE, f"reading it raised {type(error).__name__}"
+                log_bug(self._telemetry, error)
+            step = refusal(self._consumer.address(record)[0], origin, code, reason)
+            step.invalid_record = record
+            invalid.append(step)
+        return events

@@ -93,12 +93,10 @@ class Spans:
             "from_status": step.from_status,
             "to_status": step.to_status,
             "error_code": step.code,
+            **(step.event.payload.span_fields() if step.event else {}),
         }
         return {f"chessboard.{name}": str(value) for name, value in fields.items() if value}
 
 
 def _parent(record: Record) -> Context:
-    for name, value in record.headers:
-        if name == "traceparent" and value:
-            return _W3C.extract({name: value.decode("latin-1")})
-    return Context()
+    return _W3C.extract({name: value.decode("latin-1") for name, value in record.headers if value})

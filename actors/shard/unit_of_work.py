@@ -1,18 +1,22 @@
 """The steps of one attempt at a batch. `Shard._process` calls them in order."""
 
+from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Generic
+from typing import Any, Generic, TypeAlias
 from uuid import UUID
 
 from actors.shard.cache import ActorCache
 from actors.shard.commands import Command, Replay, Wake
-from actors.shard.entity import A, Repository
-from domain.contracts import Event
+from actors.shard.entity import MAX_WAITS, A, EntityActor, Repository
+from domain.contracts import Consumer, Event
 from domain.letters import fingerprint
-from domain.steps import Step, duplicate
+from domain.steps import Step, Wait, duplicate
 from persistence import inbox, journal, letters, waiting
-from persistence.database import Database
+from persistence.database import Connection, Database
+
+Conflicts: TypeAlias = dict[UUID, UUID | None]
+"""The entities that lost the version check, each with the user who won it."""
 
 
 class UnitOfWork(Generic[A]):
@@ -22,48 +26,56 @@ class UnitOfWork(Generic[A]):
         repository: Repository[A],
         cache: ActorCache[A],
         database: Database,
+        only_waits: Sequence[Wait] | None = None,
     ) -> None:
+        """With `only_waits`, the actors get no other waiting event, and no letter."""
         self._commands = commands
         self._repository = repository
         self._consumer = repository.consumer
         self._cache = cache
         self._database = database
+        self._only_waits = only_waits
         self._actors: dict[int, A] = {}
+        self._events = [each for each in commands if isinstance(each, Event)]
         self._woken = {each.entity_id.int for each in commands if isinstance(each, Wake)}
-        self._seen: set[tuple[int, str]] = set()
+        self._seen: dict[tuple[int, str], int | None] = {}
         self._open_letters: set[str] = set()
         self._duplicates: list[Step] = []
 
     async def load(self) -> None:
         """Take each entity's actor from the cache or Postgres, and see which events are new."""
-        await self._load_actors()
-        # Read after the versions: whoever settles one of these later also raises a version.
-        events = [each for each in self._commands if isinstance(each, Event)]
         replays = [fingerprint(each.event) for each in self._commands if isinstance(each, Replay)]
         async with self._database.connection() as connection:
-            self._seen = await inbox.seen(connection, self._consumer.name, events)
+            await self._load_actors(connection)
+            # Read after the versions: whoever settles one of these later also raises a version.
+            self._seen = await inbox.seen(connection, self._consumer.name, self._events)
             self._open_letters = await letters.still_open(connection, self._consumer.name, replays)
 
     def decide(self, now: datetime) -> list[Step]:
         """Run the commands in memory, and give the steps that `store` would write."""
-        for actor in self._actors.values():
+        actors, seen = self._actors, self._seen
+        for actor in actors.values():
             actor.begin(now)
+            actor.resume()
+        arrived: dict[tuple[int, str], Event[Any]] = {}
         for command in self._commands:
-            actor = self._actors[command.entity_id.int]
+            actor = actors[command.entity_id.int]
             if isinstance(command, Wake):
                 actor.wake(command)
             elif isinstance(command, Replay):
                 if fingerprint(command.event) in self._open_letters:
-                    actor.replay(command.event)
-            elif (key := command.key) in self._seen:
-                self._duplicates.append(duplicate(command))
+                    actor.replay(command.event, command.author)
+            elif (key := command.key) in seen or key in arrived:
+                known = seen[key] if key in seen else inbox.digest(arrived[key])
+                is_same = known in (None, inbox.digest(command))
+                self._duplicates.append(duplicate(command, is_same=is_same))
             else:
-                self._seen.add(key)
+                arrived[key] = command
                 actor.receive(command)
-        return [step for actor in self._actors.values() for step in actor.steps] + self._duplicates
+        return [step for actor in actors.values() for step in actor.steps] + self._duplicates
 
-    async def store(self) -> tuple[list[Step], dict[UUID, UUID | None]]:
-        """Give the stored steps, and the entities that lost the version check, with the winner."""
+    async def store(self) -> tuple[list[Step], Conflicts]:
+        """Commit the steps of the entities that pass the version check, and give those steps."""
         # Skips and refusals are saved too: they were decided on a state that may be outdated.
         touched = [
             actor for key, actor in self._actors.items() if actor.steps or key in self._woken
@@ -75,25 +87,47 @@ class UnitOfWork(Generic[A]):
             steps = [step for actor in self._actors.values() for step in actor.steps]
             steps += [step for step in self._duplicates if step.entity_id not in lost]
             await journal.write(connection, self._consumer, steps)
-        for actor in self._actors.values():
-            if actor.is_stored:
+        if self._only_waits is None:
+            for actor in self._actors.values():
                 self._cache.put(actor)
         return steps, lost
 
-    async def _load_actors(self) -> None:
+    async def _load_actors(self, connection: Connection) -> None:
         missing: list[UUID] = []
         for key, entity_id in {c.entity_id.int: c.entity_id for c in self._commands}.items():
-            actor = self._cache.take(entity_id)
-            if actor is None or key in self._woken:
+            actor = self._cache.take(key)
+            if actor is None or key in self._woken or self._only_waits is not None:
                 missing.append(entity_id)
             else:
                 self._actors[key] = actor
         if not missing:
             return
-        async with self._database.connection() as connection:
-            loaded = await self._repository.load(connection, missing)
-            self._actors.update({actor.id.int: actor for actor in loaded})
-            # An unknown entity is loaded for every batch, and a new event needs none of its waits.
-            with_waits = [a.id for a in loaded if a.is_stored or a.id.int in self._woken]
-            for wait in await waiting.load(connection, self._consumer, with_waits):
+        loaded = await self._repository.load(connection, missing)
+        self._actors.update({actor.id.int: actor for actor in loaded})
+        if self._only_waits is not None:
+            for wait in self._only_waits:
                 self._actors[wait.event.entity_id.int].restore(wait)
+            return
+        pending = await waiting.with_pending_events(connection, self._consumer.name, missing)
+        # An unknown entity is loaded for every batch, and a new event needs none of its waits.
+        actors = [self._actors[each.int] for each in pending]
+        if actors := [each for each in actors if each.is_stored or each.id.int in self._woken]:
+            await restore_waits(connection, self._consumer, actors)
+            await self._repository.load_letters(connection, actors)
+
+
+async def restore_waits(
+    connection: Connection, consumer: Consumer, actors: Sequence[EntityActor]
+) -> None:
+    """Give each actor a window of its waiting events."""
+    by_id = {actor.id.int: actor for actor in actors}
+    counts: Counter[int] = Counter()
+    for by_time in {actor.settles_in_time_order for actor in actors}:
+        ids = [actor.id for actor in actors if actor.settles_in_time_order is by_time]
+        for row in await waiting.first(connection, consumer.name, ids, MAX_WAITS, by_time=by_time):
+            actor = by_id[row.entity_id.int]
+            actor.restore(wait := row.read(consumer))
+            counts[actor.id.int] += 1
+            if counts[actor.id.int] == MAX_WAITS:
+                actor.is_partial = True
+                actor.horizon = wait.event.created_at if by_time else None

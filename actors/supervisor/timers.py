@@ -1,5 +1,6 @@
 """One consumer's work that time or an outside change triggers. The owning shard carries it out."""
 
+import asyncio
 from typing import Any
 
 from actors.shard.commands import Wake
@@ -14,7 +15,8 @@ from infra.telemetry import Telemetry
 from persistence import waiting
 from persistence.database import Database
 
-_TICK_S = 0.2
+_TICK_S = 0.05
+_IDLE_S = 0.4
 _MAX_WAKES = 20_000
 
 
@@ -29,7 +31,8 @@ class Timers:
         self._telemetry = telemetry
         self._clock = clock
         self._barrier = Barrier(repository.consumer, repository.settings, telemetry, clock)
-        self._database = Database(repository.settings, f"timers {self._name}", timeout_s=15)
+        self._database = Database(repository.settings, f"timers {self._name}", timeout_s=3)
+        self._sweep_database = Database(repository.settings, "sweep", timeout_s=60)
 
     async def run(self) -> None:
         name, telemetry = self._name, self._telemetry
@@ -39,19 +42,23 @@ class Timers:
             repeat(f"{name} waits", self.wake_waits, telemetry, every_s=_TICK_S, rest_ratio=2),
         ]
         if self._repository.consumer is CHESSBOARD:
-            sweep = Sweep(self._settings, self._database, self._barrier, self._shards, self._clock)
+            sweep = Sweep(
+                self._settings, self._sweep_database, self._barrier, self._shards, self._clock
+            )
             every_s = self._settings.sweep_interval_s
             loops.append(repeat("sweep", sweep.run_once, telemetry, every_s=every_s))
         try:
             await until_one_ends(*loops)
         finally:
             self._database.close()
+            self._sweep_database.close()
             self._shards.close()
 
     async def wake_waits(self) -> None:
         cleared = self._barrier.cleared
         async with self._database.connection() as connection:
             ids = set(await self._repository.changed_under_waits(connection, _MAX_WAKES))
-            if cleared:
-                ids.update(await waiting.due(connection, self._name, cleared, _MAX_WAKES))
+            ids.update(await waiting.due(connection, self._name, cleared, _MAX_WAKES))
         await self._shards.wake(Wake(entity_id, cleared) for entity_id in ids)
+        if not ids:
+            await asyncio.sleep(_IDLE_S)

@@ -81,6 +81,9 @@ def _for_object(letter: Letter) -> tuple[str, tuple[str, ...]] | None:
     """For the causes whose repair depends on what the object is now."""
     flat, status = letter.property_object_id, letter.object_status
     by_state = ErrorCode.HOLD_MISMATCH, ErrorCode.INVALID_STATUS_TRANSITION, ErrorCode.NOT_FOUND
+    if status is None and flat and letter.error_code == ErrorCode.NOT_FOUND:
+        text = "The object was never imported: import it, which replays all its letters."
+        return text, ("objects import FILE", *_REPLAY)
     if status is None or letter.error_code not in by_state:
         return None
     if letter.hold_deal_id not in (None, letter.deal_id):

@@ -19,9 +19,11 @@ from domain.envelope import InvalidEventError
 from domain.letters import fingerprint
 from domain.steps import Origin, Step
 from infra.errors import UserError
+from infra.layouts import reading
 from infra.settings import Settings
 from infra.telemetry import Telemetry
 from ops.dlq.results import Result, of_step, unchanged
+from ops.editor import Editor
 from persistence import letter_repairs, letter_views, letters
 from persistence.database import Database
 from persistence.letter_repairs import Stub
@@ -44,6 +46,7 @@ async def replay(
     *,
     dry_run: bool = False,
     per_second: float | None = None,
+    editor: Editor | None = None,
 ) -> AsyncIterator[list[Result]]:
     """Each batch's results. A replayed release can settle more letters of its object, chosen or
     not, so a letter may appear twice: its later result stands.
@@ -56,7 +59,9 @@ async def replay(
     not_before = 0.0
     for name in sorted({stub.consumer for stub in stubs}):
         own = [stub for stub in stubs if stub.consumer == name]
-        with closing(_Replayer(repository_of(name)(settings), database, dry_run)) as replayer:
+        with closing(
+            _Replayer(repository_of(name)(settings), database, dry_run, editor)
+        ) as replayer:
             for batch in _batches(await replayer.in_order(own), size, whole_entities=dry_run):
                 await asyncio.sleep(not_before - time.monotonic())
                 if per_second:
@@ -65,8 +70,11 @@ async def replay(
 
 
 class _Replayer:
-    def __init__(self, repository: Repository[Any], database: Database, dry_run: bool) -> None:
-        self._consumer = repository.consumer
+    def __init__(
+        self, repository: Repository[Any], database: Database, dry_run: bool, editor: Editor | None
+    ) -> None:
+        self._consumer = reading(repository.consumer, repository.settings)
+        self._editor = editor
         self._database = database
         self._dry_run = dry_run
         self._telemetry = Telemetry("replay", "error")
@@ -123,6 +131,7 @@ class _Replayer:
         steps = await self._shard.replay(
             [records[stub.id] for stub in still_open],
             dry_run=self._dry_run,
+            author=self._editor,
             unread=[records[stub.id] for stub in still_open if stub.fingerprint in self._unread],
         )
         self._telemetry.collect()

@@ -3,10 +3,10 @@
 from datetime import timedelta
 from uuid import uuid4
 
-from actors.objects.actor import ObjectActor
+from actors.objects.repository import ObjectRepository
 from actors.shard.commands import Wake
 from domain.crm_events import CHESSBOARD
-from domain.ordering import Past
+from domain.ordering import Memory
 from domain.property_object import PropertyObject
 from domain.state import Source, State, Status
 from infra.settings import Settings
@@ -16,7 +16,9 @@ FLAT = uuid4()
 NOW = crm.at(3600)
 FREE = State(Status.FREE, crm.at(-1), Source.TALENT)
 
-_SETTINGS = {mode: Settings(ordering=mode) for mode in ("event-time", "arrival")}
+_REPOSITORIES = {
+    mode: ObjectRepository(Settings(ordering=mode)) for mode in ("event-time", "arrival")
+}
 
 
 def read(message):
@@ -24,8 +26,8 @@ def read(message):
 
 
 def new_actor(ordering="event-time"):
-    flat = PropertyObject(FLAT, crm.TENANT, crm.PROJECT, 1, 0, FREE, Past())
-    actor = ObjectActor(FLAT, flat, _SETTINGS[ordering])
+    flat = PropertyObject(FLAT, crm.TENANT, crm.PROJECT, 1, 0, FREE, Memory())
+    actor = _REPOSITORIES[ordering].actor(flat)
     actor.begin(NOW)
     return actor
 

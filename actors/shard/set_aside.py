@@ -1,0 +1,85 @@
+"""Storing an event without its actor: as a dead letter, or to wait until its entity is unlocked."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from actors.shard.commands import Command, Replay
+from actors.shard.report import BatchReport
+from domain.contracts import Consumer, Event
+from domain.letters import dlq_message, fingerprint
+from domain.outcomes import ErrorCode, Outcome
+from domain.steps import Origin, Step, duplicate, refusal
+from infra.clock import utc_now
+from infra.errors import UserError
+from persistence import inbox, journal, letters, outbox, waiting
+from persistence.database import Database
+
+_LOCKED = "waiting for another session to release the row's lock"
+
+
+class SetAside:
+    def __init__(self, consumer: Consumer, database: Database, report: BatchReport) -> None:
+        self._consumer = consumer
+        self._database = database
+        self._report = report
+
+    async def as_waiting(self, commands: Sequence[Command]) -> None:
+        """A wake is dropped, since the supervisor asks again."""
+        steps = []
+        for each in commands:
+            if isinstance(each, Replay):
+                raise UserError(f"Another session has locked {each.entity_id}. Try again later.")
+            if isinstance(each, Event):
+                step = Step(entity_id=each.entity_id, origin=Origin.KAFKA, outcome=Outcome.WAITING)
+                step.event, step.deal_id, step.cautions = each, each.payload.deal_id, each.cautions
+                step.reason, step.due_at = _LOCKED, utc_now()
+                steps.append(step)
+        await self._write(steps)
+
+    async def as_letter(self, command: Event[Any] | Replay, code: ErrorCode, reason: str) -> None:
+        event = command.event if isinstance(command, Replay) else command
+        origin = Origin.LETTER if isinstance(command, Replay) else Origin.KAFKA
+        step = refusal(event.entity_id, origin, code, reason)
+        step.event, step.deal_id = event, event.payload.deal_id
+        await self._write([step])
+
+    async def wait_as_letter(self, row: waiting.Row, code: ErrorCode, reason: str) -> None:
+        """It goes by what the row says, since its record may be what cannot be read."""
+        step = refusal(row.entity_id, Origin.WAIT, code, reason)
+        step.invalid_record = row.record
+        async with self._database.transaction() as connection:
+            if not await waiting.dead_letter(connection, self._consumer.name, row, code, reason):
+                return
+            await outbox.add(connection, [dlq_message(step, self._consumer.dlq_topic)])
+        self._report.committed([step])
+
+    async def as_invalid(self, refusals: list[Step]) -> None:
+        """The inbox cannot know a message that has no id, so its letter shows a redelivery."""
+        if not refusals:
+            return
+        arrived = {
+            fingerprint(step.invalid_record): step
+            for step in refusals
+            if step.invalid_record and step.origin is Origin.KAFKA
+        }
+        name = self._consumer.name
+        async with self._database.transaction() as connection:
+            for key in await letters.ids_by_fingerprint(connection, name, [*arrived]):
+                arrived[key].outcome, arrived[key].code = Outcome.SKIPPED_DUPLICATE, None
+            await journal.write(connection, self._consumer, refusals)
+        self._report.committed(refusals)
+
+    async def _write(self, steps: list[Step]) -> None:
+        """An arrival that the inbox knows is stored as a duplicate instead."""
+        if not steps:
+            return
+        events = [step.event for step in steps if step.event and step.origin is Origin.KAFKA]
+        async with self._database.transaction() as connection:
+            seen = set(await inbox.seen(connection, self._consumer.name, events))
+            for place, step in enumerate(steps):
+                if step.event and step.origin is Origin.KAFKA:
+                    if step.event.key in seen:
+                        steps[place] = duplicate(step.event)
+                    seen.add(step.event.key)
+            await journal.write(connection, self._consumer, steps)
+        self._report.committed(steps)
