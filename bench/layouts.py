@@ -18,8 +18,8 @@ from infra.layouts import presets
 from ops.terminal.output import print_table
 
 MAX_RATIO = 1.5
-_CALLS = 500
-_ROUNDS = 60
+_CALLS = 100
+_ROUNDS = 200
 _STYLES: dict[str, Callable[[bytes], bytes]] = {
     "PascalCase": lambda key: key,
     "camelCase": lambda key: key[:1].lower() + key[1:],

@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterable, Mapping
 from copy import copy
 from datetime import datetime
 from functools import lru_cache
-from typing import Any, ClassVar, Generic, Self, TypeAlias, TypeVar
+from typing import Any, ClassVar, Generic, Self, TypeAlias, TypeVar, get_origin
 from uuid import UUID
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import astuple, replace
 
 from domain.envelope import (
     MAX_NOTE_CHARS,
@@ -19,10 +20,9 @@ from domain.envelope import (
     real_id,
     real_time,
 )
-from domain.layout import PIN, Layout, path_of
+from domain.layout import PIN, Layout
 from domain.messages import Headers, Record
 from domain.outcomes import Caution
-from domain.spelling import AnyCaseDecoder
 from domain.unpacking import Unpacker, likely_cause
 
 _TRACEPARENT = re.compile(
@@ -106,23 +106,25 @@ class _Reader:
         self._zone = layout.zone
         self._stamp = None if layout == PIN else msgspec.json.encode(layout)
         self._id_name, self._time_name = _name(layout.message_id), _name(layout.created_at)
-        self._unpacker = Unpacker(layout, layout.places)
-        self._decode = AnyCaseDecoder(contract, naive_times=self._zone is not None).decode
+        self._unpacker = Unpacker(layout, layout.places, contract)
         fields = msgspec.structs.fields(contract)
         self._ids = [(each.name, each.encode_name) for each in fields if each.type is UUID]
         self._times = [(each.name, each.encode_name) for each in fields if each.type == Instant]
+        self._is_positional = len(contract.__match_args__) == len(fields) and not any(
+            get_origin(each.type) is list for each in fields
+        )
 
     def read(self, record: Record) -> Event[Any]:
         unpacker = self._unpacker
-        envelope, text = unpacker.open(record.value)
+        envelope, found = unpacker.open(record.value)
         message_id = real_id(unpacker.message_id(envelope, record), self._id_name)
         created_at = real_time(unpacker.created_at(envelope, record), self._time_name, self._zone)
-        payload = self._payload(text)
+        payload = self._checked(found)
         cautions = payload.cautions()
         if not unpacker.is_version_1(envelope, record):
             cautions += (Caution.CONTRACT_VERSION,)
         return Event(
-            msgspec.structs.replace(record, layout=self._stamp) if self._stamp else record,
+            replace(record, layout=self._stamp) if self._stamp else record,
             getattr(payload, self._entity_field),
             message_id,
             created_at,
@@ -131,11 +133,7 @@ class _Reader:
             cautions,
         )
 
-    def _payload(self, text: bytes) -> Payload:
-        try:
-            found = self._decode(text)
-        except InvalidEventError as error:
-            raise InvalidEventError(self._placed(str(error), text)) from None
+    def _checked(self, found: Any) -> Payload:
         for name, wire_name in self._ids:
             if not getattr(found, name).int:
                 real_id(getattr(found, name), wire_name)
@@ -143,19 +141,13 @@ class _Reader:
             setattr(found, name, real_time(getattr(found, name), wire_name, self._zone))
         payload: Payload = found
         if type(found) is not self._contract:
-            payload = msgspec.convert(found, self._contract, from_attributes=True)
+            if self._is_positional:  # Three times as fast.
+                payload = self._contract(*astuple(found))
+            else:
+                payload = msgspec.convert(found, self._contract, from_attributes=True)
         if payload.has_enums:
             payload.name_enums(self._layout.enums)
         return payload
-
-    def _placed(self, reason: str, text: bytes) -> str:
-        """The payload is decoded alone, so the decoder's paths start at it."""
-        if text.startswith(b'"'):
-            return f"`{self._layout.payload}` is a JSON string: should payload_is_text be set?"
-        if not (path := path_of(self._layout.payload)):
-            return reason
-        fault, _, inside = reason.partition(" - at `$")
-        return f"{fault} - at `$.{'.'.join(path)}{inside or '`'}"
 
 
 class _Addresser:
@@ -163,25 +155,23 @@ class _Addresser:
 
     def __init__(self, entity_field: str, layout: Layout) -> None:
         self._zone = layout.zone
-        self._timed = Unpacker(layout, ["created_at"])
-        self._untimed = Unpacker(layout, [])
         shape = msgspec.defstruct("Address", [("id", UUID)], rename={"id": entity_field}, gc=False)
-        self._decode = AnyCaseDecoder(shape).decode
+        self._timed = Unpacker(layout, ["created_at"], shape)
+        self._untimed = Unpacker(layout, [], shape)
 
     def address(self, record: Record) -> tuple[UUID | None, datetime | None]:
         try:
-            envelope, text = self._timed.open(record.value)
-            entity_id = self._decode(text).id
+            envelope, payload = self._timed.open(record.value)
             time = self._timed.created_at(envelope, record)
             if time.tzinfo is None or not 1 < time.year < 9999:
                 time = real_time(time, "", self._zone)
         except InvalidEventError:
             return self.entity_of(record.value), None
-        return entity_id if entity_id.int else None, time
+        return payload.id if payload.id.int else None, time
 
     def entity_of(self, value: bytes | None) -> UUID | None:
         try:
-            entity_id: UUID = self._decode(self._untimed.open(value)[1]).id
+            entity_id: UUID = self._untimed.open(value)[1].id
         except InvalidEventError:
             return None
         return entity_id if entity_id.int else None

@@ -52,6 +52,8 @@ def real_id(value: UUID, field: str) -> UUID:
 
 def real_time(value: datetime, field: str, zone: tzinfo | None = None) -> datetime:
     """Give the time in UTC; refuse the one that .NET sends for a time that was never set."""
+    if value.tzinfo is UTC and 1 < value.year < 9999:
+        return value
     if value.year == 1:
         raise InvalidEventError(f"`{field}` is not set")
     if value.tzinfo is None:

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from datetime import datetime
-from functools import cache
-from string import ascii_lowercase, ascii_uppercase
-from typing import Any, get_args, get_origin
+from functools import lru_cache
+from itertools import product
+from operator import attrgetter
+from typing import Any, TypeAlias, get_args, get_origin
 
 import msgspec
 from msgspec import Raw
@@ -14,7 +16,6 @@ from msgspec.structs import FieldInfo
 from domain.envelope import Instant, InvalidEventError
 
 _WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^A-Z_]+")
-_LOWER_CASE = bytes.maketrans(ascii_uppercase.encode(), ascii_lowercase.encode())
 _ESCAPES = re.compile(rb"(?i)\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|(?P<half>\\ud[89a-f]\w\w)")
 MEMBERS = msgspec.json.Decoder(dict[str, Raw])
 
@@ -31,6 +32,10 @@ def _snake(key: str) -> str:
     return "_".join(_WORDS.findall(key)).lower()
 
 
+_Spell: TypeAlias = Callable[[str], str]
+_SPELLINGS: tuple[_Spell, ...] = (str, _pascal, _camel, _snake)
+
+
 def folded(key: str) -> str:
     """Equal for all spellings of a key."""
     return key.lower().replace("_", "")
@@ -39,15 +44,28 @@ def folded(key: str) -> str:
 class _Style:
     """The decoder for one spelling of all of a shape's keys."""
 
-    def __init__(self, shape: Any, spell: Callable[[str], str], naive_times: bool) -> None:
-        is_as_declared = spell is str and not naive_times
-        respelled = shape if is_as_declared else _respelled(shape, spell, naive_times)
-        self.decode = msgspec.json.Decoder(respelled).decode
-        self.optional_keys = [
-            (f'"{field.encode_name}"'.encode(), f'"{folded(field.encode_name)}"'.encode())
-            for field in _all_fields(respelled)
-            if not field.required
+    def __init__(self, shape: Any) -> None:
+        self.decode = msgspec.json.Decoder(shape).decode
+        self.optionals = [
+            (attrgetter(attribute), field.default, _Key(field.encode_name))
+            for attribute, field in _all_fields(shape)
+            if not field.required and "[]" not in attribute
         ]
+
+
+class _Key:
+    def __init__(self, key: str) -> None:
+        self._exact = f'"{key}"'.encode()
+        self._folded = f'"{folded(key)}"'.encode()
+        self._longest_word = max(_WORDS.findall(key) or [key], key=len).lower().encode()
+
+    def is_spelled_otherwise(self, text: bytes) -> bool:
+        lower_case = text.lower()
+        return (
+            lower_case.find(self._longest_word) >= 0
+            and text.find(self._exact) < 0
+            and self._folded in lower_case.replace(b"_", b"")
+        )
 
 
 class AnyCaseDecoder:
@@ -57,31 +75,32 @@ class AnyCaseDecoder:
     of the styles is rewritten key by key, which is ten times slower.
     """
 
-    def __init__(self, shape: Any, *, naive_times: bool = False) -> None:
+    def __init__(self, shape: Any, *, inner: Any = None, naive_times: bool = False) -> None:
+        """`inner` is a struct within `shape` that may have a style of its own."""
         self._shape = shape
-        keys = [field.encode_name for field in _all_fields(shape)]
-        spellings = {tuple(map(spell, keys)): spell for spell in (_snake, _camel, _pascal, str)}
-        distinct = [
-            _Style(shape, spell, naive_times)
-            for spelled, spell in spellings.items()
-            if spell is not str and len(set(spelled)) == len(set(keys))
-        ]
-        self._declared = _Style(shape, str, naive_times)
-        self._styles = [self._declared, *reversed(distinct)]
+        by_keys: dict[tuple[str, ...], Any] = {}
+        for spellings in product(_SPELLINGS, _SPELLINGS if inner else [str]):
+            with suppress(ValueError):  # Two of a layout's keys may be one in another style.
+                respelled = _respelled(shape, *spellings, inner, naive_times)
+                keys = tuple(field.encode_name for _, field in _all_fields(respelled))
+                by_keys.setdefault(keys, respelled)
+        self._styles = [_Style(each) for each in by_keys.values()]
+        self._declared = self._styles[0]
 
     def decode(self, text: bytes) -> Any:
-        for style in self._styles:
+        styles = self._styles
+        for style in styles:
             try:
                 result = style.decode(text)
             except (msgspec.DecodeError, UnicodeError, RecursionError):
                 continue
-            for key, any_spelling in style.optional_keys:
+            for get, default, key in style.optionals:
                 # The decoder takes an optional key in another spelling for an absent one.
-                if text.find(key) < 0 <= text.translate(_LOWER_CASE, b"_").find(any_spelling):
+                if get(result) is default and key.is_spelled_otherwise(text):
                     break
             else:
-                if style is not self._styles[0]:
-                    self._styles = [style, *(each for each in self._styles if each is not style)]
+                if style is not styles[0]:
+                    self._styles = [style, *(each for each in styles if each is not style)]
                 return result
         return self._decode_rewritten(text)
 
@@ -130,31 +149,33 @@ def _rewritten(raw: Raw, shape: Any) -> object:
     }
 
 
-def _respelled(shape: Any, spell: Callable[[str], str], naive_times: bool) -> Any:
+def _respelled(shape: Any, spell: _Spell, spell_inner: _Spell, inner: Any, naive: bool) -> Any:
+    if shape is inner:
+        spell = spell_inner
     if get_origin(shape) is list:
-        return list[_respelled(get_args(shape)[0], spell, naive_times)]  # type: ignore[misc]
+        item = _respelled(get_args(shape)[0], spell, spell_inner, inner, naive)
+        return list[item]  # type: ignore[valid-type]
     if not (fields := _fields(shape)):
-        return datetime if naive_times and shape == Instant else shape
+        return datetime if naive and shape == Instant else shape
+    types = [_respelled(field.type, spell, spell_inner, inner, naive) for field in fields]
+    if spell is str and types == [field.type for field in fields]:
+        return shape
     declared = [
-        (field.name, _respelled(field.type, spell, naive_times), _default(field, spell))
-        for field in fields
+        (field.name, kind, msgspec.field(name=spell(field.encode_name), default=field.default))
+        for field, kind in zip(fields, types, strict=True)
     ]
     return msgspec.defstruct(shape.__name__, declared, kw_only=True, gc=False)
 
 
-def _default(field: FieldInfo, spell: Callable[[str], str]) -> Any:
-    name = spell(field.encode_name)
-    if field.default_factory is not msgspec.NODEFAULT:
-        return msgspec.field(name=name, default_factory=field.default_factory)
-    return msgspec.field(name=name, default=field.default)
+def _all_fields(shape: Any, prefix: str = "") -> Iterator[tuple[str, FieldInfo]]:
+    """At any depth, each with its dotted attribute."""
+    if get_origin(shape) is list:
+        yield from _all_fields(get_args(shape)[0], f"{prefix}[].")
+    for field in _fields(shape):
+        yield prefix + field.name, field
+        yield from _all_fields(field.type, f"{prefix}{field.name}.")
 
 
-def _all_fields(shape: Any) -> Iterator[FieldInfo]:
-    for field in _fields(get_args(shape)[0] if get_origin(shape) is list else shape):
-        yield field
-        yield from _all_fields(field.type)
-
-
-@cache
+@lru_cache(maxsize=512)
 def _fields(shape: Any) -> tuple[FieldInfo, ...]:
     return msgspec.structs.fields(shape) if hasattr(shape, "__struct_fields__") else ()

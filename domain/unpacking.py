@@ -3,6 +3,7 @@
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Callable, Collection, Mapping
 from datetime import UTC, datetime
+from functools import partial
 from hashlib import blake2b
 from operator import attrgetter
 from typing import Any, TypeAlias
@@ -20,6 +21,7 @@ from domain.time_format import time_parser
 Part: TypeAlias = Callable[[Any, Record], Any]
 """Gives one part, from the decoded envelope or from the record."""
 
+_BRACE = ord("{")
 _VERSION_1 = Raw(b"1")
 _OPTIONAL = ("version", "correlation_id")
 _GUID_LENGTHS = (32, 36)
@@ -39,48 +41,51 @@ _TEXT_OR_WRAPPER: msgspec.json.Decoder[str | _WithSchema] = msgspec.json.Decoder
 class Unpacker:
     """`open` a record, then ask for its parts. Each of these raises `InvalidEventError`."""
 
-    def __init__(self, layout: Layout, parts: Collection[str]) -> None:
-        """Only the payload and the named parts are decoded, so no other can refuse a record."""
+    def __init__(self, layout: Layout, parts: Collection[str], payload: Any) -> None:
+        """Only the named parts and the type `payload` are decoded, so no more can be at fault."""
         self._layout = layout
         self._is_framed = layout.framing is not None
-        self._is_text = layout.payload_is_text and layout.payload == "value"
-        self._has_text_inside = layout.payload_is_text and not self._is_text
+        self._is_all_text = layout.payload_is_text and layout.payload == "value"
         places = {key: place for key, place in layout.places.items() if key in parts}
         paths = {key: path_of(place) for key, place in places.items() if path_of(place)}
         payload_path = path_of(layout.payload)
         # One decoder cannot give a member both whole and in pieces, nor under two names.
-        apart = {
+        self._apart = {
             key: path
             for key, path in paths.items()
             if (payload_path and _folded(path)[: len(payload_path)] == _folded(payload_path))
             or (key == "correlation_id" and path == paths.get("message_id"))
         }
-        together = {key: path for key, path in paths.items() if key not in apart}
+        together = {key: path for key, path in paths.items() if key not in self._apart}
         if payload_path:
             together["payload"] = payload_path
-        shape, self._attributes = _shape(together, self._types())
-        self._envelope = AnyCaseDecoder(shape).decode if together else None
-        self._payload = attrgetter(self._attributes["payload"]) if payload_path else None
-        self._apart = apart
+        is_one_pass = bool(payload_path) and not layout.payload_is_text
+        types = self._types() | {"payload": payload if is_one_pass else Raw}
+        shape, self._attributes = _shape(together, types)
+        decoder = partial(AnyCaseDecoder, naive_times=layout.timezone is not None)
+        self._envelope = decoder(shape, inner=payload).decode if together else None
+        self._payload_in = attrgetter(self._attributes["payload"]) if payload_path else None
+        self._payload = None if is_one_pass else decoder(payload).decode
 
         self.message_id: Part = self._message_id() if "message_id" in parts else _absent
         self.created_at: Part = self._created_at() if "created_at" in parts else _absent
         self.correlation_id = self._correlation_id() if "correlation_id" in places else _absent
         self.is_version_1 = self._is_version_1() if "version" in places else _always
 
-    def open(self, value: bytes | None) -> tuple[Any, bytes]:
-        """The envelope, and the payload's JSON."""
-        if not value or len(value) > MAX_EVENT_BYTES or value[0] != 0x7B or self._is_framed:
+    def open(self, value: bytes | None) -> tuple[Any, Any]:
+        """The envelope and the payload."""
+        if not value or len(value) > MAX_EVENT_BYTES or value[0] != _BRACE or self._is_framed:
             value = self._unframed(value)
-        if self._is_text:
+        if self._is_all_text:
             value = _expanded(value)
-        if self._envelope is None:
-            return None, value
-        envelope = self._envelope(value)
-        if self._payload is None:
-            return envelope, value
-        payload = bytes(self._payload(envelope))
-        return envelope, _expanded(payload) if self._has_text_inside else payload
+        envelope = self._envelope(value) if self._envelope else None
+        if self._payload_in:
+            inside = self._payload_in(envelope)
+            if self._payload is None:
+                return envelope, inside
+            value = _expanded(bytes(inside))
+        assert self._payload
+        return envelope, self._payload(value)
 
     def _unframed(self, value: bytes | None) -> bytes:
         if not value:
@@ -98,7 +103,6 @@ class Unpacker:
     def _types(self) -> dict[str, Any]:
         layout = self._layout
         return {
-            "payload": Raw,
             "message_id": str | int if layout.message_id_is_text else UUID,
             "created_at": str if layout.time_format else datetime if layout.timezone else Instant,
             "version": Raw,
@@ -163,7 +167,7 @@ class Unpacker:
 def payload_members(layout: Layout, value: bytes | None) -> dict[str, Raw]:
     """As much of the payload as there is, whatever else is wrong with the record."""
     try:
-        return members_of(Unpacker(layout, ()).open(value)[1])
+        return members_of(bytes(Unpacker(layout, (), Raw).open(value)[1]))
     except InvalidEventError:
         return {}
 
@@ -176,6 +180,8 @@ def likely_cause(layout: Layout, value: bytes | None) -> str | None:
         return "it looks like UTF-16, and must be UTF-8"
     if value.startswith(b"\0"):
         return "it starts with a zero byte: Schema Registry framing?"
+    if value.startswith(b'"') and not layout.payload_is_text:
+        return "it is one JSON string: should payload_is_text be set?"
     if value.startswith(b"\x1f\x8b"):
         return "it starts as gzip does: compressed by the producer's own code?"
     return None
@@ -193,13 +199,13 @@ def _shape(
         if below[name]:
             kind, inner = _shape(below, types)
             attributes |= {key: f"{name}.{attribute}" for key, attribute in inner.items()}
-            optional = {"default_factory": kind}
         else:
-            kind, optional = types[name], {"default": NULL}
-            attributes[name] = name
-        default = optional if set(below) <= set(_OPTIONAL) else {}
-        fields.append((name, kind, msgspec.field(name=first, **default)))
-    return msgspec.defstruct("Envelope", fields, kw_only=True, gc=False), attributes
+            kind, attributes[name] = types[name], name
+        default: Any = msgspec.NODEFAULT
+        if set(below) <= set(_OPTIONAL):
+            default = kind() if below[name] else NULL
+        fields.append((name, kind, msgspec.field(name=first, default=default)))
+    return msgspec.defstruct("Envelope", fields, kw_only=True, frozen=True, gc=False), attributes
 
 
 def _folded(path: tuple[str, ...]) -> list[str]:
@@ -223,14 +229,15 @@ def _expanded(text: bytes) -> bytes:
 
 def _in_header(name: str) -> Part:
     """Kafka's rule is that the last header of a name counts."""
-    lower_case, size = name.lower(), len(name)
+    lower_case = name.lower()
 
     def part(_: Any, record: Record) -> str | None:
-        found = None
-        for key, value in record.headers:
-            if key == name or (found is None and len(key) == size and key.lower() == lower_case):
-                found = value
-        return None if found is None else found.decode(errors="replace")
+        found = dict(record.headers).get(name)
+        if found is None:
+            for key, value in record.headers:
+                if key.lower() == lower_case:
+                    found = value
+        return None if found is None else found.decode("utf-8", "replace")
 
     return part
 

@@ -36,7 +36,7 @@ def contents(consumer: Consumer, record: Record) -> Contents:
     envelope: dict[str, object] = {}
     for name, part in _ENVELOPE.items():
         with suppress(InvalidEventError):
-            unpacker = Unpacker(layout, [part])
+            unpacker = Unpacker(layout, [part], Raw)
             envelope[name] = getattr(unpacker, part)(unpacker.open(record.value)[0], record)
     with suppress(InvalidEventError):
         event = consumer.in_layout(layout).read(record)
