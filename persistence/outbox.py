@@ -1,41 +1,53 @@
 """The `outbox` table: messages that are committed and not yet on Kafka."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import TypeAlias, cast
 
 import msgspec
 
 from domain.messages import Headers, Outgoing
 from persistence.database import Connection
+from persistence.environment import scoped
 
-_CHANNEL = "chessboard_outbox"
-_HEADERS = msgspec.msgpack.Decoder(Headers)
+HEADERS = msgspec.msgpack.Decoder(Headers)
 
+Row: TypeAlias = tuple[int, bytes | None, bytes | None, bytes]
+"""The id, key, value and encoded headers, left in the driver's own record."""
 
-class Row(NamedTuple):
-    id: int
-    key: bytes | None
-    value: bytes | None
-    headers: Headers
+_CHANNEL = scoped("'chessboard_outbox'")
+_ADD = f"""
+    with added as (
+        insert into outbox (topic, key, value, headers)
+        select unnest($1::text[]), unnest($2::bytea[]), unnest($3::bytea[]), unnest($4::bytea[])
+        where not exists (select from shadow)
+    )
+    select pg_notify({_CHANNEL}, unnest($5::text[]))
+"""
+_encode = msgspec.msgpack.Encoder().encode
 
 
 async def add(connection: Connection, messages: Sequence[Outgoing]) -> None:
-    """Lock the entity's row first: its messages are sent in the order of the ids given here."""
+    """Lock the entity's row first: its messages are sent in the order of the ids given here.
+
+    A shadow's database stores none.
+    """
     if not messages:
         return
-    await connection.copy_records_to_table(
-        "outbox",
-        columns=("topic", "key", "value", "headers"),
-        records=[(m.topic, m.key, m.value, msgspec.msgpack.encode(m.headers)) for m in messages],
-    )
+    topics = [each.topic for each in messages]
     await connection.execute(
-        "select pg_notify($1, unnest($2::text[]))", _CHANNEL, {m.topic for m in messages}
+        _ADD,
+        topics,
+        [each.key for each in messages],
+        [each.value for each in messages],
+        [_encode(each.headers) for each in messages],
+        set(topics),
     )
 
 
 async def listen(connection: Connection, on_added: Callable[[str], None]) -> None:
     """Call back with the topic whenever messages are committed. It can stop silently: poll too."""
-    await connection.add_listener(_CHANNEL, lambda _, __, ___, topic: on_added(str(topic)))
+    channel = await connection.fetchval(f"select {_CHANNEL}")
+    await connection.add_listener(channel, lambda _, __, ___, topic: on_added(str(topic)))
 
 
 async def topics(connection: Connection) -> list[str]:
@@ -54,7 +66,9 @@ async def topics(connection: Connection) -> list[str]:
     return [row[0] for row in rows]
 
 
-async def oldest(connection: Connection, topic: str, max_rows: int, max_bytes: int) -> list[Row]:
+async def oldest(
+    connection: Connection, topic: str, max_rows: int, max_bytes: int, stalled: Sequence[int] = ()
+) -> list[Row]:
     """Always from the start: a row with a low id may commit after one with a higher id was sent."""
     rows = await connection.fetch(
         """
@@ -65,6 +79,7 @@ async def oldest(connection: Connection, topic: str, max_rows: int, max_bytes: i
             from (
                 select id, key, value, headers from outbox
                 where topic = $1 and (refused_at is null or refused_at < now() - interval '1 min')
+                  and (waits_for is null or waits_for <> all($4))
                 order by id limit $2
             ) as first
         ) as sized
@@ -73,8 +88,9 @@ async def oldest(connection: Connection, topic: str, max_rows: int, max_bytes: i
         topic,
         max_rows,
         max_bytes,
+        stalled,
     )
-    return [Row(row[0], row[1], row[2], _HEADERS.decode(row[3])) for row in rows]
+    return cast(list[Row], rows)
 
 
 async def delete(connection: Connection, topic: str, ids: Sequence[int]) -> None:
@@ -84,4 +100,13 @@ async def delete(connection: Connection, topic: str, ids: Sequence[int]) -> None
 async def mark_refused(connection: Connection, topic: str, ids: Sequence[int]) -> None:
     await connection.execute(
         "update outbox set refused_at = now() where topic = $1 and id = any($2)", topic, ids
+    )
+
+
+async def mark_waiting(
+    connection: Connection, topic: str, ids: Sequence[int], partition: int
+) -> None:
+    """Postgres cannot work out a key's partition, so `oldest` needs it to pass these rows by."""
+    await connection.execute(
+        "update outbox set waits_for = $3 where topic = $1 and id = any($2)", topic, ids, partition
     )

@@ -1,15 +1,19 @@
 """Moves one topic's outbox rows to Kafka in order, deleting each only once it is acknowledged."""
 
 import asyncio
+import time
 from collections import defaultdict
-from collections.abc import Callable
-from typing import Any, NoReturn
+from collections.abc import Callable, Sequence
+from typing import NoReturn
 from zlib import crc32
 
-from aiokafka.errors import MessageSizeTooLargeError, RecordListTooLargeError
+from aiokafka.errors import KafkaError, TopicAuthorizationFailedError
 
+from actors.relay.forms import packer_for
+from actors.relay.sender import Sender
 from infra import kafka
-from infra.metrics import PUBLISHED
+from infra.loops import FIRST_DELAY_S, describe
+from infra.metrics import FAULTS, PARTITION_STALLED, PUBLISHED
 from infra.settings import Settings
 from infra.telemetry import Telemetry
 from persistence import outbox
@@ -18,80 +22,107 @@ from persistence.database import Database
 _MAX_ROWS = 4000
 _MAX_BYTES = 16 * 1024 * 1024
 _KAFKA_BATCH_BYTES = 512 * 1024
+_PATIENCE_S = 0.5
+"""How long the other partitions wait for a slow one."""
 
 
 class Publisher:
     def __init__(self, topic: str, settings: Settings, telemetry: Telemetry) -> None:
         self.has_work = asyncio.Event()
         self._topic = topic
-        self._kafka_topic = settings.kafka_prefix + topic
         self._settings = settings
         self._telemetry = telemetry
         self._database = Database.for_batches(settings, "relay")
+        self._sending: dict[int, asyncio.Task[bool]] = {}
 
     async def run(self, progressed: Callable[[], None]) -> NoReturn:
-        """Raises on a fault: a producer is not to be trusted after a failed delivery."""
+        """Raises on a fault of Postgres, of the whole topic, or of all brokers."""
+        topic = self._settings.kafka_prefix + self._topic
+        packer = packer_for(self._topic, self._settings)
         try:
-            async with kafka.producer(
-                self._settings, max_batch_size=_KAFKA_BATCH_BYTES, max_request_size=_MAX_BYTES
-            ) as producer:
-                while True:
-                    self.has_work.clear()
-                    taken = await self._publish_oldest(producer)
-                    progressed()
-                    if taken < _MAX_ROWS:
-                        await self.has_work.wait()
+            while True:
+                async with kafka.producer(
+                    self._settings, max_batch_size=_KAFKA_BATCH_BYTES, max_request_size=_MAX_BYTES
+                ) as producer:
+                    await self._publish_through(Sender(producer, topic, packer), progressed)
         finally:
             self._database.close()
+            self._telemetry.gauge(PARTITION_STALLED, 0, topic=self._topic)
 
-    async def _publish_oldest(self, producer: Any) -> int:
+    async def _publish_through(self, sender: Sender, progressed: Callable[[], None]) -> None:
+        """Returns when the producer has stopped delivering anything, and must be replaced."""
+        try:
+            while True:
+                self.has_work.clear()
+                slow = list(self._sending)
+                taken = await self._send_oldest(sender)
+                # Ended first: their rows are then all among those that are recorded.
+                ended = [key for key, task in self._sending.items() if task.done()]
+                await self._record(sender)
+                if not all(self._sending.pop(partition).result() for partition in ended):
+                    return
+                progressed()
+                self._telemetry.gauge(PARTITION_STALLED, len(self._sending), topic=self._topic)
+                if taken < _MAX_ROWS and not any(partition in slow for partition in ended):
+                    await self.has_work.wait()
+        finally:
+            tasks, self._sending = self._sending.values(), {}
+            for task in tasks:
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
+
+    async def _send_oldest(self, sender: Sender) -> int:
+        """A partition that is still sending gets no more: its rows are marked, to be passed by."""
         async with self._database.connection() as connection:
-            rows = await outbox.oldest(connection, self._topic, _MAX_ROWS, _MAX_BYTES)
+            rows = await outbox.oldest(
+                connection, self._topic, _MAX_ROWS, _MAX_BYTES, list(self._sending)
+            )
         if not rows:
             return 0
-        async with asyncio.timeout(2 * kafka.REQUEST_TIMEOUT_S):
-            refused = await self._send(producer, rows)
-        async with self._database.connection() as connection:
-            await outbox.delete(
-                connection, self._topic, [r.id for r in rows if r.id not in refused]
-            )
-            if refused:
-                await outbox.mark_refused(connection, self._topic, list(refused))
-                self._telemetry.log("error", "outbox-refused", Topic=self._topic, OutboxIds=refused)
-        self._telemetry.count(PUBLISHED, len(rows) - len(refused), topic=self._topic)
-        return len(rows)
-
-    async def _send(self, producer: Any, rows: list[outbox.Row]) -> set[int]:
-        """Gives the ids of the rows that are too large for the broker."""
-        count = len(await producer.partitions_for(self._kafka_topic))
+        count = await sender.partition_count()
         by_partition: defaultdict[int, list[outbox.Row]] = defaultdict(list)
         for row in rows:
             # CRC32 is also the choice of librdkafka, which the .NET services use.
-            by_partition[crc32(row.key or b"") % count].append(row)
-        refused: set[int] = set()
-        results = await asyncio.gather(
-            *(self._send_in_order(producer, *each, refused) for each in by_partition.items()),
-            return_exceptions=True,
-        )
-        if failure := next(filter(None, results), None):
-            raise failure
-        return refused
+            by_partition[crc32(row[1] or b"") % count].append(row)
+        behind = {each: by_partition.pop(each) for each in self._sending if each in by_partition}
+        for partition, own in behind.items():
+            async with self._database.connection() as connection:
+                await outbox.mark_waiting(connection, self._topic, [r[0] for r in own], partition)
+        started = {
+            partition: asyncio.create_task(self._send(sender, partition, own))
+            for partition, own in by_partition.items()
+        }
+        self._sending |= started
+        if started:
+            _, slow = await asyncio.wait(started.values(), timeout=_PATIENCE_S)
+            for task in slow:
+                task.add_done_callback(lambda _: self.has_work.set())
+        return len(rows)
 
-    async def _send_in_order(
-        self, producer: Any, partition: int, rows: list[outbox.Row], refused: set[int]
-    ) -> None:
-        """One batch in flight at a time: a later message can never land before an earlier one."""
-        while rows:
-            batch = producer.create_batch()
-            for _, key, value, headers in rows:
-                if batch.append(timestamp=None, key=key, value=value, headers=headers) is None:
-                    break
-            sent, rows = rows[: batch.record_count()], rows[batch.record_count() :]
-            try:
-                await (await producer.send_batch(batch, self._kafka_topic, partition=partition))
-            except (MessageSizeTooLargeError, RecordListTooLargeError):
-                if middle := len(sent) // 2:
-                    await self._send_in_order(producer, partition, sent[:middle], refused)
-                    await self._send_in_order(producer, partition, sent[middle:], refused)
-                else:
-                    refused.add(sent[0].id)
+    async def _send(self, sender: Sender, partition: int, rows: Sequence[outbox.Row]) -> bool:
+        """False if it failed and no other partition has taken a message meanwhile either."""
+        started_at = time.monotonic()
+        try:
+            await sender.send(partition, rows)
+        except TopicAuthorizationFailedError:
+            raise
+        except (KafkaError, TimeoutError) as error:
+            self._telemetry.count(FAULTS)
+            place = {"Topic": self._topic, "Partition": partition}
+            self._telemetry.log("error", "partition-stalled", **place, Error=describe(error))
+            await asyncio.sleep(started_at + FIRST_DELAY_S - time.monotonic())
+            return sender.acknowledged_at > started_at
+        return True
+
+    async def _record(self, sender: Sender) -> None:
+        acknowledged, sender.acknowledged = sender.acknowledged, []
+        refused, sender.refused = sender.refused, {}
+        if acknowledged:
+            async with self._database.connection() as connection:
+                await outbox.delete(connection, self._topic, acknowledged)
+            self._telemetry.count(PUBLISHED, len(acknowledged), topic=self._topic)
+        if refused:
+            async with self._database.connection() as connection:
+                await outbox.mark_refused(connection, self._topic, list(refused))
+            found = {"OutboxIds": list(refused), "Errors": sorted(set(refused.values()))}
+            self._telemetry.log("error", "outbox-refused", Topic=self._topic, **found)

@@ -15,7 +15,7 @@ from persistence import outbox
 from persistence.database import Database
 from persistence.seats import Seats
 
-_POLL_S = 0.25
+_POLL_S = 1.0
 
 
 class Relay:
@@ -42,7 +42,7 @@ class Relay:
         tasks: list[asyncio.Task[NoReturn]] = []
 
         def announce(topic: str) -> None:
-            if not self._seated:
+            if not self._seated or self._settings.shadow:
                 return
             if topic not in publishers:
                 publishers[topic] = Publisher(topic, self._settings, self._telemetry)

@@ -26,12 +26,19 @@ def run(
     nodes: Annotated[
         int, typer.Option(min=1, help="First wait, up to 5 minutes, for this many Ray nodes.")
     ] = 1,
+    shadow: Annotated[
+        bool,
+        typer.Option(
+            "--shadow", help="Read in a group of its own and publish nothing, then or later."
+        ),
+    ] = False,
 ) -> None:
     """Run the service until SIGTERM. Applies the schema first."""
     from ops.service.startup import run_service
 
+    consumers = ["chessboard", *sorted({each.value for each in siblings or ()})]
     with suppress(KeyboardInterrupt):  # A signal during start-up is a clean stop too.
-        run_service(["chessboard", *sorted({each.value for each in siblings or ()})], say, nodes)
+        run_service(consumers, say, nodes, shadow=shadow)
 
 
 @app.command()

@@ -12,7 +12,7 @@ from aiohttp import web
 from actors.consumers import REPOSITORIES
 from infra.clock import new_id
 from infra.loops import repeat, until_one_ends
-from infra.metrics import ACTOR_DOWN, BARRIER_AGE, LOG_LINES_DROPPED, READY
+from infra.metrics import ACTOR_DOWN, BARRIER_AGE, LOG_LINES_DROPPED, READY, SHADOW
 from infra.settings import Settings
 from infra.telemetry import LibraryLogs, Report, Telemetry
 from ops.console.app import Console
@@ -22,6 +22,7 @@ from ops.service.fleet import Fleet
 from ops.service.known_series import known_series
 from ops.service.log_writer import LogWriter
 from ops.service.meters import Meters
+from ops.service.shadow import is_in_mode, other_mode_runs
 from persistence import services, upkeep
 from persistence.database import UNREACHABLE, Database
 
@@ -47,6 +48,7 @@ class Service:
         self._logs = LogWriter()
         self._database = Database(settings, "service", timeout_s=5)
         self._stopping = asyncio.Event()
+        self._lost_mode = False
         repositories = [REPOSITORIES[name] for name in consumers]
         self._meters = Meters(self._totals, known_series([each.consumer for each in repositories]))
         self._fleet = Fleet(settings, repositories, f"chessboard-{self._id}", self._take_report)
@@ -66,6 +68,8 @@ class Service:
                     self._drain_when_asked(),
                 )
             await self._sign_off()
+            if self._lost_mode:
+                raise other_mode_runs(self._settings)
         finally:
             self._fleet.kill()
             self._database.close()
@@ -88,6 +92,7 @@ class Service:
 
     async def _report(self) -> None:
         self._telemetry.gauge(READY, int(self._is_ready()))
+        self._telemetry.gauge(SHADOW, int(self._settings.shadow))
         for member in self._fleet.members:
             self._telemetry.gauge(ACTOR_DOWN, int(member.state == "down"), actor=member.name)
         self._take_report(self._telemetry.collect())
@@ -115,6 +120,10 @@ class Service:
         )
         async with self._database.connection() as connection:
             await services.announce(connection, description)
+            # A copy that was cut off from Postgres was not listed when another changed the mode.
+            if not await is_in_mode(connection, self._settings):
+                self._lost_mode = True
+                self._stopping.set()
 
     async def _drain_when_asked(self) -> None:
         await self._stopping.wait()

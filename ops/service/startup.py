@@ -9,6 +9,7 @@ import uvloop
 
 from infra import otlp
 from infra.errors import UserError
+from infra.layouts import with_layouts_read
 from infra.settings import Settings, load_settings
 from ops.console import access
 from ops.local.private_ray import private_ray
@@ -19,6 +20,7 @@ from ops.servers import backends
 from ops.servers.ray_address import cluster_address
 from ops.servers.topics import require_topics, topics_of
 from ops.service import http
+from ops.service.shadow import take_mode
 
 Say = Callable[[str], None]
 
@@ -26,19 +28,27 @@ _HEAD_TIMEOUT_S = 10
 _NODES_TIMEOUT_S = 300
 
 
-def run_service(consumers: Sequence[str], say: Say, nodes: int = 1) -> None:
+def run_service(
+    consumers: Sequence[str], say: Say, nodes: int = 1, *, shadow: bool = False
+) -> None:
     otlp.check_environment()
+    with_layouts_read(load_settings())  # A bad file is refused before any server is started.
     with (
         interrupt_on_termination(),
         http.listen(load_settings()) as listener,
-        _servers(say) as settings,
+        _servers(say) as found,
     ):
+        settings = with_layouts_read(found).model_copy(update={"shadow": shadow or found.shadow})
         asyncio.run(backends.apply_migrations(settings))
         asyncio.run(require_topics(settings, topics_of(consumers)))
         with _ray(settings, say, nodes) as dashboard_url:
             # Ray reads its environment on import, so this import must follow the set-up above.
             from ops.service.service import Service
 
+            # Last, so that this copy is listed as running as soon as it has set the mode.
+            asyncio.run(take_mode(settings, say))
+            if settings.shadow:
+                say("Running as a shadow: nothing is published, then or later.")
             say(access.announcement(settings, http.url_of(listener)))
             uvloop.run(Service(settings, consumers, listener, dashboard_url).run())
 

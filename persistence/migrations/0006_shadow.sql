@@ -1,0 +1,8 @@
+-- Has its one row while the database is a shadow's: nothing enters the outbox then.
+create table shadow (
+    is_the_row boolean primary key default true constraint only_one_row check (is_the_row),
+    since timestamptz not null default now()
+);
+
+-- The partition that took no messages when the relay came to this one.
+alter table outbox add column waits_for integer;
