@@ -1,0 +1,1 @@
+"""Looking at the records in the topics that we read."""
