@@ -1,171 +1,142 @@
-"""Draining a backlog that was published while nothing consumed."""
+"""Draining a backlog that appears at once, before a contender that is running and warm."""
 
 import asyncio
 import time
-from collections import Counter
-from collections.abc import Mapping
-from typing import NamedTuple
+from collections import Counter, defaultdict
+from collections.abc import AsyncIterator, Callable
+from contextlib import AbstractContextManager, asynccontextmanager, nullcontext
+from typing import Any, TypeAlias
+from zlib import crc32
 
-import psutil
-from aiokafka import TopicPartition
+from aiokafka import ConsumerRecord, TopicPartition
 
 from bench import usage
-from bench.contenders import Contender
-from bench.lab import Lab, sql
+from bench.contenders import LOG_NAME, Contender, Running
+from bench.lab import OUTPUT_TOPICS, Lab, connect, sql
+from bench.verdict import Verdict, judge
+from bench.workloads import Backlog
 from domain.crm_events import CHESSBOARD
 from domain.envelope import Wire
-from domain.property_object import STATUS_TOPIC
 from infra import kafka
 from infra.errors import UserError
 from infra.settings import Settings
-from ops.loadtest.ids import number_of
-from ops.loadtest.problems import Fault, Problem
-from ops.loadtest.reader import Reader
-from ops.loadtest.run import await_results
-from ops.loadtest.sender import Sender
-from ops.loadtest.wire import Script
-from ops.loadtest.workload import Plan, generate
-from ops.servers.backends import open_database
+from ops.local.processes import last_lines
 from ops.servers.topics import PARTITIONS
 
-_PUBLISHED_AT_RATE = 1000
-_POLL_S = 0.25
+_MESSAGES_PER_SEND = 1500
+_MAX_BATCH_BYTES = 1_000_000
+_TRANSACTION_TIMEOUT_S = 600
+_POLL_S = 0.2
 _STUCK_AFTER_S = 120
+
+Ends: TypeAlias = dict[TopicPartition, int]
+Watcher: TypeAlias = Callable[[Running], AbstractContextManager[object]]
+"""Entered for the timed part alone."""
 
 
 class Drain(Wire):
-    rate: float
-    seconds: float
     messages: int
-    status_events: int
+    seconds: float
+    lead_in_s: float
+    """From the backlog's appearance to the first history row, where the timing starts."""
+    verdict: Verdict
     outcomes: dict[str, int]
     """How many history rows have each."""
-    live_objects: list[int]
-    peak_bytes: dict[str, int]
-    cpu_s: dict[str, float]
+    cpu: usage.Cpu
+    pss_bytes: dict[str, int]
     statements: list[usage.Statement]
 
-
-class Drained(NamedTuple):
-    figures: Drain
-    arrivals: list[int]
-    """The events in the order in which they reached their objects, if that was asked for."""
-
-
-def backlog_of(lab: Lab, messages: int, objects: int) -> Script:
-    plan = Plan(_PUBLISHED_AT_RATE, messages / _PUBLISHED_AT_RATE, objects)
-    return Script(generate(plan), lab.ids, time.time() - plan.duration_s - 1)
+    @property
+    def rate(self) -> float:
+        return self.messages / self.seconds
 
 
 async def drain(
-    lab: Lab, script: Script, contender: Contender, *, with_arrivals: bool = False
-) -> Drained:
-    messages = len(script.workload.order)
-    async with lab.trial(script.workload.plan.objects) as settings:
-        reader = Reader(settings, script.workload, script.ids)
-        await reader.skip_to_end()
-        await Sender(settings, script).run()
-        await sql(settings, "select pg_stat_statements_reset()")
-        async with contender(settings) as running:
-            before = usage.cpu_seconds(lab.stack, running.processes)
-            peak_bytes = await _until_drained(settings, messages, running.processes)
-            after = usage.cpu_seconds(lab.stack, running.processes)
-            statements = await usage.top_statements(settings)
-            await _verify(settings, script, reader)
-            live_objects = running.live_objects()
-        seconds, untimed = await _timing(settings)
-        outcomes = await sql(
-            settings, "select outcome, count(*) from history group by 1 order by 1"
-        )
-        figures = Drain(
-            rate=round((messages - untimed) / seconds, 1),
-            seconds=round(seconds, 3),
-            messages=messages,
-            status_events=reader.announcements.count,
-            outcomes={row[0]: row[1] for row in outcomes},
-            live_objects=live_objects,
-            peak_bytes=peak_bytes,
-            cpu_s={name: round(after[name] - before.get(name, 0), 2) for name in after},
-            statements=statements,
-        )
-        return Drained(figures, await _arrivals(settings) if with_arrivals else [])
+    lab: Lab, contender: Contender, warm_up: Backlog, timed: Backlog, watcher: Watcher = nullcontext
+) -> Drain:
+    async with lab.trial(timed.script.workload.plan.objects, contender.schema) as settings:
+        async with contender.start(settings) as running:
+            async with _uncommitted(settings, warm_up) as ends:
+                pass
+            await _until_drained(settings, contender, ends)
+            with watcher(running):
+                async with _uncommitted(settings, timed) as ends:
+                    await sql(settings, "select pg_stat_statements_reset()")
+                    before = usage.cpu_so_far(lab.stack, running)
+                    appeared_at = time.time()
+                await _until_drained(settings, contender, ends)
+                cpu = usage.cpu_so_far(lab.stack, running).since(before)
+            pss_bytes, statements = usage.pss_bytes(running), await usage.top_statements(settings)
+        # Read only afterwards, so that reading takes no CPU from the drain.
+        output = await kafka.read_all(settings, [settings.kafka_prefix + t for t in OUTPUT_TOPICS])
+        first_at, last_at, outcomes = await _results(settings, appeared_at, output)
+        verdict = await judge(settings, timed.script, output)
+    seconds, lead_in_s = last_at - first_at, first_at - appeared_at
+    return Drain(
+        len(timed.messages), seconds, lead_in_s, verdict, outcomes, cpu, pss_bytes, statements
+    )
 
 
-def require_correct(problems: Mapping[Fault, Problem]) -> None:
-    if problems:
-        found = ", ".join(f"{problem.count:,} {fault}" for fault, problem in problems.items())
-        raise UserError(f"The run does not count, since it ended with {found}.")
+@asynccontextmanager
+async def _uncommitted(settings: Settings, backlog: Backlog) -> AsyncIterator[Ends]:
+    """Writes the backlog in one Kafka transaction, which commits when the block ends."""
+    async with (
+        kafka.producer(
+            settings,
+            transactional_id=f"{settings.kafka_prefix}crm",
+            transaction_timeout_ms=1000 * _TRANSACTION_TIMEOUT_S,
+            max_batch_size=_MAX_BATCH_BYTES,
+        ) as producer,
+        producer.transaction(),
+    ):
+        ends: Ends = {}
+        for start in range(0, len(backlog.messages), _MESSAGES_PER_SEND):
+            batches: defaultdict[TopicPartition, Any] = defaultdict(producer.create_batch)
+            for topic, key, value in backlog.messages[start : start + _MESSAGES_PER_SEND]:
+                where = TopicPartition(settings.kafka_prefix + topic, crc32(key) % PARTITIONS)
+                batches[where].append(timestamp=None, key=key, value=value)
+            deliveries = {
+                where: await producer.send_batch(batch, where.topic, partition=where.partition)
+                for where, batch in batches.items()
+            }
+            for where, delivery in deliveries.items():
+                ends[where] = (await delivery).offset + batches[where].record_count()
+        yield ends
 
 
-async def _until_drained(
-    settings: Settings, messages: int, processes: Mapping[str, psutil.Process]
-) -> dict[str, int]:
-    """Gives each process's peak memory."""
-    peak: Counter[str] = Counter()
-    reached, deadline = -1, 0.0
-    async with kafka.admin(settings) as admin, open_database(settings) as database:
+async def _until_drained(settings: Settings, contender: Contender, ends: Ends) -> None:
+    group = settings.kafka_prefix + CHESSBOARD.group
+    is_busy = "select " + " or ".join(f"exists (select from {each})" for each in contender.queues)
+    least, deadline = None, 0.0
+    async with kafka.admin(settings) as admin, connect(settings) as connection:
         while True:
             await asyncio.sleep(_POLL_S)
-            peak |= Counter(usage.resident_bytes(processes))
-            group = settings.kafka_prefix + CHESSBOARD.group
-            offsets = await admin.list_consumer_group_offsets(group)
-            consumed = sum(each.offset for each in offsets.values())
-            if consumed >= messages:
-                async with database.connection() as connection:
-                    if not await connection.fetchval("select exists (select from outbox)"):
-                        return dict(peak)
-            if consumed > reached:
-                reached, deadline = consumed, time.monotonic() + _STUCK_AFTER_S
-            if time.monotonic() > deadline or _has_ended(processes):
-                tail = (settings.home / "output.log").read_bytes()[-2000:].decode(errors="replace")
-                raise UserError(f"The drain stopped at {consumed:,} of {messages:,}:\n{tail}")
+            read = await admin.list_consumer_group_offsets(group, partitions=list(ends))
+            lag = sum(max(0, end - read[where].offset) for where, end in ends.items())
+            if not lag and not await connection.fetchval(is_busy):
+                return
+            if lag != least:
+                least, deadline = lag, time.monotonic() + _STUCK_AFTER_S
+            if time.monotonic() > deadline:
+                tail = last_lines((settings.home / LOG_NAME).read_bytes())
+                raise UserError(f"{contender.name} stopped with {lag:,} messages unread:\n{tail}")
 
 
-def _has_ended(processes: Mapping[str, psutil.Process]) -> bool:
-    return any(each.status() == psutil.STATUS_ZOMBIE for each in processes.values())
-
-
-async def _verify(settings: Settings, script: Script, reader: Reader) -> None:
-    """The status topic is read only now, so that reading it takes no CPU from the drain."""
-    reading = asyncio.create_task(reader.run())
-    try:
-        require_correct((await await_results(settings, script, reader.announcements)).problems)
-    finally:
-        reading.cancel()
-        await asyncio.gather(reading, return_exceptions=True)
-
-
-async def _timing(settings: Settings) -> tuple[float, int]:
-    """Seconds from the first history row to the last result, and the rows that began the count."""
-    ((first, last),) = await sql(settings, "select min(recorded_at), max(recorded_at) from history")
-    ((untimed,),) = await sql(
-        settings,
-        """
-        select count(distinct message_id) from history
-        where recorded_at = (select min(recorded_at) from history)
-        """,
-    )
-    return max(last.timestamp(), await _last_status_at(settings)) - first.timestamp(), untimed
-
-
-async def _last_status_at(settings: Settings) -> float:
-    topic = settings.kafka_prefix + STATUS_TOPIC
-    async with kafka.consumer(settings, fetch_max_wait_ms=20) as client:
-        partitions = [TopicPartition(topic, number) for number in range(PARTITIONS)]
-        client.assign(partitions)
-        ends = {each: end for each, end in (await client.end_offsets(partitions)).items() if end}
-        for partition, end in ends.items():
-            client.seek(partition, end - 1)
-        stamps_ms: list[int] = [(await client.getone(each)).timestamp for each in ends]
-    return max(stamps_ms) / 1000
-
-
-async def _arrivals(settings: Settings) -> list[int]:
+async def _results(
+    settings: Settings, since: float, output: list[ConsumerRecord]
+) -> tuple[float, float, dict[str, int]]:
+    """The times of the first history row and of the last row or append, and the rows' outcomes."""
     rows = await sql(
         settings,
         """
-        select message_id from history
-        group by message_id, outcome = 'skipped-duplicate' order by min(id)
+        select outcome, count(*), min(recorded_at), max(recorded_at)
+        from history where recorded_at >= to_timestamp($1) group by outcome
         """,
+        since,
     )
-    return [number_of(row[0]) for row in rows]
+    if not rows:
+        raise UserError("The backlog left no history rows, so no event of it was understood.")
+    times = [row[column].timestamp() for row in rows for column in ("min", "max")]
+    last_append_at = max((record.timestamp for record in output), default=0) / 1000
+    outcomes = Counter({row["outcome"]: row["count"] for row in rows})
+    return min(times), max(*times, last_append_at), dict(outcomes.most_common())

@@ -1,58 +1,52 @@
-"""The service as a process that is fully started before it reads anything."""
+"""What is measured: the service here, and the Spring consumer in `bench.peer`."""
 
 import asyncio
 from collections.abc import AsyncIterator, Callable, Mapping
-from contextlib import AbstractAsyncContextManager, ExitStack, asynccontextmanager
-from typing import NamedTuple, TypeAlias
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from functools import partial
+from typing import NamedTuple
 
 import psutil
-from prometheus_client.parser import text_string_to_metric_families
 
-from domain.crm_events import CHESSBOARD
-from infra.metrics import LIVE_OBJECTS
+from bench.lab import Schema, service_schema
 from infra.settings import Settings
 from ops.servers.backends import open_database
 from ops.service.process import ServiceProcess
 from persistence import services
-from persistence.seats import Seats
+
+LOG_NAME = "output.log"
 
 
 class Running(NamedTuple):
     processes: dict[str, psutil.Process]
-    live_objects: Callable[[], list[int]] = list
-    """For each shard."""
+    """Those that do the work, by name. The first is the ancestor of all that the contender runs."""
 
 
-Contender: TypeAlias = Callable[[Settings], AbstractAsyncContextManager[Running]]
+class Contender(NamedTuple):
+    name: str
+    schema: Schema
+    start: Callable[[Settings], AbstractAsyncContextManager[Running]]
+    queues: tuple[str, ...]
+    """The tables that are empty when it has finished what it has read."""
+
+
+def the_service(environment: Mapping[str, str] = {}) -> Contender:
+    start = partial(service, environment=environment)
+    return Contender("Service", service_schema, start, ("outbox", "waiting_events"))
 
 
 @asynccontextmanager
-async def service(settings: Settings, environment: Mapping[str, str]) -> AsyncIterator[Running]:
-    """Its ingests stand by for a seat that we hold until every actor is up."""
-    with ExitStack() as cleanup:
-        running: list[Running] = []
-
-        async def start(_: object) -> None:
-            process = ServiceProcess(
-                settings, settings.home / "output.log", environment=environment
-            )
-            cleanup.callback(process.stop)
-            await asyncio.to_thread(process.wait_until_ready)
-            processes = {"driver": psutil.Process(process.process.pid), **await _actors(settings)}
-            running.append(Running(processes, lambda: _live_objects(process)))
-
-        await Seats(settings, f"ingest {CHESSBOARD.name}", 1).occupy(start)
-        yield running[0]
+async def service(
+    settings: Settings, environment: Mapping[str, str] = {}
+) -> AsyncIterator[Running]:
+    with ServiceProcess(settings, settings.home / LOG_NAME, environment=environment) as process:
+        yield Running({"driver": psutil.Process(process.process.pid), **await _actors(settings)})
 
 
 async def _actors(settings: Settings) -> dict[str, psutil.Process]:
     async with open_database(settings) as database, database.connection() as connection:
-        while not (ready := [each for each in await services.running(connection) if each.ready]):
+        while True:
+            for copy in await services.running(connection):
+                if copy.ready and all(actor.pid for actor in copy.actors):
+                    return {actor.name: psutil.Process(actor.pid) for actor in copy.actors}
             await asyncio.sleep(0.1)
-    return {actor.name: psutil.Process(actor.pid) for actor in ready[0].actors}
-
-
-def _live_objects(process: ServiceProcess) -> list[int]:
-    families = text_string_to_metric_families(process.get("/metrics"))
-    gauges = (family for family in families if family.name == LIVE_OBJECTS.name)
-    return [int(sample.value) for gauge in gauges for sample in gauge.samples]

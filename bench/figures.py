@@ -1,21 +1,22 @@
 """What each scenario measures, and how that reads against its target."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from statistics import median
-from typing import NamedTuple
 
 from bench.backlog import Drain
-from bench.steady import Steady
+from bench.steady import Rest, Steady
+from bench.table import Row, median_of
+from bench.workloads import Shape
 from domain.envelope import Wire
 from ops.monitoring.thresholds import SLA_S
 
-
-class Row(NamedTuple):
-    what: str
-    figure: str
-    target: str = ""
-    met: bool | None = None
+_OVER_BATCHED = {Shape.IN_ORDER: 1.0, Shape.HISTORIES: 1.3}
+_CAMEL_OVER_PASCAL = 0.95
+_MAX_MEMORY_MB = 926
+_MAX_P99_MS = 500
+_MAX_IDLE_PERCENT = 10
 
 
 class Figures(Wire):
@@ -23,94 +24,102 @@ class Figures(Wire):
         raise NotImplementedError
 
 
-class Drains(Figures):
+class Race(Wire):
     service: list[Drain]
-
-    @property
-    def service_rate(self) -> float:
-        return median(run.rate for run in self.service)
-
-    def rows(self) -> Iterator[Row]:
-        yield Row("Drain rate", _median_of([run.rate for run in self.service], "/s"))
+    batched: list[Drain]
+    per_event: list[Drain]
 
 
-class Top(Figures):
-    rate: float
-    tried: list[Steady]
+class Compare(Figures):
+    races: dict[Shape, Race]
 
     def rows(self) -> Iterator[Row]:
-        yield Row("Highest steady rate that holds the SLA", f"{self.rate:,.0f}/s")
+        for shape, race in self.races.items():
+            yield Row(f"{shape}: {race.service[0].messages:,} events", "")
+            yield from _drain_rows("Service", race.service, judged=True)
+            yield from _drain_rows("Spring, batched", race.batched)
+            yield from _drain_rows("Spring, per event", race.per_event)
+            what = "  Service over Spring"
+            yield _ratio(f"{what}, batched", race.service, race.batched, _OVER_BATCHED[shape])
+            yield Row(f"{what}, per event", f"{rate(race.service) / rate(race.per_event):.2f}×")
 
 
-class Many(Figures):
-    objects: int
-    touched: int
-    limit: int
-    fewer: Drain
-    more: Drain
-
-    def rows(self) -> Iterator[Row]:
-        fewer, more = self.fewer, self.more
-        ratio, live = more.rate / fewer.rate, max(more.live_objects)
-        what = f"Drain rate, {self.objects:,} objects over {self.objects // 10:,}"
-        figure = f"{ratio:.2f} ({more.rate:,.0f}/s, {fewer.rate:,.0f}/s)"
-        yield Row(what, figure, "≥ 0.7", ratio >= 0.7)
-        what = f"Live objects per shard, with {self.touched:,} touched"
-        yield Row(what, f"{live:,}", f"≤ {self.limit:,}", live <= self.limit)
-        memory = f"{_mb(_memory(more))}, {_mb(_memory(fewer))} with a tenth of the objects"
-        yield Row("Peak memory", memory)
-        added = _memory(more, "shard") - _memory(fewer, "shard")
-        each = added / (sum(more.live_objects) - sum(fewer.live_objects))
-        yield Row("Bytes per live object", f"{each:,.0f}")
-
-
-class Long(Figures):
-    short: Drain
-    long: Drain
+class Camel(Figures):
+    pascal: list[Drain]
+    camel: list[Drain]
 
     def rows(self) -> Iterator[Row]:
-        short, long = self.short, self.long
-        time, memory = long.seconds / short.seconds, _memory(long) / _memory(short)
-        figure = f"{time:.1f}× ({long.seconds:.1f} s, {short.seconds:.1f} s)"
-        yield Row("A backlog ten times as long: time", figure, "≤ 12×", time <= 12)
-        yield Row("  messages that published", f"{_published([long])}, {_published([short])}")
-        figure = f"{memory:.2f}× ({_mb(_memory(long))}, {_mb(_memory(short))})"
-        yield Row("A backlog ten times as long: memory", figure, "≤ 1.1×", memory <= 1.1)
+        yield Row("Histories in PascalCase", median_of((run.rate for run in self.pascal), "/s"))
+        yield Row("Histories in camelCase", median_of((run.rate for run in self.camel), "/s"))
+        yield from _verdict_rows(self.camel, judged=True)
+        yield _ratio("camelCase over PascalCase", self.camel, self.pascal, _CAMEL_OVER_PASCAL)
 
 
-class Hot(Figures):
-    run: Steady
+class Latency(Figures):
+    runs: list[Steady]
 
     def rows(self) -> Iterator[Row]:
-        result = self.run.result
-        hot, others = result.hot_object_latency, result.other_objects_latency
-        assert hot is not None
-        assert others is not None
-        what = f"Half of {result.plan.rate:,.0f}/s on one object: the others' p99"
-        figure = f"{1000 * others.at(99):,.0f} ms (the hot one's: {1000 * hot.at(99):,.0f} ms)"
-        yield Row(what, figure, f"< {SLA_S:g} s", others.at(99) < SLA_S)
+        plan, p99s = self.runs[0].result.plan, [1000 * run.latency_s(99) for run in self.runs]
+        what, met = f"{plan.duration_s:g} s at {plan.rate:,.0f}/s", median(p99s) <= _MAX_P99_MS
+        yield Row(f"{what}: p50", median_of((1000 * run.latency_s(50) for run in self.runs), " ms"))
+        yield Row(f"{what}: p99", median_of(p99s, " ms"), f"≤ {_MAX_P99_MS} ms", met)
+
+
+class Idle(Figures):
+    runs: list[Rest]
+
+    def rows(self) -> Iterator[Row]:
+        own = [100 * run.cpu.all_own_s / run.seconds for run in self.runs]
+        servers = (100 * (run.cpu.postgres_s + run.cpu.kafka_s) / run.seconds for run in self.runs)
+        last, met = self.runs[-1], median(own) <= _MAX_IDLE_PERCENT
+        what = f"No traffic: share of a core, {last.processes} processes"
+        yield Row(what, median_of(own, "%", 1), f"≤ {_MAX_IDLE_PERCENT}%", met)
+        for name, size in last.pss_bytes.items():
+            share = median(run.cpu.own_s.get(name, 0) / run.seconds for run in self.runs)
+            yield Row(f"  {name}", f"{share:.1%}, {size / 1e6:,.0f} MB")
+        yield Row("No traffic: Postgres and Kafka", median_of(servers, "%", 1))
+        yield Row("No traffic: memory (PSS)", f"{_megabytes(last):,.0f} MB")
+
+
+class Shards(Figures):
+    runs: dict[int, Drain]
+
+    def rows(self) -> Iterator[Row]:
+        for shards, run in self.runs.items():
+            figure = f"{run.rate:,.0f}/s; {_cpu_per_event([run])}; {_megabytes(run):,.0f} MB"
+            yield Row(f"Shards: {shards}", figure)
+        yield from _verdict_rows(list(self.runs.values()), judged=True)
 
 
 class Soak(Figures):
     run: Steady
 
     def rows(self) -> Iterator[Row]:
-        plan = self.run.result.plan
-        p99s: defaultdict[int, list[float]] = defaultdict(list)
-        memory: defaultdict[int, list[float]] = defaultdict(list)
-        outbox: defaultdict[int, list[float]] = defaultdict(list)
-        for window in self.run.result.windows:
-            if window.latency:
-                p99s[int(10 * window.from_s / plan.duration_s)].append(1000 * window.latency.at(99))
-        for sample in self.run.samples:
-            tenth = int(10 * sample.at_s / plan.duration_s)
-            memory[tenth].append(sample.memory_bytes / 1e6)
-            outbox[tenth].append(sample.outbox_bytes / 1e6)
-        what, p99 = f"{plan.duration_s:g} s at {plan.rate:,.0f}/s: p99", self.run.latency_s(99)
+        result, samples = self.run.result, self.run.samples
+        plan, p99 = result.plan, self.run.latency_s(99)
+        what = f"{plan.duration_s:g} s at {plan.rate:,.0f}/s: p99"
         yield Row(what, f"{1000 * p99:,.0f} ms", f"< {SLA_S:g} s", p99 < SLA_S)
-        yield _drift("  worst window's p99 by tenth, ms", p99s, 1.5)
-        yield _drift("  memory by tenth, MB", memory, 1.1)
-        yield _drift("  outbox on disk by tenth, MB", outbox, 1.5)
+        loop = self._by_tenth((each.at_s, 1e6 * each.loop_s) for each in samples)
+        cpu = self._by_tenth(
+            (late.at_s, 1e6 * (late.cpu_s - early.cpu_s) / (late.at_s - early.at_s) / plan.rate)
+            for early, late in pairwise(samples)
+        )
+        p99s = self._by_tenth(
+            (each.from_s, 1000 * each.latency.at(99)) for each in result.windows if each.latency
+        )
+        memory = self._by_tenth((each.at_s, each.pss_bytes / 1e6) for each in samples)
+        outbox = self._by_tenth((each.at_s, each.outbox_bytes / 1e6) for each in samples)
+        yield Row("  Drift of the fixed loop, µs", _drift_text(_drift(loop), loop))
+        yield _drift_row("CPU per event over the loop's, µs", cpu, 1.1, _drift(loop))
+        yield _drift_row("p99 over the loop's, ms", p99s, 1.5, _drift(loop))
+        yield _drift_row("memory, MB", memory, 1.1)
+        yield _drift_row("the outbox on disk, MB", outbox, 1.5)
+
+    def _by_tenth(self, timed: Iterable[tuple[float, float]]) -> list[float]:
+        tenths: defaultdict[int, list[float]] = defaultdict(list)
+        for at_s, value in timed:
+            tenths[int(10 * at_s / self.run.result.plan.duration_s)].append(value)
+        return [median(values) for values in tenths.values()]
 
 
 class Profile(Figures):
@@ -118,34 +127,67 @@ class Profile(Figures):
 
     def rows(self) -> Iterator[Row]:
         run = self.run
-        yield Row(f"Drain of {run.messages:,} messages", f"{run.rate:,.0f}/s, {run.seconds:.1f} s")
+        yield from _drain_rows(f"{run.messages:,} events in {run.seconds:.1f} s", [run])
         for outcome, count in run.outcomes.items():
             yield Row(f"History rows: {outcome}", f"{count:,}")
-        for name, cpu_s in {**run.cpu_s, "all": sum(run.cpu_s.values())}.items():
-            yield Row(f"CPU: {name}", f"{cpu_s:.2f} s, {1e6 * cpu_s / run.messages:.1f} µs each")
+        for name, cpu_s in {**run.cpu.own_s, "Kafka": run.cpu.kafka_s}.items():
+            memory = f", {run.pss_bytes[name] / 1e6:,.0f} MB" if name in run.pss_bytes else ""
+            yield Row(name, f"{1e6 * cpu_s / run.messages:.1f} µs{memory}")
         for each in run.statements:
-            yield Row(each.query, f"{each.total_s:.2f} s, {each.calls:,} calls, {each.rows:,} rows")
+            each_us = 1e6 * each.total_s / run.messages
+            yield Row(each.query, f"{each_us:.1f} µs, {each.calls:,} calls, {each.rows:,} rows")
 
 
-def _drift(what: str, by_tenth: dict[int, list[float]], limit: float) -> Row:
+def rate(runs: list[Drain]) -> float:
+    return median(run.rate for run in runs)
+
+
+def _drain_rows(name: str, runs: list[Drain], *, judged: bool = False) -> Iterator[Row]:
+    yield Row(f"  {name}", median_of((run.rate for run in runs), "/s"))
+    yield Row("    Before the first row", median_of((1000 * run.lead_in_s for run in runs), " ms"))
+    yield Row("    CPU per event", _cpu_per_event(runs))
+    memory = [_megabytes(run) for run in runs]
+    target = (f"≤ {_MAX_MEMORY_MB} MB", median(memory) <= _MAX_MEMORY_MB) if judged else ("", None)
+    yield Row("    Memory (PSS)", median_of(memory, " MB"), *target)
+    yield from _verdict_rows(runs, judged=judged)
+
+
+def _verdict_rows(runs: list[Drain], *, judged: bool) -> Iterator[Row]:
+    shares = [100 * run.verdict.status_events / run.messages for run in runs]
+    wrong = [run.verdict.wrong_flats for run in runs]
+    broken = [run.verdict.broken_chains for run in runs]
+    for row in (
+        Row("    Events published", median_of(shares, "%", 2), "100%", min(shares) >= 100),
+        Row("    Wrong flats", median_of(wrong, ""), "0", not any(wrong)),
+        Row("    Broken chains", median_of(broken, ""), "0", not any(broken)),
+    ):
+        yield row if judged else Row(row.what, row.figure)
+
+
+def _ratio(what: str, ours: list[Drain], theirs: list[Drain], least: float) -> Row:
+    ratio = rate(ours) / rate(theirs)
+    return Row(what, f"{ratio:.2f}×", f"≥ {least}×", ratio >= least)
+
+
+def _cpu_per_event(runs: list[Drain]) -> str:
+    own = median(1e6 * run.cpu.all_own_s / run.messages for run in runs)
+    postgres = median(1e6 * run.cpu.postgres_s / run.messages for run in runs)
+    return f"{own:.0f} µs own, {postgres:.0f} µs Postgres"
+
+
+def _megabytes(run: Drain | Rest) -> float:
+    return sum(run.pss_bytes.values()) / 1e6
+
+
+def _drift(tenths: list[float]) -> float:
     """The last three tenths against the three after the first, in which caches fill."""
-    peaks = [max(values) for values in by_tenth.values()]
-    drift = median(peaks[-3:]) / median(peaks[1:4] or peaks)
-    figure = f"{drift:.2f}× ({' '.join(f'{peak:.0f}' for peak in peaks)})"
-    return Row(what, figure, f"≤ {limit}×", drift <= limit)
+    return median(tenths[-3:]) / median(tenths[1:4] or tenths)
 
 
-def _published(runs: list[Drain]) -> str:
-    return f"{median(run.status_events / run.messages for run in runs):.0%}"
+def _drift_text(drift: float, tenths: list[float]) -> str:
+    return f"{drift:.2f}× ({' '.join(f'{each:.0f}' for each in tenths)})"
 
 
-def _median_of(values: list[float], unit: str) -> str:
-    return f"{median(values):,.0f}{unit} ({'; '.join(f'{value:,.0f}' for value in values)})"
-
-
-def _memory(run: Drain, of: str = "") -> int:
-    return sum(size for name, size in run.peak_bytes.items() if name.startswith(of))
-
-
-def _mb(size_bytes: int) -> str:
-    return f"{size_bytes / 1e6:,.0f} MB"
+def _drift_row(what: str, tenths: list[float], limit: float, of_machine: float = 1) -> Row:
+    drift = _drift(tenths) / of_machine
+    return Row(f"  Drift of {what}", _drift_text(drift, tenths), f"≤ {limit}×", drift <= limit)

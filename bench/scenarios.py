@@ -3,42 +3,39 @@
 import shlex
 import signal
 import subprocess
-from collections.abc import AsyncIterator, Mapping
-from contextlib import ExitStack, asynccontextmanager
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, nullcontext
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TypeVar
 
 import msgspec
+import psutil
 
-from bench import contenders
-from bench.backlog import Drain, backlog_of, drain
-from bench.contenders import Contender, Running
-from bench.figures import Drains, Figures, Hot, Long, Many, Profile, Soak, Top
-from bench.lab import Lab
-from bench.steady import Steady, hold
-from infra.settings import PREFIX, Settings
-from ops.loadtest.wire import Script
+from bench import peer
+from bench.backlog import Drain, Watcher, drain
+from bench.contenders import Contender, Running, the_service
+from bench.figures import Camel, Compare, Figures, Idle, Latency, Profile, Race, Shards, Soak, rate
+from bench.lab import WARM_UP_SHARE, Lab
+from bench.steady import Steady, hold, rest
+from bench.workloads import Backlog, Shape, backlog_of, objects_of
+from infra.settings import PREFIX
 from ops.loadtest.workload import Plan
 from ops.terminal.output import say
 
-F = TypeVar("F", bound=Figures)
-
 SCENARIOS: dict[str, type[Figures]] = {
-    "drain": Drains,
-    "top": Top,
-    "many": Many,
-    "long": Long,
-    "hot": Hot,
+    "compare": Compare,
+    "camel": Camel,
+    "latency": Latency,
+    "idle": Idle,
+    "shards": Shards,
     "soak": Soak,
     "profile": Profile,
 }
 
-_BACKLOG = 100_000
-_OBJECTS = 20_000
-_SEARCH_STEPS = 4
-_MAX_CLIMB_S = 1.0
+_LATENCY_S = 20
+_IDLE_S = 10
+_SOAK_S = 600
+_MIN_DURATION_S = 5
 
 
 def saved(folder: Path, name: str) -> Figures | None:
@@ -52,8 +49,11 @@ class Bench:
     folder: Path
     scale: float
     runs: int
+    shapes: list[Shape]
+    steady_rate: float | None
     environment: Mapping[str, str]
     attach: str | None
+    _backlogs: dict[Shape, tuple[Backlog, Backlog]] = field(default_factory=dict)
 
     async def measure(self, name: str) -> Figures:
         say(f"Scenario {name}")
@@ -64,93 +64,94 @@ class Bench:
         )
         return figures
 
-    async def drain(self) -> Drains:
-        script = self._backlog(_BACKLOG, _OBJECTS)
-        return Drains(
-            [await self._drain("service", script, self._service()) for _ in range(self.runs)]
-        )
+    async def compare(self) -> Compare:
+        """The rivals take turns, so that a slow spell of the machine falls on them alike."""
+        races = {shape: Race([], [], []) for shape in self.shapes}
+        for shape, race in races.items():
+            for _ in range(self.runs):
+                race.service.append(await self._drain(self._service(), shape))
+                race.batched.append(await self._drain(peer.BATCHED, shape))
+            race.per_event.append(await self._drain(peer.PER_EVENT, shape))
+        return Compare(races)
 
-    async def top(self) -> Top:
-        drain_rate = (await self._earlier("drain", Drains)).service_rate
-        figures, too_high = Top(0, []), 1.5 * drain_rate
-        while len(figures.tried) < (_SEARCH_STEPS if figures.rate else 2 * _SEARCH_STEPS):
-            plan = self._plan((figures.rate + too_high) / 2, 20)
-            figures.tried.append(run := await self._hold("service", plan, self._service()))
-            if _keeps_up(run):
-                figures.rate = plan.rate
-            else:
-                too_high = plan.rate
+    async def camel(self) -> Camel:
+        figures, service = Camel([], []), self._service()
+        warm_up, timed = map(Backlog.in_camel_case, self._backlog(Shape.HISTORIES))
+        for _ in range(self.runs):
+            figures.pascal.append(await self._drain(service, Shape.HISTORIES))
+            figures.camel.append(run := await drain(self.lab, service, warm_up, timed))
+            say(f"  {service.name}, in camelCase: {run.rate:,.0f}/s")
         return figures
 
-    async def many(self) -> Many:
-        """Equal events per object give an equal mix of outcomes, so only the size differs."""
-        limit = self._scaled(Settings.model_construct().max_live_objects)
-        service = self._service({f"{PREFIX}MAX_LIVE_OBJECTS": str(limit)})
-        fewer = await self._drain("service", self._backlog(_BACKLOG, 100_000), service)
-        script = self._backlog(10 * _BACKLOG, 1_000_000)
-        more = await self._drain("service", script, service)
-        touched = len(set(script.workload.crm.objects))
-        return Many(script.workload.plan.objects, touched, limit, fewer, more)
+    async def latency(self) -> Latency:
+        steady_rate = self.steady_rate or 2 * await self._top_rate(peer.PER_EVENT)
+        return Latency([await self._hold(steady_rate, _LATENCY_S) for _ in range(self.runs)])
 
-    async def long(self) -> Long:
-        short, long = self._backlog(_BACKLOG, _OBJECTS), self._backlog(10 * _BACKLOG, _OBJECTS)
-        return Long(
-            *[await self._drain("service", each, self._service()) for each in (short, long)]
-        )
+    async def idle(self) -> Idle:
+        return Idle(await rest(self.lab, self._service(), self._duration_s(_IDLE_S), self.runs))
 
-    async def hot(self) -> Hot:
-        plan = self._plan((await self._earlier("top", Top)).rate / 2, 30)
-        plan.hot_share = 0.5
-        return Hot(await self._hold("service", plan, self._service()))
+    async def shards(self) -> Shards:
+        """Powers of two, up to the first that is past the number of cores."""
+        counts = [2**power for power in range((psutil.cpu_count() or 1).bit_length() + 1)]
+        services = {count: self._service({f"{PREFIX}SHARDS": str(count)}) for count in counts}
+        return Shards({n: await self._drain(each, self.shapes[0]) for n, each in services.items()})
 
     async def soak(self) -> Soak:
-        plan = self._plan((await self._earlier("top", Top)).rate / 2, 600)
-        return Soak(await self._hold("service", plan, self._service()))
+        steady_rate = self.steady_rate or await self._top_rate(self._service()) / 2
+        return Soak(await self._hold(steady_rate, _SOAK_S, sampled=True))
 
     async def profile(self) -> Profile:
-        @asynccontextmanager
-        async def watched(settings: Settings) -> AsyncIterator[Running]:
-            async with self._service()(settings) as running:
-                with ExitStack() as cleanup:
-                    for name, process in running.processes.items() if self.attach else ():
-                        command = (self.attach or "").format(name=name, pid=process.pid)
-                        profiler = cleanup.enter_context(subprocess.Popen(shlex.split(command)))
-                        cleanup.callback(profiler.send_signal, signal.SIGINT)
-                    yield running
+        return Profile(await self._drain(self._service(), self.shapes[0], self._profilers))
 
-        script = self._backlog(_BACKLOG, _OBJECTS)
-        return Profile(await self._drain("service", script, watched))
+    @contextmanager
+    def _profilers(self, running: Running) -> Iterator[None]:
+        with ExitStack() as cleanup:
+            for name, process in running.processes.items() if self.attach else ():
+                command = [
+                    word.format(name=name, pid=process.pid)
+                    for word in shlex.split(self.attach or "")
+                ]
+                profiler = cleanup.enter_context(subprocess.Popen(command))
+                cleanup.callback(profiler.send_signal, signal.SIGINT)
+            yield
 
-    async def _earlier(self, name: str, kind: type[F]) -> F:
-        figures = saved(self.folder, name) or await self.measure(name)
-        assert isinstance(figures, kind)
-        return figures
-
-    def _scaled(self, size: int) -> int:
-        return round(size * self.scale)
-
-    def _backlog(self, messages: int, objects: int) -> Script:
-        return backlog_of(self.lab, self._scaled(messages), self._scaled(objects))
-
-    def _plan(self, rate: float, duration_s: float) -> Plan:
-        return Plan(round(rate), duration_s * self.scale, self._scaled(_OBJECTS))
+    async def _top_rate(self, contender: Contender) -> float:
+        """The better workload's drain rate in the saved comparison, or else that of one drain."""
+        compared = saved(self.folder, "compare")
+        if not isinstance(compared, Compare):
+            return (await self._drain(contender, self.shapes[0])).rate
+        return max(
+            rate(race.per_event if contender is peer.PER_EVENT else race.service)
+            for race in compared.races.values()
+        )
 
     def _service(self, environment: Mapping[str, str] = {}) -> Contender:
-        return partial(contenders.service, environment={**self.environment, **environment})
+        return the_service({**self.environment, **environment})
 
-    async def _drain(self, name: str, script: Script, contender: Contender) -> Drain:
-        figures = (await drain(self.lab, script, contender)).figures
-        say(f"  {name}: {figures.rate:,.0f}/s")
-        return figures
+    def _duration_s(self, full_s: float) -> float:
+        return max(full_s * self.scale, _MIN_DURATION_S)
 
-    async def _hold(self, name: str, plan: Plan, contender: Contender) -> Steady:
-        run = await hold(self.lab, plan, contender)
-        behind = f"; {run.result.sent_late:,} were sent late" if run.result.sent_late else ""
-        say(f"  {name} at {plan.rate:,.0f}/s: p99 {1000 * run.latency_s(99):,.0f} ms{behind}")
+    def _backlog(self, shape: Shape) -> tuple[Backlog, Backlog]:
+        """The warm-up, and the one that is timed."""
+        if shape not in self._backlogs:
+            objects = objects_of(shape, self.scale)
+            self._backlogs[shape] = (
+                backlog_of(shape, round(objects * WARM_UP_SHARE), self.lab.warm_up_ids),
+                backlog_of(shape, objects, self.lab.ids),
+            )
+        return self._backlogs[shape]
+
+    async def _drain(
+        self, contender: Contender, shape: Shape, watcher: Watcher = nullcontext
+    ) -> Drain:
+        run = await drain(self.lab, contender, *self._backlog(shape), watcher)
+        say(f"  {contender.name}, {shape}: {run.rate:,.0f}/s")
         return run
 
-
-def _keeps_up(run: Steady) -> bool:
-    """A short run can pass while a queue builds up, so latency must not climb either."""
-    medians = [each.latency.at(50) for each in run.result.windows if each.latency]
-    return run.result.passed and medians[-1] - min(medians) < _MAX_CLIMB_S
+    async def _hold(self, steady_rate: float, full_s: float, *, sampled: bool = False) -> Steady:
+        objects = objects_of(Shape.HISTORIES, self.scale)
+        plan = Plan(round(steady_rate), self._duration_s(full_s), objects)
+        run = await hold(self.lab, self._service(), plan, sampled=sampled)
+        behind = f"; {run.result.sent_late:,} were sent late" if run.result.sent_late else ""
+        say(f"  At {plan.rate:,.0f}/s: p99 {1000 * run.latency_s(99):,.0f} ms{behind}")
+        return run

@@ -1,14 +1,14 @@
-"""A steady rate through the load test's harness."""
+"""The service at a steady rate, through the load test's harness, and with no traffic at all."""
 
 import asyncio
 import time
 from typing import NoReturn
 
 from bench import usage
-from bench.backlog import require_correct
 from bench.contenders import Contender, Running
 from bench.lab import Lab, sql
 from domain.envelope import Wire
+from infra.errors import UserError
 from infra.settings import Settings
 from ops.loadtest.ids import Ids
 from ops.loadtest.objects import add_objects
@@ -17,12 +17,18 @@ from ops.loadtest.run import run_load
 from ops.loadtest.workload import Plan, generate
 
 _WARM_UP = Plan(rate=200, duration_s=1, objects=100)
-_SAMPLE_EVERY_S = 5
+_SAMPLES = 100
+_MIN_SAMPLE_S = 1
+_SETTLE_S = 5
 
 
 class Sample(Wire):
     at_s: float
-    memory_bytes: int
+    cpu_s: float
+    """The service's and Postgres's, since they started."""
+    loop_s: float
+    """How long a fixed loop took just then: the machine's own speed."""
+    pss_bytes: int
     outbox_bytes: int
 
 
@@ -35,31 +41,75 @@ class Steady(Wire):
         return self.result.latency.at(percentile)
 
 
-async def hold(lab: Lab, plan: Plan, contender: Contender) -> Steady:
+class Rest(Wire):
+    seconds: float
+    cpu: usage.Cpu
+    pss_bytes: dict[str, int]
+    processes: int
+
+
+async def hold(lab: Lab, contender: Contender, plan: Plan, *, sampled: bool = False) -> Steady:
     workload = generate(plan)
     samples: list[Sample] = []
-    async with lab.trial(plan.objects) as settings, contender(settings) as running:
+    async with lab.trial(plan.objects) as settings, contender.start(settings) as running:
         await _warm_up(settings)
-        sampling = asyncio.create_task(_sample(settings, running, samples))
+        every_s = max(plan.duration_s / _SAMPLES, _MIN_SAMPLE_S)
+        sampling = (
+            [asyncio.create_task(_sample(lab, settings, running, every_s, samples))]
+            if sampled
+            else []
+        )
         try:
             result = await run_load(settings, workload, lab.ids)
         finally:
-            sampling.cancel()
-            await asyncio.gather(sampling, return_exceptions=True)
-    require_correct(result.problems)
+            for task in sampling:
+                task.cancel()
+            await asyncio.gather(*sampling, return_exceptions=True)
+    _require_correct(result)
     return Steady(result, [sample for sample in samples if sample.at_s < plan.duration_s])
 
 
+async def rest(lab: Lab, contender: Contender, seconds: float, runs: int) -> list[Rest]:
+    """After a little traffic, so that every connection is open."""
+    rests = []
+    async with lab.trial(_WARM_UP.objects) as settings, contender.start(settings) as running:
+        await _warm_up(settings)
+        await asyncio.sleep(_SETTLE_S)
+        for _ in range(runs):
+            before, began = usage.cpu_so_far(lab.stack, running), time.monotonic()
+            await asyncio.sleep(seconds)
+            cpu = usage.cpu_so_far(lab.stack, running).since(before)
+            took_s = time.monotonic() - began
+            rests.append(Rest(took_s, cpu, usage.pss_bytes(running), usage.process_count(running)))
+    return rests
+
+
 async def _warm_up(settings: Settings) -> None:
-    """Joining the group and the first connections would otherwise be a quiet run's p99."""
+    """Joining the group and the first connections would otherwise be a short run's p99."""
     await add_objects(settings, ids := Ids(), _WARM_UP.objects)
-    require_correct((await run_load(settings, generate(_WARM_UP), ids)).problems)
+    _require_correct(await run_load(settings, generate(_WARM_UP), ids))
 
 
-async def _sample(settings: Settings, running: Running, samples: list[Sample]) -> NoReturn:
+def _require_correct(result: Result) -> None:
+    if result.problems:
+        found = ", ".join(f"{each.count:,} {fault}" for fault, each in result.problems.items())
+        raise UserError(f"The run does not count, since it ended with {found}.")
+
+
+async def _sample(
+    lab: Lab, settings: Settings, running: Running, every_s: float, samples: list[Sample]
+) -> NoReturn:
     started = time.monotonic()
     while True:
         ((outbox_bytes,),) = await sql(settings, "select pg_total_relation_size('outbox')")
-        memory_bytes = sum(usage.resident_bytes(running.processes).values())
-        samples.append(Sample(round(time.monotonic() - started, 1), memory_bytes, outbox_bytes))
-        await asyncio.sleep(_SAMPLE_EVERY_S)
+        pss_bytes = sum((await asyncio.to_thread(usage.pss_bytes, running)).values())
+        cpu, at_s = usage.cpu_so_far(lab.stack, running), time.monotonic() - started
+        cpu_s = cpu.all_own_s + cpu.postgres_s
+        samples.append(Sample(at_s, cpu_s, _fixed_loop_s(), pss_bytes, outbox_bytes))
+        await asyncio.sleep(every_s)
+
+
+def _fixed_loop_s() -> float:
+    began = time.thread_time()
+    sum(number * number for number in range(100_000))
+    return time.thread_time() - began

@@ -1,10 +1,13 @@
 """What a run costs: CPU, memory and Postgres's statements."""
 
-from collections.abc import Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 
+from bench.contenders import Running
 from bench.lab import sql
 from domain.envelope import Wire
 from infra.settings import Settings
@@ -18,34 +21,65 @@ class Statement(Wire):
     query: str
 
 
-def cpu_seconds(stack: LocalStack, processes: Mapping[str, psutil.Process]) -> dict[str, float]:
-    """Since each process began. Ray's own processes are the driver's other descendants."""
+class Cpu(Wire):
+    own_s: dict[str, float]
+    """By the name of the contender's process."""
+    postgres_s: float
+    kafka_s: float
+
+    @property
+    def all_own_s(self) -> float:
+        return sum(self.own_s.values())
+
+    def since(self, before: "Cpu") -> "Cpu":
+        own_s = {name: spent - before.own_s.get(name, 0) for name, spent in self.own_s.items()}
+        return Cpu(own_s, self.postgres_s - before.postgres_s, self.kafka_s - before.kafka_s)
+
+
+def cpu_so_far(stack: LocalStack, running: Running) -> Cpu:
+    own_s: defaultdict[str, float] = defaultdict(float)
+    for name, process in _family(running):
+        own_s[name] += _cpu_s(process)
     postgres = psutil.Process(stack.postgres.pid)
-    descendants = {child for each in processes.values() for child in each.children(recursive=True)}
-    groups = {name: [process] for name, process in processes.items()} | {
-        "rest of Ray": list(descendants - set(processes.values())),
-        "Postgres": [postgres, *postgres.children()],
-        "Kafka": [psutil.Process(stack.kafka.pid)],
-        "harness": [psutil.Process()],
-    }
-    seconds = {name: _cpu_of(group) for name, group in groups.items() if group}
-    ended_backends = postgres.cpu_times()
-    seconds["Postgres"] += ended_backends.children_user + ended_backends.children_system
-    return seconds
+    ended = postgres.cpu_times()
+    backends_s = sum(map(_cpu_s, postgres.children())) + ended.children_user + ended.children_system
+    return Cpu(dict(own_s), _cpu_s(postgres) + backends_s, _cpu_s(psutil.Process(stack.kafka.pid)))
 
 
-def _cpu_of(processes: Iterable[psutil.Process]) -> float:
-    total = 0.0
-    for process in processes:
+def pss_bytes(running: Running) -> dict[str, int]:
+    """The proportional set size divides a shared page among its processes, so the sizes add up."""
+    sizes: defaultdict[str, int] = defaultdict(int)
+    for name, process in _family(running):
         with suppress(psutil.NoSuchProcess):
-            total += sum(process.cpu_times()[:2])
-    return total
+            sizes[name] += process.memory_full_info().pss
+    return dict(sizes)
 
 
-def resident_bytes(processes: Mapping[str, psutil.Process]) -> dict[str, int]:
-    """Without shared pages, such as libraries, which would count once per process."""
-    memory = {name: process.memory_info() for name, process in processes.items()}
-    return {name: each.rss - each.shared for name, each in memory.items()}
+def process_count(running: Running) -> int:
+    return len(list(_family(running)))
+
+
+def _family(running: Running) -> Iterator[tuple[str, psutil.Process]]:
+    """Every process of the contender, Ray's own included."""
+    names = {process.pid: name for name, process in running.processes.items()}
+    root = next(iter(running.processes.values()))
+    for process in (root, *root.children(recursive=True)):
+        with suppress(psutil.NoSuchProcess):
+            yield names.get(process.pid) or _program(process), process
+
+
+def _program(process: psutil.Process) -> str:
+    program, *arguments = process.cmdline() or [process.name()]
+    if not Path(program).name.startswith("python"):
+        return Path(program).name
+    script = Path(next((each for each in arguments if not each.startswith("-")), program))
+    return "/".join(script.parts[-2:])[:40]
+
+
+def _cpu_s(process: psutil.Process) -> float:
+    with suppress(psutil.NoSuchProcess):
+        return sum(process.cpu_times()[:2])
+    return 0
 
 
 async def top_statements(settings: Settings) -> list[Statement]:
