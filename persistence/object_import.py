@@ -1,11 +1,15 @@
 """The statements of an import, in the order of their use. All run in one transaction."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
-from typing import NamedTuple
+from decimal import Decimal
+from typing import Any, NamedTuple
 from uuid import UUID
 
+from domain.crm_events import CHESSBOARD
+from domain.outcomes import ErrorCode
 from domain.state import Source, Status
+from persistence import environment, objects
 from persistence.database import Connection
 
 
@@ -19,6 +23,19 @@ class ObjectRow(NamedTuple):
     floor: int | None = None
     number: str | None = None
     status: Status | None = None
+    hold_deal_id: UUID | None = None
+    reserved_until: datetime | None = None
+    booked_until: datetime | None = None
+    sold_at: datetime | None = None
+    project_name: str | None = None
+    building: str | None = None
+    rooms: int | None = None
+    area: Decimal | None = None
+    price: Decimal | None = None
+
+    @property
+    def held_until(self) -> datetime | None:
+        return self.reserved_until if self.status is Status.RESERVED else self.booked_until
 
 
 class Owner(NamedTuple):
@@ -27,23 +44,54 @@ class Owner(NamedTuple):
     project_id: UUID
 
 
-_RELABELLED = """(
-    new.section is not null and new.section is distinct from objects.section
-    or new.floor is not null and new.floor is distinct from objects.floor
-    or new.number is not null and new.number is distinct from objects.number
-)"""
+class Place(NamedTuple):
+    building: str | None
+    section: str | None
+    floor: int | None
+    number: str | None
+
+
+class Stated(NamedTuple):
+    """A stored object's row, and where the object stood before it."""
+
+    row: ObjectRow
+    place: Place
+
+
+class Added(NamedTuple):
+    objects: int
+    without_status: int
+
+
+class RepeatedNumber(NamedTuple):
+    project_id: UUID
+    place: Place
+    object_ids: list[UUID]
+
+
+def _differs(table: str, *columns: str) -> str:
+    each = (
+        f"new.{name} is not null and new.{name} is distinct from {table}.{name}" for name in columns
+    )
+    return f"({' or '.join(each)})"
+
+
+_RELABELLED = _differs("objects", "section", "floor", "number")
+_REDESCRIBED = _differs("details", "building", "rooms", "area", "price")
 _MOVED = "(new.tenant_id, new.project_id) <> (objects.tenant_id, objects.project_id)"
-_TO_SELL = "(new.status = 'Sold' and objects.status = 'Free')"
 
 
-async def stage(connection: Connection, rows: Iterable[ObjectRow]) -> int:
+async def stage(connection: Connection, rows: Iterable[ObjectRow], *, is_snapshot: bool) -> int:
     """Wait for any other import, copy the rows in, and give their count."""
+    await environment.lock(connection, objects.IMPORT_LOCK)
     await connection.execute(
         """
-        select pg_advisory_xact_lock(hashtext('chessboard import'));
         create temporary table incoming (
             id uuid, tenant_id uuid, project_id uuid,
-            section text, floor integer, number text, status text
+            section text, floor integer, number text, status text,
+            hold_deal_id uuid, reserved_until timestamptz, booked_until timestamptz,
+            sold_at timestamptz, project_name text,
+            building text, rooms integer, area numeric(8, 2), price numeric(14, 2)
         ) on commit drop
         """
     )
@@ -53,9 +101,30 @@ async def stage(connection: Connection, rows: Iterable[ObjectRow]) -> int:
         f"""
         analyze incoming;
         create temporary table differing on commit drop as
-        select new.* from incoming as new join objects using (id)
-        where {_MOVED} or {_RELABELLED} or new.status <> objects.status;
+        select new.*, details.building as old_building,
+               {_RELABELLED} or {_REDESCRIBED} as is_updated,
+               {_RELABELLED} or {_differs("details", "building")}
+                   or new.status = 'Sold' and objects.status = 'Free'
+                   or new.status is not null and {is_snapshot} as needs_lock
+        from incoming as new join objects using (id)
+        left join object_details as details on object_id = id
+        where {_MOVED} or {_RELABELLED} or {_REDESCRIBED} or new.status <> objects.status
+            or archived_at is not null or new.status is not null and {is_snapshot};
+        create index on differing (id);
         analyze differing
+        """
+    )
+    return _row_count(tag)
+
+
+async def drop_archived(connection: Connection) -> int:
+    tag = await connection.execute(
+        """
+        with archived as (
+            delete from differing using objects
+            where objects.id = differing.id and archived_at is not null returning objects.id
+        )
+        delete from incoming where id in (select id from archived)
         """
     )
     return _row_count(tag)
@@ -72,64 +141,146 @@ async def moved(connection: Connection) -> list[Owner]:
     return [Owner(*row) for row in rows]
 
 
-async def add_new(connection: Connection, user_id: UUID, now: datetime) -> int:
+async def first_unfit_hold(connection: Connection, *, is_snapshot: bool) -> UUID | None:
+    """A new object that is held with no deal or timer, or as of no time."""
+    found: UUID | None = await connection.fetchval(
+        """
+        select id from incoming as new
+        where status in ('Reserved', 'Booked') and not (
+            $1 and hold_deal_id is not null
+            and case status when 'Reserved' then reserved_until else booked_until end is not null
+        ) and not exists (select from objects where id = new.id)
+        limit 1
+        """,
+        is_snapshot,
+    )
+    return found
+
+
+async def add_new(
+    connection: Connection, user_id: UUID, now: datetime, as_of: datetime | None
+) -> Added:
     await connection.execute(
         """
         insert into projects (id)
         select distinct project_id from incoming except select id from projects
+        on conflict do nothing
         """
     )
-    added: int = await connection.fetchval(
+    row = await connection.fetchrow(
         """
-        with added as (
+        with fresh as (
+            select *, case when status is not null then $4::timestamptz end as stated_at
+            from incoming as new where not exists (select from objects where id = new.id)
+        ), added as (
             insert into objects (
                 id, tenant_id, project_id, section, floor, number,
-                status, status_changed_at, status_source, sold_at, updated_by_user_id
+                status, status_changed_at, status_source, updated_by_user_id,
+                hold_deal_id, reserved_until, booked_until, sold_at, snapshot_at, mark
             )
             select id, tenant_id, project_id, section, floor, number,
-                   coalesce(status, 'Free'), $2::timestamptz, $3,
-                   case when status = 'Sold' then $2::timestamptz end, $1
-            from incoming as new where not exists (select from objects where id = new.id)
-            order by id
-            returning project_id
-        ), requests as (insert into project_recounts select distinct project_id from added)
-        select count(*) from added
+                   coalesce(status, 'Free'), $2::timestamptz, $3, $1,
+                   case when status in ('Reserved', 'Booked') then hold_deal_id end,
+                   case when status = 'Reserved' then reserved_until end,
+                   case when status = 'Booked' then booked_until end,
+                   case when status = 'Sold' then coalesce(sold_at, $2::timestamptz) end,
+                   stated_at, stated_at
+            from fresh order by id
+        ), details as (
+            insert into object_details (object_id, building, rooms, area, price)
+            select id, building, rooms, area, price from fresh
+            where num_nonnulls(building, rooms, area, price) > 0
+        ), requests as (
+            insert into project_recounts (project_id) select distinct project_id from fresh
+        )
+        select count(*), count(*) filter (where status is null) from fresh
         """,
-        user_id,
-        now,
-        Source.TALENT,
+        *(user_id, as_of or now, Source.TALENT, as_of),
     )
-    return added
+    assert row
+    return Added(*row)
 
 
-async def lock_changing(connection: Connection) -> dict[UUID, bool]:
-    """Lock the objects that will change, in the shards' order. True marks one to be sold."""
-    rows = await connection.fetch(
+async def describe(connection: Connection) -> set[UUID]:
+    """Store what needs no object's lock. Gives the stored objects with new labels or details."""
+    await connection.execute(
         f"""
-        select id, {_TO_SELL} is true from differing as new join objects using (id)
-        where {_RELABELLED} or {_TO_SELL} order by id for update of objects
+        insert into object_details as details (object_id, building, rooms, area, price)
+        select id, new.building, new.rooms, new.area, new.price
+        from differing as new left join object_details as details on object_id = id
+        where {_REDESCRIBED}
+        on conflict (object_id) do update set
+            building = coalesce(excluded.building, details.building),
+            rooms = coalesce(excluded.rooms, details.rooms),
+            area = coalesce(excluded.area, details.area),
+            price = coalesce(excluded.price, details.price)
         """
     )
-    return {row[0]: row[1] for row in rows}
+    return {row[0] for row in await connection.fetch("select id from differing where is_updated")}
 
 
-async def relabel(connection: Connection, user_id: UUID) -> int:
-    tag = await connection.execute(
-        f"""
-        update objects set
-            section = coalesce(new.section, objects.section),
-            floor = coalesce(new.floor, objects.floor),
-            number = coalesce(new.number, objects.number),
-            version = version + 1, updated_by_user_id = $1
-        from differing as new where new.id = objects.id and {_RELABELLED}
-        """,
-        user_id,
+async def repeated_numbers(connection: Connection) -> list[RepeatedNumber]:
+    """Floors on which several objects will have one number, where one of them is in the rows."""
+    rows = await connection.fetch(
+        """
+        select objects.project_id, details.building, coalesce(new.section, objects.section),
+               coalesce(new.floor, objects.floor), coalesce(new.number, objects.number),
+               array_agg(id order by id)
+        from objects left join incoming as new using (id)
+        left join object_details as details on object_id = id
+        where objects.project_id in (select project_id from incoming where number is not null)
+            and coalesce(new.number, objects.number) is not null and archived_at is null
+        group by 1, 2, 3, 4, 5 having count(*) > 1 and count(new.id) > 0 order by 1, 2, 3, 4, 5
+        """
     )
-    return _row_count(tag)
+    return [RepeatedNumber(row[0], Place(*row[1:5]), row[5]) for row in rows]
+
+
+async def ids_to_edit(connection: Connection) -> list[UUID]:
+    """The objects that change, or that had events before they were there. In the shards' order."""
+    rows = await connection.fetch(
+        """
+        select id from differing where needs_lock
+        union select id from incoming where id in (
+            select entity_id from dead_letters
+            where closed_at is null and consumer = $1 and error_code = $2
+            union all select entity_id from waiting_events where consumer = $1 and error_code = $2
+        )
+        order by id
+        """,
+        CHESSBOARD.name,
+        ErrorCode.NOT_FOUND,
+    )
+    return [row[0] for row in rows]
+
+
+async def relabel(connection: Connection, ids: Collection[UUID]) -> dict[UUID, Stated]:
+    """Give locked objects their rows' labels. It leaves their versions for the caller to raise."""
+    fields = ", ".join(f"new.{name}" for name in ObjectRow._fields)
+    rows = await connection.fetch(
+        f"""
+        with relabelled as (
+            update objects set
+                section = coalesce(new.section, objects.section),
+                floor = coalesce(new.floor, objects.floor),
+                number = coalesce(new.number, objects.number)
+            from differing as new where new.id = any($1) and new.id = objects.id and {_RELABELLED}
+        )
+        select old_building, objects.section, objects.floor, objects.number, {fields}
+        from differing as new join objects using (id) where new.id = any($1)
+        """,
+        ids,
+    )
+    return {row["id"]: Stated(_object_row(row[4:]), Place(*row[:4])) for row in rows}
+
+
+def _object_row(values: Sequence[Any]) -> ObjectRow:
+    row = ObjectRow(*values)
+    return row._replace(status=row.status and Status(row.status))
 
 
 async def count_other_statuses(connection: Connection) -> int:
-    """How many objects are left with a status other than their row's."""
+    """How many stored objects are left with a status other than their row's."""
     count: int = await connection.fetchval(
         """
         select count(*) from differing as new join objects using (id)
@@ -139,8 +290,23 @@ async def count_other_statuses(connection: Connection) -> int:
     return count
 
 
+async def name_projects(connection: Connection) -> None:
+    await connection.execute(
+        """
+        update projects set name = named.name
+        from (select project_id, min(project_name) as name from incoming group by 1) as named
+        where id = project_id and named.name <> coalesce(projects.name, '')
+        """
+    )
+
+
+async def roll_back(connection: Connection) -> None:
+    """Undo it all, and leave an empty transaction for the caller to commit."""
+    await connection.execute("rollback and chain")
+
+
 async def analyze(connection: Connection) -> None:
-    await connection.execute("analyze objects, projects")
+    await connection.execute("analyze objects, object_details, projects")
 
 
 def _row_count(command_tag: str) -> int:

@@ -1,7 +1,9 @@
-"""What every file that a person hands us shares: a size limit, UTF-8, and faults told by line."""
+"""What every file that a person hands us shares: a size limit, text, and faults told by line."""
 
-from codecs import BOM_UTF8
+import io
+import sys
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import nullcontext
 from functools import lru_cache
 from pathlib import Path
 
@@ -12,49 +14,89 @@ from infra.errors import UserError
 
 MAX_FILE_BYTES = 256 * 1024 * 1024
 MAX_FAULTS = 1000
+MAX_WARNINGS = 20
+STANDARD_INPUT = Path("-")
 
 _OBJECT = msgspec.json.Decoder(dict[str, Raw])
 
 
+class FaultyFileError(UserError):
+    def __init__(self, faults: Sequence[str], name: str, *, is_conflict: bool) -> None:
+        advice = f"Nothing was changed. Correct {name} and run the command again."
+        super().__init__("\n".join([*faults, advice]))
+        self.faults = faults
+        self.is_conflict = is_conflict
+        """The file is well formed, and contradicts what is stored."""
+
+
 class FileFaults:
-    """The faults of one file, and the columns or keys in it that mean nothing to us."""
+    """The faults of one file, its warnings, and the columns or keys that mean nothing to us."""
 
     def __init__(self, path: Path) -> None:
-        self.path = path
+        self.name = name_of(path)
+        self.unit = "line"
+        """What the numbers count."""
+        self.is_conflict = False
         self.ignored: set[str] = set()
+        self.warnings: list[str] = []
         self._faults: list[str] = []
+        self._lines_warned = 0
 
     def add(self, line: int, text: str, column: str | None = None) -> None:
         if len(self._faults) == MAX_FAULTS:
             self._faults.append(f"There are more than these {MAX_FAULTS} faults.")
             self.refuse_if_faulty()
-        self._faults.append(f"line {line}{f', column {column}' if column else ''}: {text}")
+        self._faults.append(self._placed(line, text, column))
+
+    def warn(self, line: int, text: str, column: str | None = None) -> None:
+        self._lines_warned += 1
+        if self._lines_warned <= MAX_WARNINGS:
+            self.warnings.append(self._placed(line, text, column))
+        elif self._lines_warned == MAX_WARNINGS + 1:
+            self.warnings.append(f"There are more than these {MAX_WARNINGS} warnings.")
 
     def refuse_if_faulty(self) -> None:
         if self._faults:
-            advice = f"Nothing was changed. Correct {self.path} and run the command again."
-            raise UserError("\n".join([*self._faults, advice]))
+            raise FaultyFileError(self._faults, self.name, is_conflict=self.is_conflict)
+
+    def _placed(self, line: int, text: str, column: str | None) -> str:
+        return f"{self.unit} {line}{f', column {column}' if column else ''}: {text}"
+
+
+def name_of(path: Path) -> str:
+    return "the input" if path == STANDARD_INPUT else str(path)
+
+
+def read_bytes(path: Path) -> bytes:
+    is_input = path == STANDARD_INPUT
+    # A pipe has no size, so the read is bounded too.
+    with nullcontext(sys.stdin.buffer) if is_input else path.open("rb") as file:
+        is_huge = not is_input and path.stat().st_size > MAX_FILE_BYTES
+        data = b"" if is_huge else file.read(MAX_FILE_BYTES + 1)
+    if is_huge or len(data) > MAX_FILE_BYTES:
+        raise too_large(name_of(path))
+    return data
+
+
+def too_large(name: str) -> UserError:
+    return UserError(f"{name} is over {MAX_FILE_BYTES // 2**20} MiB. Split it into parts.")
 
 
 def read_lines(path: Path) -> list[str]:
+    return lines_of(read_bytes(path), name_of(path), "utf-8", "Save the file as UTF-8.")
+
+
+def lines_of(data: bytes, name: str, encoding: str, advice: str) -> list[str]:
     """The lines with their endings. Only CR and LF end one, unlike in `str.splitlines`."""
-    # A pipe has no size, so the read is bounded too.
-    with path.open("rb") as file:
-        is_huge = path.stat().st_size > MAX_FILE_BYTES
-        data = b"" if is_huge else file.read(MAX_FILE_BYTES + 1)
-    if is_huge or len(data) > MAX_FILE_BYTES:
-        raise UserError(f"{path} is over {MAX_FILE_BYTES // 2**20} MiB. Split it into parts.")
-    lines: list[str] = []
     try:
-        for line in data.splitlines(keepends=True):
-            # On any line, because files that were joined together keep their marks.
-            lines.append(line.removeprefix(BOM_UTF8).decode())
-    except UnicodeDecodeError:
-        raise UserError(
-            f"Line {len(lines) + 1} of {path} is not UTF-8 text. Save the file as UTF-8; "
-            'in a spreadsheet, choose Save As and "CSV UTF-8".'
-        ) from None
-    return lines
+        text = data.decode(encoding)
+    except LookupError:
+        raise UserError(f"{encoding!r} is not the name of an encoding. {advice}") from None
+    except UnicodeDecodeError as error:
+        line = len(data[: error.end].splitlines())
+        raise UserError(f"Line {line} of {name} is not {encoding.upper()} text. {advice}") from None
+    # On any line, because files that were joined together keep their marks.
+    return [line.removeprefix("\ufeff") for line in io.StringIO(text, newline="")]
 
 
 @lru_cache(maxsize=1024)
@@ -63,34 +105,29 @@ def folded(name: str) -> str:
     return "".join(filter(str.isalnum, name)).casefold()
 
 
-def place_names(
-    given: Sequence[str], known: Collection[str], line: int, faults: FileFaults
-) -> dict[str, int]:
-    """Where each known name stands among the given columns or keys."""
-    spellings = {folded(name): name for name in known}
-    places: dict[str, int] = {}
-    for place, spelled in enumerate(given):
-        name = spellings.get(folded(spelled))
-        if name in places:
-            faults.add(line, f"{name} is named twice")
-        elif name:
-            places[name] = place
-        elif spelled.strip():
-            faults.ignored.add(spelled.strip())
-    return places
+def json_objects(lines: Sequence[str], faults: FileFaults) -> Iterator[tuple[int, dict[str, Raw]]]:
+    """Each line's number and its fields. Values stay unparsed, so no fault repeats one."""
+    for number, line in enumerate(lines, 1):
+        if line.strip():
+            try:
+                yield number, _OBJECT.decode(line)
+            except (msgspec.DecodeError, RecursionError) as error:
+                faults.add(number, f"expected one whole JSON object ({error})")
 
 
 def json_lines(
     lines: Sequence[str], keys: Collection[str], faults: FileFaults
 ) -> Iterator[tuple[int, dict[str, Raw]]]:
-    """Each line's number and its known keys. Values stay unparsed, so no fault repeats one."""
-    for number, line in enumerate(lines, 1):
-        if not line.strip():
-            continue
-        try:
-            fields = _OBJECT.decode(line)
-        except (msgspec.DecodeError, RecursionError) as error:
-            faults.add(number, f"expected one whole JSON object on the line ({error})")
-        else:
-            places, values = place_names(list(fields), keys, number, faults), [*fields.values()]
-            yield number, {key: values[place] for key, place in places.items()}
+    """Each line's number and its known keys, however they are spelled."""
+    spellings = {folded(key): key for key in keys}
+    for number, fields in json_objects(lines, faults):
+        known: dict[str, Raw] = {}
+        for spelled, value in fields.items():
+            key = spellings.get(folded(spelled))
+            if key in known:
+                faults.add(number, f"{key} is named twice")
+            elif key:
+                known[key] = value
+            elif spelled.strip():
+                faults.ignored.add(spelled.strip())
+        yield number, known

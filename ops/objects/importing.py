@@ -1,81 +1,196 @@
-"""The Talent sync: add new objects, update labels, and sell what was sold elsewhere."""
+"""The Talent sync: add new objects, update labels, and take the statuses that the rows may give."""
 
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from datetime import datetime
 from uuid import UUID
 
-from actors.objects import changes
-from domain import edits
-from domain.crm_events import CHESSBOARD
+from actors.objects.editing import Edit, editing
 from domain.envelope import Wire
+from domain.outcomes import ErrorCode, Outcome
+from domain.state import Source, Status
+from domain.steps import Origin
 from infra.clock import utc_now
 from infra.errors import UserError
+from infra.loops import describe
 from ops.editor import Editor
+from ops.files.lines import MAX_WARNINGS
+from ops.objects import snapshots
 from ops.objects.edits import recount
-from persistence import journal, object_import, objects
-from persistence.database import Connection, Database
-from persistence.object_import import ObjectRow, Owner
+from persistence import object_import
+from persistence.database import UNREACHABLE, Connection, Database
+from persistence.object_import import ObjectRow, Owner, Place, RepeatedNumber, Stated
 
 __all__ = ["ImportResult", "MovedObjectsError", "ObjectRow", "import_objects"]
 
-_SALES_PER_STATEMENT = 5000
+_EDITS_PER_STATEMENT = 2000
 _ANALYZE_FROM_ROWS = 10_000
+_IDS_SHOWN = 3
 
 
 class ImportResult(Wire):
     rows: int
     created: int
     updated: int
-    """Stored objects that got another section, floor or number."""
+    """Stored objects that got other labels or details."""
     sold: int
     unchanged: int
     status_kept: int
     """Stored objects whose row asks for a change of status that an import may not make."""
+    restated: int = 0
+    """Stored objects that took their row's state as of a time, other than by being sold."""
+    replayed: int = 0
+    """Events that had come before their object, and are settled."""
+    archived: int = 0
+    """Rows of archived objects, which change nothing."""
 
 
 class MovedObjectsError(UserError):
     def __init__(self, owners: Sequence[Owner]) -> None:
         super().__init__(
-            f"An import cannot change the tenant or project of object {owners[0].object_id}."
+            f"An import cannot change the tenant or project of object {owners[0].object_id}. "
+            "Use `chessboard objects move`."
         )
         self.owners = owners
 
 
 async def import_objects(
-    database: Database, rows: Iterable[ObjectRow], editor: Editor
+    database: Database,
+    rows: Iterable[ObjectRow],
+    editor: Editor,
+    *,
+    as_of: datetime | None = None,
+    dry_run: bool = False,
+    say: Callable[[str], object] = lambda _: None,
 ) -> ImportResult:
-    """All or nothing. The rows have distinct ids, and are read once, so a generator will do."""
+    """All or nothing. The rows have distinct ids, and are read once, so a generator will do.
+
+    With `as_of`, a row's status is what the CRM had at that time. `say` gets the warnings.
+    """
+    if as_of:
+        snapshots.require_past(as_of)
     async with database.transaction() as connection:
-        total = await object_import.stage(connection, rows)
-        if owners := await object_import.moved(connection):
-            raise MovedObjectsError(owners)
-        # The long insert comes first, so that it keeps no stored object locked.
-        created = await object_import.add_new(connection, editor.user_id, utc_now())
-        changing = await object_import.lock_changing(connection)
-        updated = await object_import.relabel(connection, editor.user_id)
-        sales = [object_id for object_id, is_sale in changing.items() if is_sale]
-        for start in range(0, len(sales), _SALES_PER_STATEMENT):
-            await _sell(connection, sales[start : start + _SALES_PER_STATEMENT], editor)
+        total = await object_import.stage(connection, rows, is_snapshot=bool(as_of))
+        archived = await object_import.drop_archived(connection)
+        await _refuse_unfit_rows(connection, as_of)
+        # The long statements come first, so that they keep no stored object locked.
+        added = await object_import.add_new(connection, editor.user_id, utc_now(), as_of)
+        updated = await object_import.describe(connection)
+        repeated = await object_import.repeated_numbers(connection)
+        edited = _Edited(editor, as_of)
+        ids = await object_import.ids_to_edit(connection)
+        for start in range(0, len(ids), _EDITS_PER_STATEMENT):
+            await edited.edit(database, connection, ids[start : start + _EDITS_PER_STATEMENT])
         status_kept = await object_import.count_other_statuses(connection)
-    if created >= _ANALYZE_FROM_ROWS:
-        async with database.connection() as connection:
-            await object_import.analyze(connection)
-    await recount(database)
-    unchanged = total - created - len(changing)
-    return ImportResult(total, created, updated, len(sales), unchanged, status_kept)
+        await object_import.name_projects(connection)
+        if dry_run:
+            await object_import.roll_back(connection)
+    for warning in _warnings(added.without_status, repeated, edited.events):
+        say(warning)
+    if not dry_run:
+        await _tidy_up(database, added.objects, say)
+    return ImportResult(
+        rows=total,
+        created=added.objects,
+        updated=len(updated),
+        sold=len(edited.sold),
+        unchanged=total - added.objects - len(updated | edited.sold | edited.restated),
+        status_kept=status_kept,
+        restated=len(edited.restated),
+        replayed=edited.events.total()
+        - edited.events[Outcome.DEAD_LETTERED]
+        - edited.events[Outcome.WAITING],
+        archived=archived,
+    )
 
 
-async def _sell(connection: Connection, ids: Sequence[UUID], editor: Editor) -> None:
-    flats, now = await objects.load(connection, ids), utc_now()
-    steps = [
-        changes.edit(
-            flat,
-            edits.sell_elsewhere(flat.state, now),
-            now,
-            name="Import",
-            author=editor.name,
-            reason="sold outside the CRM",
-        )
-        for flat in flats
+async def _refuse_unfit_rows(connection: Connection, as_of: datetime | None) -> None:
+    if owners := await object_import.moved(connection):
+        raise MovedObjectsError(owners)
+    if unfit := await object_import.first_unfit_hold(connection, is_snapshot=bool(as_of)):
+        raise UserError(f"Object {unfit} is held, so it needs a deal, a timer and an as-of time.")
+
+
+class _Edited:
+    """Does what must be decided object by object, and keeps the tally."""
+
+    def __init__(self, editor: Editor, as_of: datetime | None) -> None:
+        self.sold: set[UUID] = set()
+        self.restated: set[UUID] = set()
+        self.events: Counter[Outcome] = Counter()
+        self._editor = editor
+        self._as_of = as_of
+
+    async def edit(self, database: Database, connection: Connection, ids: Sequence[UUID]) -> None:
+        async with editing(connection, database.settings, ids, self._editor) as edits:
+            stored = await object_import.relabel(connection, ids)
+            for edit in edits:
+                if stated := stored.get(edit.flat.id):
+                    _note_new_place(edit, stated)
+                    self._take_status(edit, stated.row)
+                edit.replay_letters(ErrorCode.NOT_FOUND)
+        for edit in edits:
+            tried = (step for step in edit.steps if step.origin is not Origin.EDIT and step.event)
+            self.events.update(
+                {step.event.key: step.outcome for step in tried if step.event}.values()
+            )
+
+    def _take_status(self, edit: Edit, row: ObjectRow) -> None:
+        flat, before = edit.flat, edit.flat.state
+        if flat.archived_at or not row.status:
+            return
+        if not self._as_of:
+            if (before.status, row.status) == (Status.FREE, Status.SOLD):
+                edit.sell_elsewhere()
+        elif not flat.changed_after(self._as_of):
+            kind = snapshots.kind_of(flat, row)
+            if not (kind and snapshots.obstacle(kind, row, relist=False)):
+                reason = f"as of {self._as_of.isoformat()}"
+                snapshots.take(edit, row, self._as_of, Source.TALENT, "Import", reason)
+        if flat.state != before:
+            (self.sold if flat.state.status is Status.SOLD else self.restated).add(flat.id)
+
+
+def _note_new_place(edit: Edit, stated: Stated) -> None:
+    changes = [
+        f"{label} {'none' if old is None else old} → {new}"
+        for label, old in stated.place._asdict().items()
+        if (new := getattr(stated.row, label)) not in (None, old)
     ]
-    await objects.save(connection, flats, editor.user_id)
-    await journal.write(connection, CHESSBOARD, steps)
+    if changes:
+        edit.note("Renumber", ", ".join(changes))
+
+
+def _warnings(
+    without_status: int, repeated: Sequence[RepeatedNumber], events: Counter[Outcome]
+) -> Iterator[str]:
+    if without_status:
+        yield f"New objects with no status in their row are Free by default: {without_status:,}."
+    for each in repeated[:MAX_WARNINGS]:
+        ids = ", ".join(map(str, each.object_ids[:_IDS_SHOWN]))
+        yield (
+            f"A number is repeated: {len(each.object_ids)} objects of project {each.project_id} "
+            f"have {_described(each.place)} ({ids})."
+        )
+    if len(repeated) > MAX_WARNINGS:
+        yield f"{len(repeated) - MAX_WARNINGS:,} more numbers are repeated."
+    if events:
+        yield f"Replayed, oldest first, the events that had come early: {events.total():,}."
+    if refused := events[Outcome.DEAD_LETTERED]:
+        yield f"Of these, {refused:,} are refused for another cause. See `chessboard dlq list`."
+
+
+def _described(place: Place) -> str:
+    labels = place._asdict().items()
+    return ", ".join(f"{label} {value}" for label, value in labels if value is not None)
+
+
+async def _tidy_up(database: Database, created: int, say: Callable[[str], object]) -> None:
+    """The import has committed, so nothing here may make it look failed."""
+    try:
+        if created >= _ANALYZE_FROM_ROWS:
+            async with database.connection() as connection:
+                await object_import.analyze(connection)
+    except UNREACHABLE as error:
+        say(f"The import is done, but Postgres did not analyze the tables ({describe(error)}).")
+    await recount(database)

@@ -1,31 +1,38 @@
-"""CSV as spreadsheets save it: any usual separator, with titles and blank rows around the table."""
+"""Tables as spreadsheets save them: CSV or a workbook, with titles and blank rows around them."""
 
 import csv
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from datetime import date, time, timedelta
+from io import BytesIO
 from itertools import islice
+from typing import NamedTuple, TypeAlias
+from zipfile import BadZipFile, ZipFile
 
 from infra.errors import UserError
-from ops.files.lines import FileFaults, folded, place_names
-from ops.objects.cells import GUID, PARSERS, REQUIRED
+from ops.files.lines import MAX_FILE_BYTES, FileFaults, too_large
+from ops.objects.cells import GUID
+from ops.objects.columns import ID, IDS, Header, column_of
+from ops.terminal.spreadsheet import unguarded
+
+Cell: TypeAlias = str | float | date | time | timedelta
+WORKBOOK_OPENING = b"PK\x03\x04"
 
 _SEPARATORS = ",;\t|"
 _HEADER_WITHIN_ROWS = 50
 
 
-def sheet_rows(lines: Sequence[str], faults: FileFaults) -> Iterator[tuple[int, dict[str, str]]]:
-    """Each row's first line, and its cells by column."""
-    separator, header, header_end = _find_header(lines, faults)
-    places = place_names(header, PARSERS, header_end, faults)
-    for name in REQUIRED:
-        if name not in places:
-            faults.add(header_end, f"the header has no {name} column")
-    for number, title in enumerate(lines[: header_end - 1], 1):
-        if len(GUID.findall(title)) >= len(REQUIRED):
-            faults.add(number, f"an object stands above the header, on line {header_end}")
-    faults.refuse_if_faulty()
+class Row(NamedTuple):
+    line: int
+    header: Header
+    cells: Sequence[Cell]
 
-    width = max(place for place, name in enumerate(header, 1) if name.strip())
+
+def csv_rows(lines: Sequence[str], required: Sequence[str], faults: FileFaults) -> Iterator[Row]:
+    separator, above, header_end = _find_separator(lines, faults)
+    headings = above.pop()
+    header = _header(headings, header_end, above, required, faults)
+    width = max(place for place, name in enumerate(headings, 1) if name.strip())
     reader = csv.reader(lines[header_end:], delimiter=separator, skipinitialspace=True, strict=True)
     number = header_end + 1
     try:
@@ -33,23 +40,103 @@ def sheet_rows(lines: Sequence[str], faults: FileFaults) -> Iterator[tuple[int, 
             if "".join(cells[width:]).strip():
                 advice = f"if a value holds {separator!r}, put it in double quotes"
                 faults.add(number, f"more cells than the header names; {advice}")
-            elif "".join(cells).strip() and cells != header:
-                yield number, {name: cells[at] for name, at in places.items() if at < len(cells)}
+            elif "".join(cells).strip() and cells != headings:
+                yield Row(number, header, list(map(unguarded, cells)))
             number = header_end + reader.line_num + 1
     except csv.Error as error:
         faults.add(number, f"cannot read on from here ({error}); check the double quotes")
 
 
-def _find_header(lines: Sequence[str], faults: FileFaults) -> tuple[str, list[str], int]:
-    """The separator is the one that makes a row into column names. Also gives its last line."""
-    required = {folded(name) for name in REQUIRED}
+def workbook_rows(data: bytes, required: Sequence[str], faults: FileFaults) -> Iterator[Row]:
+    """The rows of every visible sheet that has a header."""
+    sheets = dict(_visible_sheets(data, faults.name))
+    tables = 0
+    for name, rows in sheets.items():
+        faults.unit = "row" if len(sheets) == 1 else f"sheet {name!r}, row"
+        top = [list(map(str, cells)) for cells in rows[:_HEADER_WITHIN_ROWS]]
+        start = next((at for at, cells in enumerate(top, 1) if _is_header(cells)), None)
+        if start is None:
+            if rows:
+                faults.warnings.append(f"Ignoring the sheet {name!r}, which has no {ID} column.")
+            continue
+        tables += 1
+        header = _header(top[start - 1], start, top[: start - 1], required, faults)
+        for number, cells in enumerate(rows[start:], start + 1):
+            if cells != rows[start - 1] and any(str(cell).strip() for cell in cells):
+                yield Row(number, header, cells)
+    if not tables:
+        raise UserError(f"{_no_header(faults)} Expected a sheet with a {ID} column.")
+
+
+def _visible_sheets(data: bytes, name: str) -> Iterator[tuple[str, list[list[Cell]]]]:
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
+    try:
+        if sum(part.file_size for part in ZipFile(BytesIO(data)).infolist()) > MAX_FILE_BYTES:
+            raise too_large(f"Unpacked, {name}")
+        book = CalamineWorkbook.from_filelike(BytesIO(data))
+        for about in book.sheets_metadata:
+            if about.visible == SheetVisibleEnum.Visible:
+                sheet = book.get_sheet_by_name(about.name)
+                rows: list[list[Cell]] = [*map(list, sheet.to_python(skip_empty_area=False))]
+                # A value merged downwards, such as a floor's, is stored in its first row alone.
+                for (first, column), (last, _) in sheet.merged_cell_ranges or ():
+                    if first < len(rows) and column < len(rows[first]):
+                        for cells in rows[first + 1 : last + 1]:
+                            cells[column] = rows[first][column]
+                yield about.name, rows
+    except (BadZipFile, CalamineError) as error:
+        raise UserError(
+            f"{name} is not a whole .xlsx workbook ({error}). Save it again from the spreadsheet."
+        ) from None
+
+
+def _find_separator(lines: Sequence[str], faults: FileFaults) -> tuple[str, list[list[str]], int]:
+    """The one that makes a row into the header. Also gives the rows down to it, and its line."""
     for separator in _SEPARATORS:
         reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+        rows = []
         with suppress(csv.Error):
             for cells in islice(reader, _HEADER_WITHIN_ROWS):
-                if len(required.intersection(map(folded, cells))) > 1:
-                    return separator, cells, reader.line_num
+                rows.append(cells)
+                # `PropertyObjectId;;` is one heading to a comma, as punctuation does not count.
+                if _is_header(cells) and (len(cells) > 1 or not set(cells[0]) & set(_SEPARATORS)):
+                    return separator, rows, reader.line_num
     raise UserError(
-        f"Found no header in the first {_HEADER_WITHIN_ROWS} rows of {faults.path}. Expected "
-        f"UTF-8 CSV whose header names {', '.join(REQUIRED)}, or one JSON object on each line."
+        f"{_no_header(faults)} Expected CSV or .xlsx with a {ID} column, or JSON. "
+        "If the file is not in UTF-8, name its encoding with --encoding."
     )
+
+
+def _no_header(faults: FileFaults) -> str:
+    return f"Found no header in the first {_HEADER_WITHIN_ROWS} rows of {faults.name}."
+
+
+def _is_header(cells: Sequence[str]) -> bool:
+    ids = set(IDS).intersection(map(column_of, cells))
+    return ID in ids or len(ids) > 1
+
+
+def _header(
+    headings: Sequence[str],
+    line: int,
+    above: Iterable[Sequence[str]],
+    required: Sequence[str],
+    faults: FileFaults,
+) -> Header:
+    header = Header(headings, line, faults)
+    for name in required:
+        if name not in header.places:
+            faults.add(line, f"the header has no {name} column{option_for(name)}")
+    faults.refuse_if_faulty()
+    places = [header.places[name] for name in IDS if name in header.places]
+    for number, cells in enumerate(above, 1):
+        if all(at < len(cells) and GUID.fullmatch(cells[at].strip()) for at in places):
+            faults.add(number, f"an object stands above the header, on line {line}")
+    return header
+
+
+def option_for(column: str) -> str:
+    """How else a required value can be given, as the end of a sentence."""
+    option = {"TenantId": "--tenant", "ProjectId": "--project"}.get(column)
+    return f"; {option} can stand in for it" if option else ""

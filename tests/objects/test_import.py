@@ -67,7 +67,7 @@ async def test_only_a_free_object_is_sold_and_a_hold_is_never_disturbed(world, d
 
     assert await world.flat(held.id) == before | {
         "number": "8",
-        "version": before["version"] + 1,
+        **dict.fromkeys(("version", "checked_version", "memory_version"), before["version"] + 1),
         "updated_by_user_id": SYNC.user_id,
     }
     assert (await world.flat(hidden.id))["status"] == "Hidden"

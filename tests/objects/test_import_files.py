@@ -1,12 +1,17 @@
+import io
 import json
+from datetime import UTC, date, datetime
+from decimal import Decimal
 from uuid import UUID, uuid4
+from zoneinfo import ZoneInfo
 
+import openpyxl
 import pytest
 
 from domain.state import Status
 from infra.errors import UserError
 from ops.files.lines import MAX_FAULTS, MAX_FILE_BYTES
-from ops.objects.import_file import ObjectFile
+from ops.objects.import_file import ObjectFile, Reading
 from ops.objects.importing import ObjectRow
 from tests.support.crm import PROJECT, TENANT
 
@@ -40,16 +45,17 @@ SAVED_AS = {
     "decimal floors": CLEAN.replace(",3,", ",3.0,").replace(",-1,", ',"−1,00",'),
     "GUID forms": CLEAN.replace(str(A), f"{{{A}}}".upper()).replace(str(B), B.hex),
     "two exports joined": CLEAN + CLEAN,
+    "JSON array": json.dumps([JSON_A | {"status": "sold"}, JSON_B], indent=1),
     "JSON Lines": f"\ufeff{json.dumps(JSON_A | {'status': 'sold'})}\r\n\r\n{json.dumps(JSON_B)}",
 }
 
 
 @pytest.fixture
 def read(tmp_path):
-    def read(content):
+    def read(content, **options):
         path = tmp_path / "objects.txt"
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return ObjectFile(path)
+        return ObjectFile(path, Reading(**options))
 
     return read
 
@@ -84,8 +90,8 @@ def test_every_bad_cell_is_reported_by_line_and_column(read):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (CLEAN.encode("cp1251"), r"Line 2 .* not UTF-8.*CSV UTF-8"),
-        (CLEAN.encode("utf-16"), r"Line 1 .* not UTF-8"),
+        (CLEAN.encode("cp1251"), r"Line 2 .* not UTF-8.*--encoding windows-1251.*CSV UTF-8"),
+        (CLEAN.encode("utf-16"), r"Line 1 .* not UTF-8.*--encoding utf-16"),
         ("", "no header"),
         (HEADER, "lists no objects"),
         (CLEAN.replace("TenantId", "Owner"), "line 1: the header has no TenantId"),
@@ -96,8 +102,14 @@ def test_every_bad_cell_is_reported_by_line_and_column(read):
         (json.dumps(JSON_A | {"Number": "\0"}), "line 1, column Number"),
         ('{"Floor":' + "[" * 100_000, "line 1: expected one whole JSON object"),
         (HEADER + "x\n" * 5000, f"more than these {MAX_FAULTS} faults"),
+        (CLEAN.encode("utf-16-le").replace(b"\x80", b""), "--encoding"),
+        (json.dumps([JSON_A, 7]), "row 2: expected one whole JSON object"),
+        (json.dumps([JSON_A])[:-1], "one whole JSON array"),
+        (b"PK\x03\x04 and no more", "not a whole .xlsx workbook"),
+        (CLEAN.replace("Sold", "Бронь"), "line 2, column Status: a hold needs --as-of"),
+        (CLEAN.replace("Status", "Статус").replace("Sold", "Акция"), "line 2, column Status"),
     ],
-    ids=range(12),
+    ids=range(18),
 )
 def test_a_refusal_names_its_cause(read, content, cause):
     with pytest.raises(UserError, match=cause):
@@ -109,3 +121,127 @@ def test_a_file_over_the_limit_is_refused(tmp_path):
         file.truncate(MAX_FILE_BYTES + 1)
     with pytest.raises(UserError, match="over 256 MiB"):
         ObjectFile(path)
+
+
+DEAL = uuid4()
+RUSSIAN = {
+    "as_of": datetime(2026, 12, 1, tzinfo=UTC),
+    "timezone": ZoneInfo("Europe/Moscow"),
+    "tenant_id": TENANT,
+    "project_id": PROJECT,
+}
+HEADINGS = [
+    *("PropertyObjectId", "ЖК", "Корпус", "Подъезд", "Этаж", "№ квартиры", "Кол-во комнат"),
+    *("Общая площадь, м²", "Цена, руб.", "Статус", "HoldDealId", "BookedUntil"),
+]
+RUSSIAN_CSV = (
+    f"Шахматка\r\n{';'.join(HEADINGS)}\r\n"
+    f"{A};Река;2;1;3;12;Студия;54,3;12\xa0450\xa0000;ПЛАТНАЯ БРОНЬ;{DEAL};25.12.2026 14:30\r\n"
+    f"{B};Река;2;1;3;13;2;61;9 000 000,50;Продаётся;{DEAL};истекла\r\n"
+)
+UNTIL = datetime(2026, 12, 25, 11, 30, tzinfo=UTC)
+PLACE = ObjectRow(A, TENANT, PROJECT, "1", 3, project_name="Река", building="2")
+RUSSIAN_ROWS = [
+    PLACE._replace(
+        number="12", rooms=0, area=Decimal("54.3"), price=12_450_000, status=Status.BOOKED
+    )._replace(hold_deal_id=DEAL, booked_until=UNTIL),
+    PLACE._replace(
+        id=B, number="13", rooms=2, area=61, price=Decimal("9000000.5"), status=Status.FREE
+    ),
+]
+
+
+@pytest.mark.parametrize("encoding", ["windows-1251", "utf-16", "utf-8"])
+def test_russian_excels_csv_is_read_in_the_named_encoding(read, encoding):
+    content = RUSSIAN_CSV.replace("²", "2" if encoding == "windows-1251" else "²")
+    file = read(content.encode(encoding), encoding=encoding, **RUSSIAN)
+    assert list(file.rows.values()) == RUSSIAN_ROWS
+    assert (file.faults.warnings, file.faults.ignored) == ([], set())
+
+
+def workbook(*sheets, merged=()):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for rows in sheets:
+        sheet = book.create_sheet()
+        for row in rows:
+            sheet.append(row)
+    for cells in merged:
+        sheet.merge_cells(cells)
+    book.save(content := io.BytesIO())
+    return content.getvalue()
+
+
+def test_a_workbook_gives_its_typed_and_merged_cells_from_every_sheet_with_a_header(read):
+    until = datetime.fromisoformat("2026-12-25 14:30")
+    first = [str(A), "Река", 2, 1, 3, 12, "студия", 54.3, 12_450_000, "Бронь", str(DEAL), until]
+    second = [str(B), "Река", None, 1, None, 13, 2, 61.0001, 9_000_000.5, "Свободна"]
+    table = [["Шахматка"], [], HEADINGS, first, second]
+
+    file = read(workbook([["Легенда"]], table, merged=["C4:C5", "E4:E5"]), **RUSSIAN)
+    assert list(file.rows.values()) == RUSSIAN_ROWS
+    assert "Ignoring the sheet 'Sheet'" in file.faults.warnings[0]
+
+    ids = [["PropertyObjectId"], [str(A)]], [["PropertyObjectId"], [str(B)]]
+    assert list(read(workbook(*ids), **RUSSIAN).rows) == [A, B]
+
+
+def test_a_number_that_the_spreadsheet_turned_into_a_date_is_refused(read):
+    with pytest.raises(UserError, match=r"row 2, column Number: .* a date"):
+        read(workbook([["PropertyObjectId", "Number"], [str(A), date(2026, 2, 1)]]), **RUSSIAN)
+
+
+def held_until(read, text, **options):
+    content = f"PropertyObjectId;Status;HoldDealId;BookedUntil\n{A};Booked;{DEAL};{text}"
+    return read(content, **RUSSIAN | options).rows[A].booked_until
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("25.12.2026 14:30", "25.12.2026, 14:30:00", "25/12/2026 14:30", "12/25/2026 14:30"),
+        *("2026-12-25 14:30", "2026-12-25T11:30:00.0000000Z", "2026-12-25 16:30:00+05"),
+    ],
+)
+def test_a_time_is_read_in_the_named_zone_unless_it_has_an_offset(read, text):
+    assert held_until(read, text) == UNTIL
+
+
+@pytest.mark.parametrize(
+    ("text", "zone", "cause"),
+    [
+        ("25.12.2026 14:30", None, "--timezone"),
+        ("01/02/2026 14:30", "UTC", "the day or the month"),
+        ("25.12.26 14:30", "UTC", "year is cut short"),
+        ("25.12.2026", "UTC", "no time of day"),
+        ("25.10.2026 02:30", "Europe/Berlin", "clocks changed"),
+        ("31.02.2026 14:30", "UTC", "not in the calendar"),
+        ("0001-01-01T00:00:00+01:00", "UTC", "placeholder"),
+        ("", "UTC", "a value is required"),
+    ],
+)
+def test_a_timer_that_is_not_one_moment_is_refused_with_its_cause(read, text, zone, cause):
+    with pytest.raises(UserError, match=f"line 2, column BookedUntil: .*{cause}"):
+        held_until(read, text, timezone=zone and ZoneInfo(zone))
+
+
+@pytest.mark.parametrize(
+    ("text", "price"),
+    [
+        *((text, 12_450_000) for text in ("12,450,000.00", "12.450.000,00", "12 450 000 ₽")),
+        *((text, None) for text in ("по запросу", "12,450", "1,25E+07", "12,45,000", "-5", "NaN")),
+    ],
+)
+def test_a_price_is_read_exactly_or_ignored_with_a_warning(read, text, price):
+    file = read(f"PropertyObjectId;Цена\n{A};{text}", **RUSSIAN)
+    assert file.rows[A].price == price
+    assert len(file.faults.warnings) == (price is None)
+
+
+def test_free_text_under_the_optional_headings_does_not_stop_an_import(read):
+    header = "PropertyObjectId,TenantId,ProjectId,Status,Статус,Этаж,Дом,Корпус,Area,Area,SoldAt\n"
+    row = f"{A},{OWNER},Sold,Акция,мансарда,5,2,n/a,1,вчера\n"
+    file = read(header + row + row.replace(",2,", ",3,"))
+    assert file.rows[A] == ObjectRow(A, TENANT, PROJECT, status=Status.SOLD, building="2")
+    for column in ("Status is read from", "Floor", "Building", "Area", "SoldAt"):
+        assert any(column in warning for warning in file.faults.warnings)

@@ -1,0 +1,65 @@
+"""Times as exports and spreadsheets write them. One that could mean two moments is refused."""
+
+import re
+from datetime import UTC, datetime, tzinfo
+
+from ops.objects.cells import BadCellError, quoted
+
+_EARLIEST, _LATEST = datetime(1971, 1, 1, tzinfo=UTC), datetime(9999, 1, 1, tzinfo=UTC)
+_TIME = re.compile(
+    r"(?P<date>[0-9]{1,4}(?P<mark>[-./])[0-9]{1,2}(?P=mark)[0-9]{1,4})"
+    r"(?:(?:T|,?\s+)(?P<hour>[0-9]{1,2})(?P<rest>:[0-9:.,]+)\s*(?P<offset>Z|UTC|[+-][0-9:]+)?)?",
+    re.IGNORECASE,
+)
+_EXAMPLES = "write it as 25.12.2026 14:30 or 2026-12-25T14:30:00+03:00"
+
+
+def moment(text: str, zone: tzinfo | None, *, day_will_do: bool = False) -> datetime:
+    """`zone` is for a time with no offset. With `day_will_do`, a date alone means its start."""
+    match = _TIME.fullmatch(text)
+    if not match:
+        raise BadCellError(f"{quoted(text)} is not a date and a time; {_EXAMPLES}")
+    date = _iso_date(text, match["date"].split(match["mark"]), match["mark"])
+    if not match["hour"] and not day_will_do:
+        raise BadCellError(f"{quoted(text)} is ambiguous, as it has no time of day; {_EXAMPLES}")
+    offset = (match["offset"] or "").upper().replace("UTC", "Z")
+    try:
+        value = datetime.fromisoformat(
+            f"{date}T{match['hour'] or 0:0>2}{match['rest'] or ':00'}{offset}"
+        )
+    except ValueError:
+        raise BadCellError(f"{quoted(text)} is not in the calendar; {_EXAMPLES}") from None
+    if not value.tzinfo:
+        value = _in_zone(text, value, zone)
+    if not _EARLIEST <= value < _LATEST:
+        raise BadCellError(f"{quoted(text)} is a placeholder, not a real time")
+    return value.astimezone(UTC)
+
+
+def _iso_date(text: str, parts: list[str], mark: str) -> str:
+    if len(parts[0]) == 4:
+        year, month, day = parts
+    elif len(parts[2]) == 4:
+        day, month, year = parts
+        # With dots the day always comes first. Otherwise that depends on the country.
+        if mark != "." and int(day) != int(month):
+            if max(int(day), int(month)) <= 12:
+                cause = "either the day or the month may come first"
+                raise BadCellError(f"{quoted(text)} is ambiguous, as {cause}; {_EXAMPLES}")
+            month, day = sorted((day, month), key=int)
+    else:
+        raise BadCellError(f"{quoted(text)} is ambiguous, as its year is cut short; {_EXAMPLES}")
+    return f"{year}-{month:0>2}-{day:0>2}"
+
+
+def _in_zone(text: str, value: datetime, zone: tzinfo | None) -> datetime:
+    if zone is None:
+        raise BadCellError(
+            f"{quoted(text)} has no offset; name its zone, as in --timezone Europe/Moscow"
+        )
+    value = value.replace(tzinfo=zone)
+    if value.utcoffset() != value.replace(fold=1).utcoffset():
+        raise BadCellError(
+            f"{quoted(text)} is ambiguous, as the clocks changed then in {zone}; add its offset"
+        )
+    return value
