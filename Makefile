@@ -14,7 +14,7 @@ demo: .venv/.installed ## Run a day of CRM events through a throwaway Kafka, Ray
 cluster-drill: .venv/.installed ## Kill a node of a three-node Ray under load, then upgrade under load
 	$(BIN)/python -m chaos.cluster
 
-chaos: .venv/.installed ## Load the service under 20 seeded schedules of faults
+chaos: .venv/.installed ## Load the service under 1,000 faults in 10 seeded schedules, in about 20 minutes
 	$(BIN)/python -m chaos $(ARGS)
 
 failover: .venv/.installed ## Measure latency with one actor killed, and each fault's recovery time
@@ -27,7 +27,7 @@ check: lint ## Run `make lint` and the tests that need no server, in seconds
 test: lint ## Run `make lint` and every test
 	$(BIN)/pytest --numprocesses $(WORKERS) --dist loadfile --no-loadscope-reorder $(ARGS)
 
-bench: .venv/.installed ## Measure against a baseline and Postgres alone, in about half an hour
+bench: .venv/.installed ## Measure against a Spring Kafka consumer and the targets, in about 12 minutes
 	$(BIN)/python -m bench $(ARGS)
 
 lint: .venv/.installed-dev ## Check style, formatting, types and import rules
@@ -43,7 +43,7 @@ $(BIN)/pip:
 
 .venv/.installed: pyproject.toml constraints.txt | $(BIN)/pip
 	@echo "Installing the Python packages into .venv"
-	@$(INSTALL) --editable .
+	@$(INSTALL) --editable '.[local]'
 	@touch $@
 
 .venv/.installed-dev: pyproject.toml constraints.txt | $(BIN)/pip
