@@ -116,7 +116,7 @@ class ObjectActor(EntityActor):
     def close_letters(self, events: Iterable[ObjectEvent], cause: str) -> None:
         """Apply or skip those that are no longer refused. The others stay as they are."""
         for event in sorted(events, key=crm_order):
-            if not self.has_tried(event):
+            if not self.has_closed_letter(event):
                 decision = self._decide(event, may_wait=False)
                 if not decision.code:
                     self._close_letter(event, decision, cause)

@@ -141,7 +141,7 @@ class Edit:
     def replay_letters(self, *codes: ErrorCode) -> None:
         """Try the open letters with these causes again, oldest first."""
         for event in sorted((each.event for each in self._with(codes)), key=crm_order):
-            if not self._actor.has_tried(event):
+            if not self._actor.has_closed_letter(event):
                 first = len(self.steps)
                 self._actor.handle(event, Origin.LETTER, "replayed after the object changed")
                 self._sign(next(s for s in self.steps[first:] if s.origin is Origin.LETTER))

@@ -69,8 +69,9 @@ class EntityActor(ABC):
         """Whether this batch did more than leave events waiting."""
         return any(step.outcome is not Outcome.WAITING for step in self.steps)
 
-    def has_tried(self, event: Event[Any]) -> bool:
-        return any(step.event and step.event.key == event.key for step in self.steps)
+    def has_closed_letter(self, event: Event[Any]) -> bool:
+        closing = (step for step in self.steps if step.origin is Origin.LETTER and not step.code)
+        return any(step.event and step.event.key == event.key for step in closing)
 
     @property
     def weight(self) -> int:
@@ -100,7 +101,7 @@ class EntityActor(ABC):
 
     def replay(self, event: Event[Any], author: Author | None) -> None:
         """A person is waiting for the result, so a replayed event never waits."""
-        if self.has_tried(event):
+        if self.has_closed_letter(event):
             return  # The release that was replayed before it has already closed its letter.
         first = len(self.steps)
         if self.is_ready_for(event):

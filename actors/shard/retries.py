@@ -11,6 +11,7 @@ from actors.shard.entity import MAX_WAITS, EntitiesLockedError, Repository
 from actors.shard.report import BatchReport
 from actors.shard.set_aside import SetAside
 from actors.shard.unit_of_work import Conflicts
+from domain.crm_events import CHESSBOARD
 from domain.outcomes import ErrorCode, Outcome
 from domain.property_object import SYSTEM_USER_ID
 from domain.steps import Step, Wait
@@ -174,7 +175,8 @@ class Retries:
         self, entity_id: UUID, winner: UUID | None, commands: list[Command]
     ) -> None:
         """At the limit, take the entity's first command off the list and give up on it."""
-        self._telemetry.count(RETRIES, cause="version-conflict")
+        if self._repository.consumer.name == CHESSBOARD.name:
+            self._telemetry.count(RETRIES, cause="version-conflict")
         if winner == SYSTEM_USER_ID:
             return  # Another shard has the entity too, as during a failover.
         self._conflicts[entity_id] += 1

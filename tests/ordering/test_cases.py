@@ -5,9 +5,29 @@ from uuid import uuid4
 
 import pytest
 
+from actors.objects.repository import ObjectRepository
 from domain import ordering
+from domain.errors import RefusedError
+from domain.state import Source, State, Status
+from infra.settings import Settings
+from tests.ordering.census import play_with
 from tests.support import crm
-from tests.support.in_memory import FLAT, dead_letters, end_waits, new_actor, play, read
+from tests.support.in_memory import (
+    FLAT,
+    FREE,
+    NOW,
+    dead_letters,
+    edit,
+    end_waits,
+    final_state,
+    new_actor,
+    open_letters,
+    play,
+    published,
+    read,
+    statuses,
+    sweep,
+)
 
 A, B, C = uuid4(), uuid4(), uuid4()
 
@@ -63,27 +83,150 @@ def test_a_late_release_heals_the_letters_of_the_buyers_who_overtook_it():
     assert [step.origin.name for step in actor.steps[-3:]] == ["LETTER"] * 3
 
 
-def test_a_rebooking_whose_release_comes_after_the_wait_stays_booked_until_its_next_event():
-    actor = run(crm.created(FLAT, A, 1), crm.confirmed(FLAT, A, 2), crm.created(FLAT, A, 4))
+def test_a_confirmation_that_comes_after_a_newer_created_event_still_books():
+    actor = run(crm.created(FLAT, A, 0), crm.created(FLAT, A, 11), crm.confirmed(FLAT, A, 10))
+    assert final_state(actor) == ("Booked", A, None, crm.at(10 + 7 * 86_400), None)
 
-    actor.receive(read(crm.cancelled(FLAT, A, 3)))
-    assert (actor.flat.state.status, holder(actor)) == ("Booked", A)
 
-    actor.receive(read(crm.expired(FLAT, A, 5)))
+def test_a_late_cancellation_between_two_bookings_of_one_deal_is_published_through_free():
+    actor = run(crm.confirmed(FLAT, A, 1), crm.created(FLAT, A, 3))
+
+    actor.receive(read(crm.cancelled(FLAT, A, 2)))
+
+    assert final_state(actor) == ("Reserved", A, crm.at(3 + 86_400), None, None)
+    assert statuses(actor) == ["Booked", "Free", "Reserved"]
+    assert [step.outcome for step in actor.steps[-2:]] == ["implied", "applied"]
+
+
+def test_a_newer_hold_closes_the_letters_of_a_buyer_who_came_and_went():
+    actor = run(crm.created(FLAT, A, 0), crm.created(FLAT, B, 2), crm.expired(FLAT, B, 3))
+    assert len(open_letters(actor)) == 2
+
+    actor.receive(read(crm.created(FLAT, A, 4)))
+    actor.receive(read(crm.cancelled(FLAT, A, 1)))
+
+    assert (holder(actor), open_letters(actor)) == (A, [])
+
+
+def test_a_confirmation_dated_before_an_operators_release_does_not_book_again():
+    actor = run(crm.created(FLAT, A, 1))
+    edit(actor).release(A)
+
+    actor.receive(read(crm.confirmed(FLAT, A, 2)))
+    actor.receive(read(crm.created(FLAT, B, 3)))
+
+    assert statuses(actor) == ["Reserved", "Free", "Reserved"]
+
+
+def test_after_an_operators_release_replaying_stays_that_persons_decision():
+    actor = run(crm.created(FLAT, A, 1), crm.created(FLAT, B, 3))
+    edit(actor).release(A)
+    assert (holder(actor), len(open_letters(actor))) == (None, 1)
+
+
+@pytest.mark.parametrize(
+    ("event", "t", "status"),
+    [(crm.created, 4, "Free"), (crm.created, 6, "Reserved"), (crm.confirmed, 6, "Booked")],
+)
+def test_only_a_newer_extension_or_a_confirmation_undoes_the_sweep(event, t, status):
+    actor = run(crm.created(FLAT, A, 5, ReserveExpiresAt=crm.at(60)))
+    sweep(actor)
+
+    actor.receive(read(event(FLAT, A, t)))
+
+    assert actor.flat.state.status == status
+
+
+def test_the_sweep_frees_a_booked_flat_and_an_older_reservation_does_not_come_back():
+    actor = run(crm.created(FLAT, A, 1), crm.confirmed(FLAT, A, 2, BookingExpiresAt=crm.at(60)))
+    sweep(actor)
+    actor.receive(read(crm.created(FLAT, A, 1.5)))
+
+    assert statuses(actor) == ["Reserved", "Booked", "Free"]
+    assert published(actor)[-1]["StatusSource"] == "HoldExpiry"
+
+
+def test_a_booking_and_its_sale_with_one_time_end_sold_with_no_letter():
+    history = crm.created(FLAT, A, 1), crm.confirmed(FLAT, A, 1), crm.completed(FLAT, A, 1)
+    for actor in (run(*order) for order in permutations(history)):
+        assert (actor.flat.state.status, dead_letters(actor)) == ("Sold", [])
+
+
+def test_a_clock_that_is_90_s_ahead_is_still_put_in_order():
+    actor = run(crm.cancelled(FLAT, A, 3692), crm.created(FLAT, A, 3691))
     assert actor.flat.state.status == "Free"
 
 
-def test_a_sale_older_than_a_relisting_is_stale_and_a_newer_one_is_not():
-    actor = new_actor()
-    actor.flat.past.relisted_at = crm.at(10)
+def test_a_clock_that_is_hours_ahead_is_warned_of_until_the_allowance_is_widened():
+    moscow = 3600 + 3 * 3600
+    events = [read(crm.cancelled(FLAT, A, moscow + 2)), read(crm.created(FLAT, A, moscow + 1))]
+    assert all("clock-ahead" in step.cautions for step in play(events).steps)
 
-    actor.receive(read(crm.completed(FLAT, A, 9)))
+    actor = ObjectRepository(Settings(max_clock_lead_s=4 * 3600)).actor(new_actor().flat)
+    actor.begin(NOW)
+    for event in events:
+        actor.receive(event)
+
+    assert actor.flat.state.status == "Free"
+    assert not any("clock-ahead" in step.cautions for step in actor.steps)
+
+
+def test_a_release_stamped_just_after_the_next_booking_leaves_no_letter_in_any_order():
+    history = crm.created(FLAT, A, 1), crm.created(FLAT, B, 50), crm.cancelled(FLAT, A, 53)
+    for order in permutations(map(read, history)):
+        for places in ((), (0, 1, 2)):
+            actor = play_with(order, end_waits, places)
+            assert (holder(actor), open_letters(actor)) == (B, [])
+
+
+@pytest.mark.parametrize(("deal", "t"), [(C, 51), (A, 70)])
+def test_a_release_by_a_stranger_or_long_after_the_next_booking_is_a_letter(deal, t):
+    actor = run(crm.created(FLAT, B, 50), crm.created(FLAT, A, 1), crm.cancelled(FLAT, deal, t))
+    assert (holder(actor), len(open_letters(actor))) == (B, 1)
+
+
+def test_a_sale_older_than_the_relisted_one_is_stale_and_another_deals_newer_one_is_not():
+    actor = run(crm.completed(FLAT, A, 10))
+    edit(actor).relist()
+
+    actor.receive(read(crm.completed(FLAT, C, 9)))
     actor.receive(read(crm.completed(FLAT, B, 11)))
 
-    assert [step.outcome for step in actor.steps] == ["skipped-stale", "applied"]
+    assert [step.outcome for step in actor.steps[-2:]] == ["skipped-stale", "applied"]
 
 
-def test_a_refused_event_does_not_move_the_mark():
+def test_a_terminated_sale_and_a_second_sale_are_warned_of():
+    actor = run(
+        crm.completed(FLAT, A, 1),
+        crm.deal_cancelled(FLAT, C, 2),
+        crm.deal_cancelled(FLAT, A, 3),
+        crm.completed(FLAT, B, 4),
+    )
+    assert [step.cautions for step in actor.steps[1:]] == [
+        ("late-on-sold",),
+        ("late-on-sold", "sale-terminated"),
+        ("second-sale",),
+    ]
+
+
+def test_events_up_to_a_snapshot_change_nothing_and_later_ones_apply():
+    actor = run(crm.created(FLAT, A, 1), crm.created(FLAT, C, 2))
+    booked = State(Status.BOOKED, NOW, Source.OPERATOR, B, booked_until=crm.at(9000))
+
+    edit(actor).take_snapshot(booked, crm.at(10), "Reconcile")
+    for message in (crm.completed(FLAT, C, 10), crm.expired(FLAT, B, 9), crm.expired(FLAT, B, 11)):
+        actor.receive(read(message))
+
+    assert (statuses(actor), open_letters(actor)) == (["Reserved", "Free", "Booked", "Free"], [])
+
+
+def test_a_snapshot_leaves_a_flat_with_a_newer_event_alone():
+    actor = run(crm.created(FLAT, A, 11))
+    with pytest.raises(RefusedError, match="changed since"):
+        edit(actor).take_snapshot(FREE, crm.at(10), "Reconcile")
+
+
+def test_a_refused_event_makes_no_older_one_stale():
     actor = run(crm.created(FLAT, A, 1), crm.created(FLAT, B, 9))
     actor.receive(read(crm.confirmed(FLAT, A, 2)))
     assert actor.flat.state.status == "Booked"

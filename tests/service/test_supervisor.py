@@ -44,15 +44,16 @@ async def test_the_sweep_spares_a_hold_that_was_extended_after_it_looked(world):
     assert (await world.flat(flat))["status"] == "Reserved"
 
 
-async def test_after_the_sweep_a_dead_letter_stays_for_a_person_to_replay(world):
+async def test_after_the_sweep_the_next_buyers_letter_is_applied_and_closed(world):
     flat, shard = await world.add_flat(), world.shard()
     await apply(shard, crm.created(flat, A, 1, ReserveExpiresAt=LONG_AGO), crm.created(flat, B, 2))
     await apply(shard, wakes=[Wake(flat, cleared=crm.at(86_400))])
 
     await apply(shard, wakes=[Wake(flat, expired_timer=LONG_AGO)])
 
-    assert (await world.flat(flat))["status"] == "Free"
-    assert len(await world.open_letters()) == 1
+    assert (await world.flat(flat))["hold_deal_id"] == B
+    (letter,) = await world.sql("select resolution from dead_letters")
+    assert "the sweep" in letter["resolution"]
 
 
 async def test_retention_removes_old_rows_but_never_an_open_letter(world):

@@ -1,8 +1,10 @@
 """Drives an object's actor directly. It does no I/O, so no server is involved."""
 
+import json
 from datetime import timedelta
 from uuid import uuid4
 
+from actors.objects.editing import Edit
 from actors.objects.repository import ObjectRepository
 from actors.shard.commands import Wake
 from domain.crm_events import CHESSBOARD
@@ -10,6 +12,8 @@ from domain.ordering import Memory
 from domain.property_object import PropertyObject
 from domain.state import Source, State, Status
 from infra.settings import Settings
+from ops.editor import Editor
+from persistence.letters import Open
 from tests.support import crm
 
 FLAT = uuid4()
@@ -51,3 +55,24 @@ def final_state(actor):
 
 def dead_letters(actor):
     return [step for step in actor.steps if step.outcome == "dead-lettered"]
+
+
+def open_letters(actor):
+    last = {step.event.key: step for step in actor.steps if step.event}
+    return [Open(s.event, s.code) for s in last.values() if s.outcome == "dead-lettered"]
+
+
+def edit(actor):
+    return Edit(actor, open_letters(actor), Editor("operator"))
+
+
+def sweep(actor):
+    actor.wake(Wake(FLAT, expired_timer=actor.flat.state.held_until))
+
+
+def published(actor):
+    return [json.loads(each.value)["Payload"] for step in actor.steps for each in step.published]
+
+
+def statuses(actor):
+    return [each["ToStatus"] for each in published(actor)]

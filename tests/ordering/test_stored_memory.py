@@ -1,0 +1,123 @@
+"""The ordering layer across restarts, edits, other writers and the migration of schema 2."""
+
+import json
+from uuid import uuid4
+
+from actors.shard.commands import Wake
+from actors.shard.entity import MAX_WAITS
+from infra.telemetry import Telemetry
+from persistence.schema import MIGRATIONS
+from tests.support import crm
+from tests.support.commands import chessboard  # noqa: F401
+from tests.support.world import apply
+
+A, B = uuid4(), uuid4()
+LATER = crm.at(86_400)
+
+
+async def outbox_statuses(world):
+    rows = await world.sql(
+        "select value from outbox where topic like '%status-changed%' order by id"
+    )
+    return [json.loads(row["value"])["Payload"]["ToStatus"] for row in rows]
+
+
+def resale(flat):
+    return (
+        *(crm.completed(flat, A, 1), crm.deal_cancelled(flat, A, 2)),
+        *(crm.created(flat, B, 3), crm.confirmed(flat, B, 4), crm.completed(flat, B, 5)),
+    )
+
+
+async def test_relisting_a_flat_that_was_bought_again_leaves_it_sold(world, chessboard):  # noqa: F811
+    flat = await world.add_flat()
+    await apply(world.shard(), *resale(flat))
+    assert len(await world.open_letters()) == 2
+
+    assert (await chessboard("objects", "relist", flat, "--reason", "terminated")).code == 0
+    assert (await chessboard("dlq", "replay", "--object", flat)).code == 0
+
+    row = await world.flat(flat)
+    assert (row["status"], row["sold_at"]) == ("Sold", crm.at(5))
+    assert (await outbox_statuses(world), await world.open_letters()) == (["Sold"], [])
+    assert (await chessboard("verify")).code == 0
+
+
+async def test_relisting_gives_the_flat_to_the_deal_that_reserved_it_since(world, chessboard):  # noqa: F811
+    flat = await world.add_flat()
+    await apply(world.shard(), *resale(flat)[:4])
+
+    await chessboard("objects", "relist", flat, "--reason", "terminated")
+
+    assert await outbox_statuses(world) == ["Sold", "Free", "Reserved", "Booked"]
+    assert await world.open_letters() == []
+
+
+async def test_the_migration_takes_a_sold_flats_sales_from_its_history(world, chessboard):  # noqa: F811
+    flat = await world.add_flat()
+    await apply(world.shard(), *resale(flat))
+    await world.sql("update objects set memory = null, memory_version = 0, mark = $1", crm.at(5))
+
+    (statement,) = (s for s in MIGRATIONS[3].read_text().split(";\n") if "with sales as" in s)
+    await world.sql(statement)
+    await chessboard("objects", "relist", flat, "--reason", "terminated")
+
+    assert (await outbox_statuses(world), await world.open_letters()) == (["Sold"], [])
+    assert (await world.flat(flat))["sold_at"] == crm.at(5)
+
+
+async def test_what_was_stale_by_schema_2s_columns_stays_stale(world):
+    flat = await world.add_flat()
+    await apply(world.shard(), crm.created(flat, A, 1))
+    await world.sql(
+        """
+        update objects set version = version + 1, status = 'Free', hold_deal_id = null,
+            reserved_until = null, mark = $1, ended_holds = $2
+        """,
+        crm.at(10),
+        json.dumps({str(B): crm.at(20).isoformat()}),
+    )
+
+    stale = crm.confirmed(flat, A, 9), crm.created(flat, B, 19)
+    await apply(world.shard(), *stale, crm.created(flat, B, 21))
+
+    outcomes = [step["outcome"] for step in await world.history(flat)]
+    assert outcomes == ["applied", "skipped-stale", "skipped-stale", "applied"]
+
+
+async def test_the_memory_survives_a_restart_between_any_two_events(world):
+    flat = await world.add_flat()
+    for message in (crm.confirmed(flat, A, 1), crm.created(flat, A, 3), crm.cancelled(flat, A, 2)):
+        await apply(world.shard(), message)
+    assert await outbox_statuses(world) == ["Booked", "Free", "Reserved"]
+
+
+async def test_a_wake_takes_one_window_of_an_objects_waits_and_spares_the_cache(world):
+    hot, others = await world.add_flat(), [uuid4() for _ in range(50)]
+    await world.add_flats(others)
+    world.configure(max_live_objects=MAX_WAITS)
+    shard = world.shard(telemetry=(telemetry := Telemetry("s", "error")))
+    await apply(shard, *(crm.created(flat, A, 1) for flat in others))
+    await apply(shard, *(crm.created(hot, uuid4(), n) for n in range(1 + 2 * MAX_WAITS)))
+
+    await apply(shard, wakes=[Wake(hot, cleared=LATER)])
+
+    assert await world.count("waiting_events") == await world.count("dead_letters") == MAX_WAITS
+    await shard.evict_idle()
+    assert telemetry.collect().gauges["chessboard_live_object_actors", (("shard", "s"),)] == 50
+
+
+async def test_letters_beyond_one_window_are_closed_by_further_wakes(world):
+    flat, deals = await world.add_flat(), [uuid4() for _ in range(MAX_WAITS + 10)]
+    shard = world.shard()
+    await apply(shard, crm.created(flat, A, 0), *(crm.created(flat, d, 1) for d in deals))
+    for _ in range(2):
+        await apply(shard, wakes=[Wake(flat, cleared=LATER)])
+    assert len(await world.open_letters()) == len(deals)
+
+    await apply(shard, crm.created(flat, A, 2))
+    assert (await world.flat(flat))["is_unfinished"]
+    await apply(shard, wakes=[Wake(flat)])
+
+    assert await world.open_letters() == []
+    assert not (await world.flat(flat))["is_unfinished"]
