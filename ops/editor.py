@@ -23,7 +23,7 @@ class Editor:
 
     def __init__(self, name: str) -> None:
         self.name = checked_text(name, "an author (--by)", MAX_AUTHOR_CHARS)
-        self.login: str | None = _account()
+        self.login: str | None = account()
         try:
             self.user_id = UUID(self.name)
         except ValueError:
@@ -63,7 +63,7 @@ def checked_reason(reason: str | None) -> str:
     return "" if reason is None else checked_text(reason, "a reason (--reason)")
 
 
-def _account() -> str:
+def account() -> str:
     """Not `getpass.getuser`, which believes whatever USER is set to."""
     try:
         return pwd.getpwuid(os.getuid()).pw_name

@@ -52,8 +52,7 @@ class Day(Wire):
 
 _SOURCE = f"""
     case
-        when message_id is not null and event_type not in ('Hide', 'HoldExpiry')
-            then '{Source.CRM}'
+        when message_id is not null then '{Source.CRM}'
         when event_type = 'HoldExpiry' then '{Source.HOLD_EXPIRY}'
         when event_type in ('Hide', 'Unhide') then '{Source.DEVELOPER}'
         when event_type = 'Import' then '{Source.TALENT}'

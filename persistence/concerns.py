@@ -5,16 +5,17 @@ from datetime import datetime
 from uuid import UUID
 
 from domain.envelope import Wire
-from domain.outcomes import ErrorCode
+from domain.outcomes import Caution, ErrorCode
 from domain.state import Status
 from domain.steps import Step
+from persistence import gaps
 from persistence.database import Connection, columns
 
 _SALES = {
-    "sale-terminated": "The CRM has terminated the sale, and the object is still Sold",
-    "second-sale": "The CRM has sold the object to this deal too",
+    Caution.SALE_TERMINATED: "The CRM has terminated the sale, and the object is still Sold",
+    Caution.SECOND_SALE: "The CRM has sold the object to this deal too",
 }
-KINDS = (*_SALES,)
+_GAP = "gap"
 
 
 class Concern(Wire):
@@ -28,22 +29,22 @@ class Concern(Wire):
 
 async def record(connection: Connection, steps: Sequence[Step]) -> None:
     """Open a concern for each such caution. A relisting is the answer to an object's open ones."""
-    relisted = {step.entity_id: f"relisted by {step.author}" for step in steps if _relists(step)}
+    relisted: set[UUID | None] = set()
+    raised: list[tuple[Caution, UUID | None, UUID | None]] = []
+    for step in steps:
+        if step.edit and _relists(step):
+            relisted.add(step.entity_id)
+            raised = [each for each in raised if each[1] != step.entity_id]
+        if step.cautions:
+            raised += [(c, step.entity_id, step.deal_id) for c in step.cautions if c in _SALES]
     if relisted:
         await connection.execute(
             """
-            update concerns set closed_at = now(), resolution = answer.resolution
-            from unnest($1::uuid[], $2::text[]) as answer (object_id, resolution)
-            where concerns.object_id = answer.object_id and closed_at is null
+            update concerns set closed_at = now(), resolution = 'relisted'
+            where object_id = any($1::uuid[]) and closed_at is null
             """,
-            *columns(list(relisted.items())),
+            relisted,
         )
-    raised = [
-        (caution, step.entity_id, step.deal_id)
-        for step in steps
-        for caution in step.cautions
-        if caution in _SALES
-    ]
     if raised:
         await connection.execute(
             """
@@ -56,9 +57,7 @@ async def record(connection: Connection, steps: Sequence[Step]) -> None:
 
 def _relists(step: Step) -> bool:
     """An object that another deal has bought since stays Sold when it is relisted."""
-    return bool(step.edit) and (
-        step.edit == "Relist" or (step.from_status, step.to_status) == (Status.SOLD, Status.FREE)
-    )
+    return step.edit == "Relist" or (step.from_status, step.to_status) == (Status.SOLD, Status.FREE)
 
 
 async def open_concerns(connection: Connection, limit: int | None = None) -> list[Concern]:
@@ -70,7 +69,10 @@ async def open_concerns(connection: Connection, limit: int | None = None) -> lis
         """,
         limit,
     )
-    return [Concern(row[0], row[1], row[2], row[3], row[4], _SALES[row[1]]) for row in rows]
+    found = [Concern(row[0], row[1], row[2], row[3], row[4], _SALES[row[1]]) for row in rows]
+    for gap in await gaps.open_gaps(connection):
+        found.append(Concern(f"{_GAP}-{gap.id}", _GAP, gap.found_at, None, None, gap.summary))
+    return sorted(found, key=lambda concern: concern.raised_at)[:limit]
 
 
 async def count_open(connection: Connection) -> dict[str, int]:
@@ -78,7 +80,8 @@ async def count_open(connection: Connection) -> dict[str, int]:
     rows = await connection.fetch(
         "select kind, count(*) from concerns where closed_at is null group by 1"
     )
-    return dict.fromkeys(KINDS, 0) | {row[0]: row[1] for row in rows}
+    sales = {kind.value: 0 for kind in _SALES} | {row[0]: row[1] for row in rows}
+    return sales | {_GAP: len(await gaps.open_gaps(connection))}
 
 
 async def count_unknown_objects(connection: Connection) -> int:
@@ -88,6 +91,9 @@ async def count_unknown_objects(connection: Connection) -> int:
 
 
 async def close(connection: Connection, ids: Collection[str], resolution: str) -> None:
+    """The ids are those that `open_concerns` gave."""
+    of_gaps = [int(each.removeprefix(f"{_GAP}-")) for each in ids if each.startswith(_GAP)]
+    await gaps.close(connection, of_gaps, resolution)
     await connection.execute(
         """
         update concerns set closed_at = now(), resolution = $2

@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 
+from domain.crm_events import CHESSBOARD
 from infra import metrics
+from infra.clock import utc_now
 from infra.telemetry import Telemetry
-from persistence import upkeep
+from persistence import concerns, positions, reconciliations, sweep_pause, upkeep
 from persistence.database import Database
 
 
@@ -17,9 +19,21 @@ class Gauges:
     async def measure(self) -> None:
         async with self._database.connection() as connection:
             backlog = await upkeep.backlog(connection)
+            open_concerns = await concerns.count_open(connection)
+            pause = await sweep_pause.current(connection)
+            reconciled = await reconciliations.last(connection)
+            last_read_at = await positions.last_read_at(connection, CHESSBOARD.name)
         gauge = self._telemetry.gauge
         gauge(metrics.OUTBOX_AGE, backlog.outbox_age_s)
         gauge(metrics.OUTBOX_REFUSED, backlog.outbox_refused)
         for name in self._consumers:
             gauge(metrics.WAITING, backlog.waiting.get(name, 0), consumer=name)
             gauge(metrics.OPEN_LETTERS, backlog.open_letters.get(name, 0), consumer=name)
+        for kind, count in open_concerns.items():
+            gauge(metrics.CONCERNS, count, kind=kind)
+        gauge(metrics.SWEEP_PAUSED, int(pause is not None))
+        if last_read_at:
+            gauge(metrics.CRM_SILENCE, max(0.0, (utc_now() - last_read_at).total_seconds()))
+        if reconciled:
+            gauge(metrics.RECONCILED_AT, reconciled.finished_at.timestamp())
+            gauge(metrics.RECONCILE_DIFFERENCES, reconciled.remaining)

@@ -1,6 +1,7 @@
 """`dlq list`, `show`, `replay` and `discard`."""
 
 import math
+from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
@@ -20,7 +21,7 @@ from ops.cli.dlq_filters import (
     choice,
     filter_of,
 )
-from ops.cli.lists import AsCsv
+from ops.cli.lists import AsCsv, DryRun
 from ops.terminal.output import say
 
 if TYPE_CHECKING:
@@ -30,8 +31,6 @@ if TYPE_CHECKING:
     from persistence.letter_views import Letter
 
 app = typer.Typer(help="Dead letters: the events that were refused, and their repair.")
-
-DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what would happen; change nothing.")]
 
 
 @app.command("list")
@@ -93,6 +92,7 @@ def replay(
     rate: Annotated[
         float | None, typer.Option(min=0.01, max=1e6, help="Events per second at most.")
     ] = None,
+    by: By = None,
     as_json: AsJson = False,
 ) -> None:
     """Try letters again, each object's oldest first. Safe to interrupt and to repeat."""
@@ -100,22 +100,22 @@ def replay(
     from ops.dlq import replay as replaying
     from ops.dlq.selection import select
     from ops.dlq.text import follow
+    from ops.editor import Editor, account
     from ops.servers.backends import current_settings
-    from persistence import services
 
     if rate and math.isnan(rate):
         raise typer.BadParameter("expected a number", param_hint="--rate")
     wanted = choice(ids, filter_of(code, object_id, deal, consumer, since, until), everything)
-    settings = current_settings()
+    settings, editor = current_settings(), Editor(account() if by is None else by)
 
     async def run(database: "Database") -> "list[Result]":
         stubs = await select(database, wanted)
-        batches = replaying.replay(settings, database, stubs, dry_run=dry_run, per_second=rate)
+        batches = replaying.replay(
+            settings, database, stubs, dry_run=dry_run, per_second=rate, editor=editor
+        )
         results = await follow(batches, len(stubs), dry_run, as_json)
-        async with database.connection() as connection:
-            published = any(each.to_status for each in results) and not dry_run
-            if published and not await services.running(connection):
-                say("The service is stopped: it will publish the changes when it starts.")
+        if not dry_run and any(each.to_status for each in results):
+            await _say_if_stopped(database)
         return results
 
     results = with_database(run, settings)
@@ -154,3 +154,14 @@ def discard(
         await follow(batches, len(stubs), dry_run, as_json)
 
     with_database(run)
+
+
+async def _say_if_stopped(database: "Database") -> None:
+    from persistence import services
+    from persistence.database import UNREACHABLE
+
+    # The replay has committed, and this advice is not worth failing it for.
+    with suppress(*UNREACHABLE):
+        async with database.connection() as connection:
+            if not await services.running(connection):
+                say("The service is stopped: it will publish the changes when it starts.")

@@ -1,4 +1,4 @@
-"""The options of commands that print a list."""
+"""The options of commands that select rows, to list or to change them."""
 
 import re
 from datetime import UTC, datetime, timedelta, tzinfo
@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 AsCsv = Annotated[bool, typer.Option("--csv", help="Print every row and field, for Excel.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what would happen; change nothing.")]
 
 _AGE = re.compile(r"(\d{1,5})([smhd])")
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days"}

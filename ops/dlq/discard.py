@@ -2,12 +2,15 @@
 
 from collections.abc import AsyncIterator, Sequence
 
-from domain.text import checked_text
+from domain.crm_events import CHESSBOARD
+from domain.steps import Step
+from ops.dlq.replay import repository_of
 from ops.dlq.results import DISCARDED, Result, result, unchanged
-from ops.editor import Editor
-from persistence import letter_repairs, letter_views
+from ops.editor import Editor, checked_reason
+from persistence import journal, letter_repairs, letter_views
 from persistence.database import Database
 from persistence.letter_repairs import Stub
+from persistence.letter_views import Letter
 
 _PER_TRANSACTION = 1000
 
@@ -15,9 +18,8 @@ _PER_TRANSACTION = 1000
 async def discard(
     database: Database, stubs: Sequence[Stub], editor: Editor, reason: str | None, *, dry_run: bool
 ) -> AsyncIterator[list[Result]]:
-    resolution = f"discarded by {editor.name}"
-    if reason is not None:
-        resolution += f": {checked_text(reason, 'a reason (--reason)')}"
+    why = "" if reason is None else f": {checked_reason(reason)}"
+    resolution = f"discarded by {editor.name}{why}"
     # An object's letters go together: each new version costs a busy shard one of its attempts.
     ordered = sorted(stubs, key=lambda stub: stub.entity_id.int if stub.entity_id else 0)
     for start in range(0, len(ordered), _PER_TRANSACTION):
@@ -28,9 +30,19 @@ async def discard(
                 closed = await letter_repairs.discard(connection, ids, editor.user_id, resolution)
             wanted = letter_views.Filter(ids=ids, closed_too=True)
             letters = await letter_views.letters(connection, wanted)
+            discarded = [letter for letter in letters if letter.id in closed]
+            for name in {letter.consumer for letter in discarded}:
+                notes = [_note(each, editor, why) for each in discarded if each.consumer == name]
+                await journal.write(connection, repository_of(name).consumer, notes)
         yield [
             result(letter, DISCARDED, resolution)
             if letter.id in closed or not letter.closed_at
             else unchanged(letter)
             for letter in letters
         ]
+
+
+def _note(letter: Letter, editor: Editor, why: str) -> Step:
+    reason = f"dead letter {letter.id} ({letter.event_type}){why}"
+    entity_id = letter.property_object_id if letter.consumer == CHESSBOARD.name else letter.deal_id
+    return editor.note("Discard", reason, entity_id, letter.deal_id)

@@ -144,14 +144,14 @@ def concerns(found: ServiceStatus) -> list[str]:
 
 def _about_objects(found: ServiceStatus) -> Iterator[tuple[str, str]]:
     if count := found.unknown_objects:
-        yield f"Unknown objects for which events wait: {count}", "Events wait for an unknown flat"
+        yield f"Unknown objects for which events wait: {count}", "Something needs a person"
     for kind, count in (found.open_concerns or {}).items():
         if count:
             text = f"Open concerns of the kind {kind}: {count} (`chessboard concerns list`)"
-            yield text, "Something needs a person"
+            yield text, "Offsets were lost" if kind == "gap" else "Something needs a person"
     if pause := found.sweep_paused:
         text = f"The sweep is paused since {plain(pause.paused_at)} by {pause.author}"
         yield f"{text} ({pause.reason})", "The CRM is silent"
     if (last := found.last_reconciliation) and last.remaining:
         text = f"Differences that the last reconciliation left: {last.remaining}"
-        yield text, "The CRM sent wrong events"
+        yield text, "The board differs from the CRM"

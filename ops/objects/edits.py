@@ -1,22 +1,127 @@
-"""Changing one object's status by hand, whether or not the service runs."""
+"""Editing objects from outside the service, whether or not it runs: select, lock, change, record.
 
-from collections.abc import Callable
+Commands, reconciliation and the API all come through here.
+"""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 from datetime import datetime
+from enum import StrEnum
 from typing import TypeAlias
 from uuid import UUID
 
-from actors.objects import changes
-from domain.crm_events import CHESSBOARD
-from domain.state import State
-from domain.steps import Step
-from domain.text import checked_text
+from actors.objects.editing import Edit, editing
+from domain.envelope import Wire
+from domain.errors import RefusedError
+from domain.outcomes import Outcome
+from domain.state import State, Status
+from domain.steps import Origin, Step
 from infra.clock import utc_now
 from infra.errors import UserError
-from ops.editor import Editor
-from persistence import journal, objects, projects
-from persistence.database import Database
+from ops.editor import Editor, checked_reason
+from persistence import object_edits, projects
+from persistence.database import UNREACHABLE, Database
+from persistence.object_edits import Label
 
+Change: TypeAlias = Callable[[Edit], object]
+"""Calls the methods of one locked object's `Edit`, or none if the object needs no change."""
 Rule: TypeAlias = Callable[[State, datetime], State]
+
+# An object's events wait while it is locked, so a transaction must stay far inside the SLA.
+OBJECTS_PER_TRANSACTION = 500
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Either `ids`, or a project or a part of one."""
+
+    ids: Sequence[UUID] = ()
+    project_id: UUID | None = None
+    building: str | None = None
+    section: str | None = None
+
+
+class Effect(StrEnum):
+    CHANGED = "changed"
+    UNCHANGED = "unchanged"
+    REFUSED = "refused"
+
+
+class Edited(Wire):
+    """What an edit did to one object, or would do."""
+
+    property_object_id: UUID
+    section: str | None
+    number: str | None
+    outcome: Effect
+    from_status: Status
+    status: Status
+    sequence: int
+    version: int
+    letters_closed: int
+    reason: str
+    """Why it was refused."""
+
+
+class UnknownObjectError(UserError):
+    pass
+
+
+class OutdatedError(UserError):
+    pass
+
+
+async def edit_objects(
+    database: Database,
+    selection: Selection,
+    change: Change,
+    editor: Editor,
+    *,
+    dry_run: bool = False,
+    progress: Callable[[list[Edited]], object] = lambda committed: None,
+) -> list[Edited]:
+    """One object's refusal stops no other. `progress` is told of each transaction's results."""
+
+    def if_still_selected(edit: Edit) -> None:
+        if selection.project_id in (None, edit.flat.project_id):
+            change(edit)
+
+    ids, results = await _select(database, selection), []
+    for start in range(0, len(ids), OBJECTS_PER_TRANSACTION):
+        batch = ids[start : start + OBJECTS_PER_TRANSACTION]
+        edited = await _edit_together(database, batch, if_still_selected, editor, dry_run)
+        results += edited
+        progress(edited)
+    if not dry_run and any(each.outcome is Effect.CHANGED for each in results):
+        await recount(database)
+    return results
+
+
+async def edit_one(
+    database: Database,
+    object_id: UUID,
+    change: Change,
+    editor: Editor,
+    *,
+    dry_run: bool = False,
+    tenant_id: UUID | None = None,
+    version: int | None = None,
+) -> Edited:
+    """A refusal is raised. The tenant and the version, if given, are checked under the lock."""
+
+    def checked(edit: Edit) -> None:
+        if tenant_id not in (None, edit.flat.tenant_id):
+            raise unknown_object(object_id)
+        if version not in (None, edit.flat.version):
+            raise OutdatedError(f"Object {object_id} has changed since version {version}.")
+        change(edit)
+
+    selection = Selection([object_id])
+    (edited,) = await edit_objects(database, selection, checked, editor, dry_run=dry_run)
+    if edited.outcome is Effect.REFUSED:
+        raise RefusedError(edited.reason)
+    return edited
 
 
 async def edit_object(
@@ -29,28 +134,85 @@ async def edit_object(
     reason: str | None = None,
 ) -> Step:
     """Apply a rule of `domain.edits` under the row's lock. It may raise `RefusedError`."""
-    reason = "" if reason is None else checked_text(reason, "a reason (--reason)")
-    async with database.transaction() as connection:
-        found = await objects.load(connection, [object_id], lock=True)
-        if not found:
-            raise unknown_object(object_id)
-        flat, now = found[0], utc_now()
-        state = rule(flat.state, now)
-        step = changes.edit(flat, state, now, name=name, author=editor.name, reason=reason)
-        await objects.save(connection, [flat], editor.user_id)
-        await journal.write(connection, CHESSBOARD, [step])
-    await recount(database)
-    return step
+    why, steps = checked_reason(reason), []
+
+    def change(edit: Edit) -> None:
+        steps.append(edit.change(rule(edit.flat.state, utc_now()), name, why))
+
+    await edit_one(database, object_id, change, editor)
+    return steps[0]
 
 
 async def recount(database: Database) -> None:
     """The supervisor may be stopped. A transaction of its own keeps no object locked meanwhile."""
-    async with database.transaction() as connection:
-        await projects.recount(connection)
+    # The edit has committed, and so has its request for a recount, which the supervisor will serve.
+    with suppress(*UNREACHABLE):
+        async with database.transaction() as connection:
+            await object_edits.limit_lock_waits(connection)
+            await projects.recount(connection)
 
 
-def unknown_object(object_id: UUID) -> UserError:
-    return UserError(
+def unknown_object(object_id: UUID) -> UnknownObjectError:
+    return UnknownObjectError(
         f"There is no object {object_id}. Look for it with `chessboard objects list`, "
         "or add it with `chessboard objects import`."
+    )
+
+
+async def _select(database: Database, selection: Selection) -> list[UUID]:
+    """One unknown id refuses the whole selection: it may be a typo."""
+    async with database.connection() as connection:
+        if selection.project_id:
+            return await object_edits.ids_in(
+                connection, selection.project_id, selection.building, selection.section
+            )
+        stored = await object_edits.stored(connection, selection.ids)
+    for object_id in selection.ids:
+        if object_id not in stored:
+            raise unknown_object(object_id)
+    return list(dict.fromkeys(selection.ids))
+
+
+async def _edit_together(
+    database: Database, ids: Sequence[UUID], change: Change, editor: Editor, dry_run: bool
+) -> list[Edited]:
+    async with database.transaction() as connection:
+        await object_edits.limit_lock_waits(connection)
+        async with editing(connection, database.settings, ids, editor, dry_run=dry_run) as edits:
+            before = {edit.flat.id: edit.flat.state.status for edit in edits}
+            homes = {edit.flat.project_id for edit in edits}
+            refusals = {edit.flat.id: _refusal(change, edit) for edit in edits}
+            if not dry_run and (moved_to := {edit.flat.project_id for edit in edits} - homes):
+                await object_edits.add_projects(connection, moved_to)
+        labels = await object_edits.labels(connection, ids)
+    by_id = {edit.flat.id: edit for edit in edits}
+    return [_result(by_id[key], labels[key], before[key], refusals[key]) for key in ids]
+
+
+def _refusal(change: Change, edit: Edit) -> str:
+    try:
+        change(edit)
+    except RefusedError as error:
+        return str(error)
+    return ""
+
+
+def _result(edit: Edit, label: Label, from_status: Status, refusal: str) -> Edited:
+    flat = edit.flat
+    effect = Effect.REFUSED if refusal else Effect.CHANGED if edit.is_changed else Effect.UNCHANGED
+    closed = sum(
+        step.origin is Origin.LETTER and step.outcome is not Outcome.DEAD_LETTERED
+        for step in edit.steps
+    )
+    return Edited(
+        property_object_id=flat.id,
+        section=label.section,
+        number=label.number,
+        outcome=effect,
+        from_status=from_status,
+        status=flat.state.status,
+        sequence=flat.sequence,
+        version=flat.version,
+        letters_closed=closed,
+        reason=refusal,
     )
