@@ -46,6 +46,9 @@ class Letter(Wire):
     object_status: str | None
     object_changed_at: datetime | None
     hold_deal_id: UUID | None
+    object_tenant_id: UUID | None
+    number: str | None
+    project_name: str | None
 
 
 class Cause(Wire):
@@ -88,11 +91,12 @@ async def letters(
         f"""
         select page.id, error_code, consumer, {_OBJECT}, {_DEAL}, event_type, message_id, event_at,
                reason, created_at, replays, closed_at, resolution,
-               status, status_changed_at, hold_deal_id
+               status, status_changed_at, hold_deal_id, tenant_id, number, projects.name
         from (
             select * from dead_letters where {MATCHING} order by id {order} limit $9 offset $10
         ) as page
         left join objects on objects.id = {_OBJECT}
+        left join projects on projects.id = objects.project_id
         order by page.id {order}
         """,
         *msgspec.structs.astuple(wanted),
@@ -100,6 +104,22 @@ async def letters(
         offset,
     )
     return [Letter(*row) for row in rows]
+
+
+async def closed(connection: Connection, wanted: Filter, limit: int) -> tuple[list[Letter], int]:
+    """The matching letters that were closed last, and how many are closed."""
+    rows = await connection.fetch(
+        f"""
+        select id, count(*) over () from dead_letters where {MATCHING} and closed_at is not null
+        order by closed_at desc, id desc limit $9
+        """,
+        *msgspec.structs.astuple(msgspec.structs.replace(wanted, closed_too=True)),
+        limit,
+    )
+    if not rows:
+        return [], 0
+    newest = Filter(ids=[row[0] for row in rows], closed_too=True)
+    return await letters(connection, newest, newest_first=True), rows[0][1]
 
 
 async def letter(connection: Connection, letter_id: int) -> Letter | None:

@@ -1,24 +1,33 @@
 """Objects, their timelines and projects, as people and tools read them."""
 
+from collections.abc import Collection, Iterable
 from datetime import datetime
+from typing import Annotated, Any
 from uuid import UUID
+
+from msgspec import Meta
 
 from domain.crm_events import CHESSBOARD
 from domain.envelope import Wire
 from domain.state import Status
 from persistence.database import Connection
+from persistence.labels import naturally
+
+StatusName = Annotated[str, Meta(extra_json_schema={"enum": [each.value for each in Status]})]
 
 _TOPICS = {contract.event_type: contract.topic for contract in CHESSBOARD.contracts}
 
 
 class ObjectView(Wire):
+    """A flat, a parking place or the like. `Price` is its list price, never a deal's."""
+
     property_object_id: UUID
     tenant_id: UUID
     project_id: UUID
     section: str | None
     floor: int | None
     number: str | None
-    status: str
+    status: StatusName
     hold_deal_id: UUID | None
     reserved_until: datetime | None
     booked_until: datetime | None
@@ -30,6 +39,13 @@ class ObjectView(Wire):
     updated_by_user_id: UUID
     mark: datetime | None
     relisted_at: datetime | None
+    project_name: str | None
+    building: str | None
+    rooms: int | None
+    area: float | None
+    price: float | None
+    hide_when_free: bool
+    archived_at: datetime | None
 
 
 class HistoryEntry(Wire):
@@ -52,6 +68,9 @@ class HistoryEntry(Wire):
     held_until: datetime | None
     published_message_id: UUID | None
     sequence: int | None
+    login: str | None
+    booking_id: UUID | None
+    correlation_id: str | None
     topic: str | None = None
 
 
@@ -69,20 +88,41 @@ class ProjectView(Wire):
     project_id: UUID
     property_objects_free_count: int
     property_objects_count: int
+    name: str | None
 
 
-_OBJECTS = """
-    select id, tenant_id, project_id, section, floor, number,
+OBJECTS = """
+    select objects.id, tenant_id, project_id, section, floor, number,
            status, hold_deal_id, reserved_until, booked_until, sold_at,
            status_changed_at, status_source, version, sequence, updated_by_user_id,
-           mark, relisted_at
+           mark, relisted_at, projects.name, building, rooms, area::float8, price::float8,
+           hide_when_free, archived_at
     from objects
+    join projects on projects.id = project_id
+    left join object_details on object_id = objects.id
+"""
+STEP_COLUMNS = """
+    recorded_at, event_type, message_id, event_at, source_partition, source_offset,
+    deal_id, author, outcome, reason, error_code, coalesce(string_to_array(warnings, ','), '{}'),
+    from_status, to_status, held_until, published_id, sequence, login, booking_id, correlation_id
+"""
+# Shorter labels go first, which puts flat 9 before flat 10.
+_AS_BUILT = """
+    project_id, length(building), building, length(section), section, floor,
+    length(number), number, objects.id
 """
 
 
 async def one(connection: Connection, object_id: UUID) -> ObjectView | None:
-    row = await connection.fetchrow(_OBJECTS + "where id = $1", object_id)
+    """Archived or not."""
+    row = await connection.fetchrow(f"{OBJECTS} where objects.id = $1", object_id)
     return ObjectView(*row) if row else None
+
+
+async def several(connection: Connection, ids: Collection[UUID]) -> list[ObjectView]:
+    """Archived or not, in the building's order."""
+    rows = await connection.fetch(f"{OBJECTS} where objects.id = any($1) order by {_AS_BUILT}", ids)
+    return [ObjectView(*row) for row in rows]
 
 
 async def matching(
@@ -90,19 +130,23 @@ async def matching(
     *,
     project_id: UUID | None = None,
     status: Status | None = None,
+    tenant_id: UUID | None = None,
+    deal_id: UUID | None = None,
+    number: str | None = None,
+    after: UUID | None = None,
     limit: int | None = None,
 ) -> list[ObjectView]:
-    """In the building's order. Shorter labels go first, which puts flat 9 before flat 10."""
+    """In the building's order; or, from `after` on, in that of ids, which no edit changes."""
     rows = await connection.fetch(
-        _OBJECTS
-        + """
-        where ($1::uuid is null or project_id = $1) and ($2::text is null or status = $2)
-        order by project_id, length(section), section, floor, length(number), number, id
-        limit $3
+        f"""
+        {OBJECTS}
+        where archived_at is null
+          and ($1::uuid is null or project_id = $1) and ($2::text is null or status = $2)
+          and ($3::uuid is null or tenant_id = $3) and ($4::uuid is null or hold_deal_id = $4)
+          and ($5::text is null or number = $5) and ($6::uuid is null or objects.id > $6)
+        order by {_AS_BUILT if after is None else "objects.id"} limit $7
         """,
-        project_id,
-        status,
-        limit,
+        *(project_id, status, tenant_id, deal_id, number, after, limit),
     )
     return [ObjectView(*row) for row in rows]
 
@@ -112,11 +156,8 @@ async def history(
 ) -> list[HistoryEntry]:
     """Oldest first; `limit` keeps the newest after `skip`. An unknown object may have one."""
     rows = await connection.fetch(
-        """
-        select recorded_at, event_type, message_id, event_at, source_partition, source_offset,
-               deal_id, author, outcome, reason, error_code,
-               coalesce(string_to_array(warnings, ','), '{}'),
-               from_status, to_status, held_until, published_id, sequence
+        f"""
+        select {STEP_COLUMNS}
         from history where entity_id = $1 and consumer = $2
         order by id desc limit $3 offset $4
         """,
@@ -125,10 +166,13 @@ async def history(
         limit,
         skip,
     )
-    entries = [HistoryEntry(*row) for row in reversed(rows)]
-    for entry in entries:
-        entry.topic = _TOPICS.get(entry.event_type)
-    return entries
+    return [history_entry(row) for row in reversed(rows)]
+
+
+def history_entry(columns: Iterable[Any]) -> HistoryEntry:
+    entry = HistoryEntry(*columns)
+    entry.topic = _TOPICS.get(entry.event_type)
+    return entry
 
 
 async def waiting_events(
@@ -149,9 +193,12 @@ async def waiting_events(
 
 async def projects(connection: Connection, limit: int | None = None) -> list[ProjectView]:
     rows = await connection.fetch(
-        """
-        select id, free_count, (select count(*) from objects where project_id = projects.id)
-        from projects order by id limit $1
+        f"""
+        select id, free_count,
+               (select count(*) from objects
+                where project_id = projects.id and archived_at is null),
+               name
+        from projects order by {naturally("name")}, id limit $1
         """,
         limit,
     )

@@ -7,14 +7,30 @@ from uuid import UUID
 import typer
 
 from domain.state import Status
+from domain.text import checked_text
 from ops.cli import object_edits, object_files
-from ops.cli.common import AsJson, Limit, ObjectId, read
-from ops.terminal.output import print_json, print_rows, say
+from ops.cli.common import AsJson, Limit, ObjectId, read, with_database
+from ops.cli.lists import AsCsv, time_option
+from ops.terminal.output import (
+    TABLE_ROWS,
+    fields_of,
+    print_json,
+    print_record,
+    print_rows,
+    say,
+    say_rows_left,
+)
 
 app = typer.Typer(help="Import, look at and edit flats. None of it needs the service to run.")
 
 app.add_typer(object_files.app)
 app.add_typer(object_edits.app)
+
+_COLUMNS = (
+    *("PropertyObjectId", "ProjectName", "Building", "Section", "Floor", "Number"),
+    *("Rooms", "Area", "Price", "Status", "HoldDealId", "ReservedUntil", "BookedUntil"),
+    "ArchivedAt",
+)
 
 
 @app.command("list")
@@ -25,32 +41,79 @@ def list_(
     ] = None,
     limit: Limit = None,
     as_json: AsJson = False,
+    as_csv: AsCsv = False,
 ) -> None:
-    """List objects by project, section, floor and number."""
+    """List objects by project, building, section, floor and number. Archived ones are left out."""
     from persistence.object_views import matching
 
     views = read(partial(matching, project_id=project, status=status, limit=limit))
-    place = "PropertyObjectId", "Section", "Floor", "Number"
-    hold = "HoldDealId", "ReservedUntil", "BookedUntil"
-    print_rows(views, as_json, [*place, "Status", *hold], if_empty="No objects.")
+    print_rows(views, as_json, _COLUMNS, if_empty="No objects.", as_csv=as_csv, limit=limit)
 
 
 @app.command()
-def show(object_id: ObjectId, as_json: AsJson = False) -> None:
+def find(
+    words: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="TEXT",
+            help="A flat's number, part of a project's name, or both; or the id of an object, "
+            "project, deal, booking or message, or a correlation id.",
+        ),
+    ],
+    limit: Limit = None,
+    as_json: AsJson = False,
+    as_csv: AsCsv = False,
+) -> None:
+    """Find objects by what you were told. An event's id takes a scan of the history."""
+    from persistence import search
+
+    text = checked_text(" ".join(words), "the text to find", search.MAX_TEXT_CHARS)
+    found = read(partial(search.find, text=text, limit=limit))
+    print_rows(
+        found.objects, as_json, _COLUMNS, if_empty="No object matches.", as_csv=as_csv, limit=limit
+    )
+    for unknown in found.never_imported[:TABLE_ROWS]:
+        say(f"Never imported, but named by such events: `chessboard objects history {unknown}`.")
+
+
+@app.command()
+def show(
+    object_id: ObjectId,
+    at: Annotated[
+        str | None,
+        typer.Option(
+            help="Show the state that the service held then: an ISO time (UTC without an offset), "
+            "or an age such as 2h."
+        ),
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
     """Show an object, its waiting events and open dead letters, and the shard that owns it."""
+    from ops.objects.past import state_at
     from ops.objects.report import report
     from ops.objects.text import print_report
 
-    (print_json if as_json else print_report)(read(partial(report, object_id=object_id)))
+    if moment := time_option("--at", at):
+        past = with_database(partial(state_at, object_id=object_id, at=moment))
+        print_record(fields_of(past), as_json)
+    else:
+        (print_json if as_json else print_report)(read(partial(report, object_id=object_id)))
 
 
 @app.command()
-def history(object_id: ObjectId, limit: Limit = None, as_json: AsJson = False) -> None:
+def history(
+    object_id: ObjectId, limit: Limit = None, as_json: AsJson = False, as_csv: AsCsv = False
+) -> None:
     """Show what came in, what was decided and what went out. --limit keeps the newest steps."""
     from ops.objects import report
     from ops.objects.text import print_timeline
 
     entries = read(partial(report.history, object_id=object_id, limit=limit))
-    (print_json if as_json else print_timeline)(entries)
+    if as_json or as_csv:
+        print_rows(entries, as_json, as_csv=as_csv)
+    else:
+        newest = entries[-(limit or TABLE_ROWS) :]
+        print_timeline(newest)
+        say_rows_left(len(entries) - len(newest))
     if not entries:
         say("No event or edit is on record for this object.")

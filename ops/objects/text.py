@@ -59,7 +59,7 @@ def _facts(entry: HistoryEntry) -> Iterator[tuple[str, str]]:
         created = f", created {plain(entry.created_at)}" if entry.created_at else ""
         yield "in", f"{entry.topic or 'partition'}/{entry.partition}@{entry.offset}{created}"
     if entry.author:
-        yield "by", entry.author
+        yield "by", entry.author + (f" ({entry.login})" if entry.login else "")
     yield "decision", entry.outcome
     if entry.error_code and entry.outcome == Outcome.DEAD_LETTERED:
         yield "code", entry.error_code
