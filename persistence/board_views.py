@@ -1,27 +1,45 @@
-"""What the console draws: projects as chessboards, and the sizes of its paged lists."""
+"""Projects as chessboards, and the sizes of the console's paged lists. None is archived."""
 
 from collections import Counter
+from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 from uuid import UUID
 
 from domain.crm_events import CHESSBOARD
 from persistence.database import Connection
+from persistence.labels import naturally
+
+_OF_PROJECT = """
+    objects left join object_details on object_id = id
+    where project_id = $1 and archived_at is null
+"""
+_PLACE = "coalesce(building, ''), coalesce(section, '')"
+
+
+class Project(NamedTuple):
+    id: UUID
+    name: str | None
 
 
 class Section(NamedTuple):
+    building: str
     name: str
-    """Empty for the objects that have no section."""
+    """Empty for the objects that have none, as is `building`."""
     objects: int
 
 
 class Tile(NamedTuple):
     id: UUID
+    building: str
     section: str
     floor: int | None
     number: str | None
     status: str
     held_until: datetime | None
+    rooms: int | None
+    area: float | None
+    price: float | None
 
 
 class Activity(NamedTuple):
@@ -32,76 +50,95 @@ class Activity(NamedTuple):
     open_letters: int
 
 
-def _naturally(column: str) -> str:
-    """A sort key that pads every run of digits to one width, so that 2 comes before 10."""
-    padded = rf"regexp_replace(lower({column}), '[0-9]+', '000000000000\&', 'g')"
-    return rf"""regexp_replace({padded}, '0*([0-9]{{12}})', '\1', 'g') collate "C" """
+async def project(connection: Connection, project_id: UUID) -> Project | None:
+    row = await connection.fetchrow("select id, name from projects where id = $1", project_id)
+    return Project(*row) if row else None
 
 
-async def sections(
-    connection: Connection, project_id: UUID, *, limit: int, offset: int
-) -> tuple[list[Section], int]:
-    """Some of the project's sections in natural order, and how many it has."""
+async def projects(connection: Connection, *, limit: int, offset: int) -> tuple[list[Project], int]:
+    """Some of the projects by name, and how many there are."""
     rows = await connection.fetch(
         f"""
-        select name, objects, count(*) over () from (
-            select coalesce(section, '') as name, count(*) as objects
-            from objects where project_id = $1 group by 1
-        ) as sections
-        order by name = '', {_naturally("name")}, name limit $2 offset $3
+        select id, name, count(*) over () from projects
+        order by {naturally("name")}, id limit $1 offset $2
         """,
-        project_id,
         limit,
         offset,
     )
-    return [Section(row[0], row[1]) for row in rows], rows[0][2] if rows else 0
+    return [Project(row[0], row[1]) for row in rows], rows[0][2] if rows else 0
+
+
+async def sections(connection: Connection, project_id: UUID) -> list[Section]:
+    """In natural order, but those with no floor above ground, such as a car park, come last."""
+    rows = await connection.fetch(
+        f"""
+        select building, name, objects from (
+            select {_PLACE}, count(*), coalesce(max(floor), 0) < 1 from {_OF_PROJECT} group by 1, 2
+        ) as sections (building, name, objects, is_low)
+        order by is_low, building = '', {naturally("building")}, building,
+                 name = '', {naturally("name")}, name
+        """,
+        project_id,
+    )
+    return [Section(*row) for row in rows]
 
 
 async def tiles(
-    connection: Connection, project_id: UUID, names: list[str], *, limit: int, offset: int
+    connection: Connection,
+    project_id: UUID,
+    of_sections: Sequence[Section],
+    *,
+    limit: int,
+    offset: int,
 ) -> list[Tile]:
-    """Some of the named sections' objects: top floor first, then by number."""
+    """Some of the sections' objects: section by section, top floor first, then by number."""
     # The natural key is too slow for every row of a huge project. Length and text cut the page,
     # which differs only in where a floor is split between two pages.
     rows = await connection.fetch(
         f"""
-        select * from (
-            select id, coalesce(section, ''), floor, number, status,
-                   coalesce(reserved_until, booked_until)
-            from objects where project_id = $1 and coalesce(section, '') = any($2)
-            order by floor desc nulls last, array_position($2, coalesce(section, '')),
-                     length(number), number collate "C", id
-            limit $3 offset $4
+        select id, building, section, floor, number, status, held_until, rooms, area, price from (
+            select * from (
+                select {_PLACE}, id, floor, number, status,
+                       coalesce(reserved_until, booked_until) as held_until,
+                       rooms, area::float8, price::float8
+                from {_OF_PROJECT}
+            ) as every (building, section)
+            join unnest($2::text[], $3::text[]) with ordinality as wanted (building, section, place)
+                using (building, section)
+            order by place, floor desc nulls last, length(number), number collate "C", id
+            limit $4 offset $5
         ) as page
-        order by floor desc nulls last, {_naturally("number")}, id
+        order by place, floor desc nulls last, {naturally("number")}, id
         """,
         project_id,
-        names,
+        [section.building for section in of_sections],
+        [section.name for section in of_sections],
         limit,
         offset,
     )
     return [Tile(*row) for row in rows]
 
 
-async def project_ids(connection: Connection, *, limit: int, offset: int) -> tuple[list[UUID], int]:
-    """Some of the projects, and how many there are."""
+async def status_counts(connection: Connection, ids: list[UUID]) -> dict[UUID, Counter[str]]:
     rows = await connection.fetch(
-        "select id, (select count(*) from projects) from projects order by id limit $1 offset $2",
-        limit,
-        offset,
+        """
+        select project_id, status, count(*) from objects
+        where project_id = any($1) and archived_at is null group by 1, 2
+        """,
+        ids,
     )
-    return [row[0] for row in rows], rows[0][1] if rows else 0
-
-
-async def status_counts(connection: Connection, projects: list[UUID]) -> dict[UUID, Counter[str]]:
-    rows = await connection.fetch(
-        "select project_id, status, count(*) from objects where project_id = any($1) group by 1, 2",
-        projects,
-    )
-    counts: dict[UUID, Counter[str]] = {project: Counter() for project in projects}
-    for project, status, count in rows:
-        counts[project][status] = count
+    counts: dict[UUID, Counter[str]] = {project_id: Counter() for project_id in ids}
+    for project_id, status, count in rows:
+        counts[project_id][status] = count
     return counts
+
+
+async def room_counts(connection: Connection, project_id: UUID) -> list[int]:
+    """The numbers of rooms that the project's flats come in."""
+    rows = await connection.fetch(
+        f"select distinct rooms from {_OF_PROJECT} and rooms is not null order by 1", project_id
+    )
+    return [row[0] for row in rows]
 
 
 async def activity(connection: Connection, object_id: UUID) -> Activity:

@@ -2,33 +2,31 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 from typing import NoReturn
 
 from aiohttp import hdrs, web
 
+from infra.loops import until_one_ends
 from infra.settings import Settings
 from ops.console import access
 from ops.console.board import board
-from ops.console.flat import flat, jump
-from ops.console.letters import causes, letters_of_cause
+from ops.console.flat import flat
+from ops.console.letters import causes, letter, letters_of_cause
+from ops.console.outages import Outages
 from ops.console.overview import overview
 from ops.console.rendering import View, render
+from ops.console.search import search
 from ops.console.trend import SAMPLE_EVERY_S, Trend
 from ops.monitoring.totals import Totals
 from persistence.database import UNREACHABLE, Database
+from persistence.pool import VIEWING_SESSION
 
 _STATIC = Path(__file__).with_name("static")
-_STATEMENT_TIMEOUT_S = 3
 _PAGE_TIMEOUT_S = 5
-_SESSION = {
-    "default_transaction_read_only": "on",
-    "statement_timeout": f"{_STATEMENT_TIMEOUT_S}s",
-    # One project or object may own nearly every row, and the next one almost none.
-    "plan_cache_mode": "force_custom_plan",
-}
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
@@ -51,16 +49,20 @@ class Console:
         self._settings = settings
         self._totals = totals
         self.trend = Trend(totals)
-        self._database = Database(settings, "console", session=_SESSION)
+        self._database = Database(
+            settings, "console", timeout_s=_PAGE_TIMEOUT_S, session=VIEWING_SESSION
+        )
+        self._outages = Outages(self._database, totals)
 
     def routes(self) -> list[web.RouteDef]:
         """Each route guards itself, so the probes and /metrics beside them stay open."""
         pages: dict[str, PageHandler] = {
-            "/": partial(overview, totals=self._totals, trend=self.trend),
+            "/": partial(overview, totals=self._totals, trend=self.trend, outages=self._outages),
             "/projects/{id}": board,
-            "/objects": jump,
+            "/objects": search,
             "/objects/{id}": flat,
             "/letters": causes,
+            "/letters/{id:[0-9]{1,19}}": letter,
             "/letters/{consumer:[a-z]+}/{code:[A-Z_]+}": letters_of_cause,
             "/{elsewhere:.+}": _nothing_here,
         }
@@ -68,26 +70,31 @@ class Console:
         assets = [web.get(f"/static/{f.name}", partial(_asset, f)) for f in _STATIC.iterdir()]
         return assets + [web.get(path, partial(self._answer, page)) for path, page in pages.items()]
 
-    async def run(self) -> NoReturn:
-        """Feed the plots until cancelled, and then let go of Postgres."""
+    async def run(self) -> None:
+        """Feed the plots and the banner until cancelled, and then let go of Postgres."""
         try:
-            while True:
-                self.trend.sample(time.monotonic())
-                await asyncio.sleep(SAMPLE_EVERY_S)
+            await until_one_ends(self._sample(), self._outages.watch())
         finally:
             self._database.close()
 
+    async def _sample(self) -> NoReturn:
+        while True:
+            self.trend.sample(time.monotonic())
+            await asyncio.sleep(SAMPLE_EVERY_S)
+
     async def _answer(self, page: PageHandler, request: web.Request) -> web.Response:
+        outages: Mapping[str, datetime] = {}
         try:
             access.admit(request, self._settings)
+            outages = self._outages.since
             # This also bounds the wait for the one connection, which other requests may hold.
             async with asyncio.timeout(_PAGE_TIMEOUT_S):
                 view = await page(request, self._database)
         except web.HTTPError as error:
-            return _problem(request, error)
+            return _problem(request, error, outages)
         except UNREACHABLE:
-            return _problem(request, web.HTTPServiceUnavailable(text=_NO_POSTGRES))
-        return _html(request, view)
+            return _problem(request, web.HTTPServiceUnavailable(text=_NO_POSTGRES), outages)
+        return _html(render(request, view, outages))
 
 
 async def _asset(path: Path, _: web.Request) -> web.FileResponse:
@@ -98,14 +105,15 @@ async def _nothing_here(request: web.Request, database: Database) -> NoReturn:
     raise web.HTTPNotFound(text="The console has no such page.")
 
 
-def _problem(request: web.Request, error: web.HTTPError) -> web.Response:
-    response = _html(request, View("problem.html", {"error": error}), error.status)
+def _problem(
+    request: web.Request, error: web.HTTPError, outages: Mapping[str, datetime]
+) -> web.Response:
+    page = render(request, View("problem.html", {"error": error}), outages)
+    response = _html(page, error.status)
     if challenge := error.headers.get(hdrs.WWW_AUTHENTICATE):
         response.headers[hdrs.WWW_AUTHENTICATE] = challenge
     return response
 
 
-def _html(request: web.Request, view: View, status: int = 200) -> web.Response:
-    return web.Response(
-        text=render(request, view), status=status, content_type="text/html", headers=_HEADERS
-    )
+def _html(page: str, status: int = 200) -> web.Response:
+    return web.Response(text=page, status=status, content_type="text/html", headers=_HEADERS)

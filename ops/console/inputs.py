@@ -1,7 +1,7 @@
 """What a request asks for: ids and page numbers, refused tidily when they are wrong."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 from uuid import UUID
 
@@ -41,11 +41,19 @@ class Page:
         return (self.number - 1) * self.size
 
     def among(self, total: int) -> Pager:
-        pages = max(1, -(-total // self.size))
+        pages = self._pages(total)
         if self.number > pages:
             raise web.HTTPNotFound(text=f"The list ends before page {self.number}.")
         last = min(total, self.offset + self.size)
         return Pager(self.parameter, self.number, pages, self.offset + 1, last, total)
+
+    def after_shrinking(self, total: int, removed: int) -> "Page":
+        """The last page, if this one was there until some of the list was removed."""
+        self.among(total + removed)
+        return replace(self, number=min(self.number, self._pages(total)))
+
+    def _pages(self, total: int) -> int:
+        return max(1, -(-total // self.size))
 
 
 def read_page(request: web.Request, size: int, parameter: str = "page") -> Page:

@@ -1,15 +1,37 @@
-"""Open dead letters by cause, with the commands that repair them."""
+"""Dead letters: the open ones with the commands that repair them, and what became of the rest."""
+
+from typing import NamedTuple, cast
 
 from aiohttp import web
 
-from ops.console.inputs import read_page
+from domain.crm_events import CHESSBOARD
+from domain.messages import Record
+from domain.outcomes import ErrorCode
+from ops.console.inputs import Page, Pager, read_page
 from ops.console.rendering import View
 from ops.dlq import advice
-from persistence import letter_views
+from ops.dlq.advice import Advice
+from ops.dlq.contents import contents
+from persistence import letter_repairs, letter_views
 from persistence.database import Database
-from persistence.letter_views import Filter
+from persistence.letter_views import Filter, Letter
 
 LETTERS_PER_PAGE = 25
+CLOSED_SHOWN = 10
+
+
+class Shown(NamedTuple):
+    letter: Letter
+    advice: Advice
+    source: str
+    event_tenant_id: object
+    """Set for a mismatch of tenants only."""
+
+
+class LetterList(NamedTuple):
+    open: list[Shown]
+    pager: Pager
+    closed: list[Letter]
 
 
 async def causes(request: web.Request, database: Database) -> View:
@@ -25,13 +47,44 @@ async def letters_of_cause(request: web.Request, database: Database) -> View:
     page = read_page(request, LETTERS_PER_PAGE)
     async with database.connection() as connection:
         total = sum(cause.count for cause in await letter_views.causes(connection, wanted))
+    letters = await letter_list(database, wanted, page, total)
+    return View("letters.html", {"consumer": consumer, "code": code, "letters": letters})
+
+
+async def letter(request: web.Request, database: Database) -> View:
+    letter_id = int(request.match_info["id"])
+    async with database.connection() as connection:
+        found = await letter_views.letter(connection, letter_id)
+    if not (shown := await _shown(database, [found] if found else [])):
+        raise web.HTTPNotFound(text=f"There is no dead letter {letter_id}.")
+    return View("letter.html", {"shown": shown[0]})
+
+
+async def letter_list(database: Database, wanted: Filter, page: Page, total: int) -> LetterList:
+    """A page that repairs have emptied stays up, and says what became of its letters."""
+    async with database.connection() as connection:
+        closed, closed_count = await letter_views.closed(connection, wanted, CLOSED_SHOWN)
+    page = page.after_shrinking(total, closed_count)
+    async with database.connection() as connection:
         found = await letter_views.letters(connection, wanted, limit=page.size, offset=page.offset)
-    return View(
-        "letters.html",
-        {
-            "consumer": consumer,
-            "code": code,
-            "pager": page.among(total),
-            "letters": [(letter, advice.for_letter(letter)) for letter in found],
-        },
-    )
+    return LetterList(await _shown(database, found), page.among(total), closed)
+
+
+async def _shown(database: Database, letters: list[Letter]) -> list[Shown]:
+    async with database.connection() as connection:
+        ids = [each.id for each in letters]
+        records = await letter_repairs.records(connection, ids, closed_too=True)
+    return [
+        Shown(
+            each,
+            advice.for_letter(each),
+            f"{record.topic}/{record.partition}@{record.offset}",
+            _tenant_named(record) if each.error_code == ErrorCode.TENANT_MISMATCH else None,
+        )
+        for each in letters
+        if (record := records.get(each.id))
+    ]
+
+
+def _tenant_named(record: Record) -> object:
+    return cast(dict[str, object], contents(CHESSBOARD, record).envelope["Payload"]).get("TenantId")

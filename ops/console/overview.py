@@ -2,34 +2,54 @@
 
 from aiohttp import web
 
-from infra.metrics import BARRIER_AGE, CONSUMER_LAG, Metric
+from infra.metrics import ACTOR_DOWN, BARRIER_AGE, CONSUMER_LAG
 from ops.console import plots
 from ops.console.inputs import read_page
+from ops.console.outages import KAFKA, Outages
 from ops.console.rendering import View
-from ops.console.trend import Trend
+from ops.console.trend import Trend, gauges_by
 from ops.monitoring.thresholds import BARRIER_SHUT_S, OUTBOX_STUCK_S, SLA_S
 from ops.monitoring.totals import Totals
-from persistence import board_views, upkeep
+from persistence import board_views, concerns, object_views, sweep_pause, upkeep
 from persistence.database import Database
 
 PROJECTS_PER_PAGE = 20
+CONCERNS_SHOWN = 10
 
 
-async def overview(request: web.Request, database: Database, totals: Totals, trend: Trend) -> View:
+async def overview(
+    request: web.Request, database: Database, totals: Totals, trend: Trend, outages: Outages
+) -> View:
     page = read_page(request, PROJECTS_PER_PAGE)
     async with database.connection() as connection:
-        ids, total = await board_views.project_ids(connection, limit=page.size, offset=page.offset)
-        projects = await board_views.status_counts(connection, ids)
+        projects, total = await board_views.projects(
+            connection, limit=page.size, offset=page.offset
+        )
+        counts = await board_views.status_counts(connection, [each.id for each in projects])
         backlog = await upkeep.backlog(connection)
+        pause = await sweep_pause.current(connection)
+        oldest = await concerns.open_concerns(connection, CONCERNS_SHOWN)
+        concern_count = sum((await concerns.count_open(connection)).values())
+        ids = [each.property_object_id for each in oldest if each.property_object_id]
+        flats = await object_views.several(connection, ids)
     points = trend.points()
+    # A supervisor measures both of these, and the lag by asking Kafka.
+    actors_down = gauges_by(totals, ACTOR_DOWN, "actor")
+    supervisors_down = [down for name, down in actors_down.items() if "supervisor" in name]
+    is_measured = not supervisors_down or not all(supervisors_down)
+    is_lag_known = is_measured and KAFKA not in outages.since
     return View(
         "overview.html",
         {
             "pager": page.among(total),
-            "projects": projects,
+            "projects": [(project, counts[project.id]) for project in projects],
             "backlog": backlog,
-            "lags": _by_consumer(totals, CONSUMER_LAG),
-            "barrier_ages_s": _by_consumer(totals, BARRIER_AGE),
+            "pause": pause,
+            "concerns": oldest,
+            "concern_count": concern_count,
+            "flats": {flat.property_object_id: flat for flat in flats},
+            "lags": gauges_by(totals, CONSUMER_LAG, "consumer") if is_lag_known else {},
+            "barrier_ages_s": gauges_by(totals, BARRIER_AGE, "consumer") if is_measured else {},
             "barrier_shut_s": BARRIER_SHUT_S,
             "outbox_stuck_s": OUTBOX_STUCK_S,
             "sla_s": SLA_S,
@@ -38,11 +58,3 @@ async def overview(request: web.Request, database: Database, totals: Totals, tre
             "p99_plot": plots.p99(points),
         },
     )
-
-
-def _by_consumer(totals: Totals, metric: Metric) -> dict[str, float]:
-    return {
-        dict(labels)["consumer"]: value
-        for (name, labels), value in totals.gauges.items()
-        if name == metric.name
-    }

@@ -5,7 +5,6 @@ from itertools import count, groupby
 from typing import Any
 from xml.etree.ElementTree import fromstring, tostring
 
-import pygal
 from markupsafe import Markup
 
 from ops.console.trend import WINDOW_S, Point
@@ -36,6 +35,8 @@ def _add_line(chart: Any, line: Sequence[tuple[float, float | None]]) -> None:
 
 
 def _chart(peak: float) -> Any:
+    import pygal  # Here, so that a service whose console nobody opens never loads it.
+
     round_steps = (digit * 10**power for power in count() for digit in (1, 2, 5))
     step = next(step for step in round_steps if step * _STEPS >= peak)
     return pygal.XY(

@@ -6,7 +6,7 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from domain.outcomes import Outcome
-from infra.metrics import EVENTS, LAG
+from infra.metrics import EVENTS, LAG, Metric
 from infra.telemetry import series
 from ops.monitoring.totals import Totals
 
@@ -18,7 +18,7 @@ class Point(NamedTuple):
     ago_s: float
     events_per_s: float
     p99_s: float | None
-    """None when no event finished."""
+    """None when no event finished. The last bound of the histogram stands for anything above."""
 
 
 class _Snapshot(NamedTuple):
@@ -54,6 +54,14 @@ class Trend:
             for old, new in pairwise(self._snapshots)
         )
         return [point for point in points if point.ago_s <= WINDOW_S]
+
+
+def gauges_by(totals: Totals, metric: Metric, label: str) -> dict[str, float]:
+    return {
+        dict(labels)[label]: value
+        for (name, labels), value in totals.gauges.items()
+        if name == metric.name
+    }
 
 
 def _p99(counts: list[int]) -> float | None:

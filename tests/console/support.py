@@ -43,6 +43,9 @@ class Site:
         words = re.sub(r"<[^>]+>", " ", await self.html(path, status))
         return " ".join(unescape(words).split())
 
+    async def says(self, path, words, status=200):
+        return words in await self.text(path, status)
+
 
 @asynccontextmanager
 async def serve(settings, port=0):

@@ -1,29 +1,33 @@
 import re
 import time
+from datetime import timedelta
 from uuid import uuid4
 
 from pydantic import SecretStr
 
-from infra.metrics import BARRIER_AGE, CONSUMER_LAG, EVENTS, LAG
+from actors.shard.routing import owner
+from infra.clock import utc_now
+from infra.metrics import ACTOR_DOWN, BARRIER_AGE, CONSUMER_LAG, EVENTS, LAG
 from infra.telemetry import Telemetry
 from ops.console.board import SECTIONS_PER_PAGE, TILES_PER_PAGE
-from ops.console.flat import STEPS_PER_PAGE
+from ops.console.flat import STEPS_PER_PAGE, STUCK_PER_PAGE
 from ops.console.overview import PROJECTS_PER_PAGE
 from ops.local.ports import free_port
+from persistence import services, sweep_pause
 from tests.console.support import BOARD, place, serve
 from tests.support import crm
-from tests.support.world import apply
+from tests.support.world import apply, eventually
 
 MISMATCH = "CHESSBOARD_PROPERTY_OBJECT_HOLD_MISMATCH"
 
 
 async def crawl(site, start):
-    """Every page that links lead to and whose address begins as `start` does."""
+    """Every page under `start` that links lead to, but for filters."""
     pages, found = {}, [start]
     while found:
         if (path := found.pop()) not in pages:
             pages[path] = await site.html(path)
-            links = re.findall(r'<a [^>]*href="([^"]+)"', pages[path])
+            links = re.findall(r'<a (?!class="choice)[^>]*href="([^"]+)"', pages[path])
             found += [link.replace("&amp;", "&") for link in links if link.startswith(start)]
     return pages
 
@@ -32,21 +36,23 @@ async def test_the_board_has_the_top_floor_first_and_labels_in_natural_order(wor
     places = [("10", 2, "x"), ("2", 10, "A10"), ("2", 10, "A2"), ("2", 10, "13"), ("2", 10, "12b")]
     await place(world, [*places, ("2", -1, "cellar"), ("2", 0, "shop"), (None, None, "kiosk")])
     assert (await site.text(BOARD)).endswith(
-        "Floor Section 2 Section 10 No section 10 12b Free 13 Free A2 Free A10 Free "
-        "2 x Free 0 shop Free -1 cellar Free No floor kiosk Free"
+        "Section 2 10 12b Free 13 Free A2 Free A10 Free 0 shop Free -1 cellar Free "
+        "Section 10 2 x Free No section No floor kiosk Free"
     )
 
 
-async def test_a_held_flat_shows_its_time_left_or_that_its_release_is_late(world, site):
+async def test_a_held_flat_shows_its_time_left_rounded_up_or_that_its_release_is_late(world, site):
     first, second = await place(world, [("1", 1, "1"), ("1", 1, "2")])
+    in_five_and_a_half_hours = utc_now() + timedelta(hours=5.5)
     await apply(
         world.shard(),
-        crm.created(first, uuid4(), 0, ReserveExpiresAt=crm.at(7 * 3600)),
+        crm.created(first, uuid4(), 0, ReserveExpiresAt=in_five_and_a_half_hours),
         crm.created(second, uuid4(), 0, ReserveExpiresAt=crm.at(60)),
     )
     board = await site.text(BOARD)
-    assert board.endswith("1 5h Reserved 2 late Reserved")
+    assert board.endswith("1 6h Reserved 2 late Reserved")
     assert "Free 0 Reserved 2 Booked 0" in board
+    assert "6h left" in await site.text(f"/objects/{first}")
 
 
 async def test_the_pages_of_a_large_board_are_bounded_and_leave_no_flat_out(world, site):
@@ -68,7 +74,7 @@ async def test_the_overview_pages_through_every_project_with_its_counts(world, s
         PROJECTS_PER_PAGE,
     )
     assert str(crm.PROJECT) not in await site.text("/")
-    assert (await site.text("/?page=2")).endswith(f"{crm.PROJECT} 2 0 0 1 0 3")
+    assert await site.says("/?page=2", f"{crm.PROJECT} 2 0 0 1 0 3 Throughput")
 
 
 async def test_the_overview_warns_of_a_shut_barrier_a_stuck_outbox_and_a_missed_sla(world, site):
@@ -91,6 +97,97 @@ async def test_the_overview_warns_of_a_shut_barrier_a_stuck_outbox_and_a_missed_
     assert "Consumer lag 1,234" in overview
     assert "20.0 / s" in overview
     assert "over the SLA" in overview
+
+    telemetry.observe(LAG, [86_400] * 100)
+    telemetry.gauge(ACTOR_DOWN, 1, actor="supervisor")
+    site.totals.add(telemetry.collect())
+    site.console.trend.sample(now_s + 10)
+    await eventually(lambda: site.says("/", "The actor supervisor has been down since"))
+    overview = await site.text("/")
+    assert "over an hour, over the SLA" in overview
+    assert re.search("Consumer lag unknown.*Barrier age unknown", overview)
+
+
+async def test_the_overview_shows_what_needs_a_person_and_a_paused_sweep(world, site):
+    (flat,) = await place(world, [("1", 1, "142")])
+    assert "Needs a person" not in await site.text("/")
+    deal = uuid4()
+    await apply(world.shard(), crm.completed(flat, deal, 0), crm.deal_cancelled(flat, deal, 5))
+    connection = await world.connect()
+    await sweep_pause.begin(connection, "Анна", None, "the CRM is down")
+    await connection.close()
+
+    overview = await site.text("/")
+    assert re.search("Needs a person.*terminated.*Flat 142.*chessboard concerns ack 1", overview)
+    assert re.search("sweep has been paused since .* by Анна: the CRM is down", overview)
+
+
+async def test_projects_and_sections_have_their_own_names_in_russian_order(world, site):
+    names = ["Берёзки", "дубрава", "Ёлки", "Ель 2", "Ель 10", "Жуково", "Ясенево"]
+    await world.sql(
+        "insert into projects (id, name) select gen_random_uuid(), unnest($1::text[])", names
+    )
+    await place(world, [(name, 1, "1") for name in [*names, "Секция 1"]])
+    assert re.search(" .*".join(names), await site.text("/"))
+    board = await site.text(BOARD)
+    assert re.search(" 1 1 Free .*".join(names), board)
+    assert "Section" not in board
+
+
+async def test_an_archived_flat_is_on_no_board_and_in_no_count(world, site):
+    _, archived = await place(world, [("1", 1, "7"), ("2", 1, "8")])
+    await world.sql("update objects set archived_at = now() where id = $1", archived)
+    assert (await site.text(BOARD)).endswith("Compact Section 1 1 7 Free")
+    assert await site.says("/", f"{crm.PROJECT} 1 0 0 0 0 1 Throughput")
+    assert "Nothing matches" in await site.text("/objects?q=8")
+    assert "This flat was archived" in await site.text(f"/objects/{archived}")
+
+
+async def test_a_flat_names_its_shard(world, site):
+    flat = await world.add_flat()
+    assert "Shard unknown" in await site.text(f"/objects/{flat}")
+    connection = await world.connect()
+    await services.announce(
+        connection, services.Description(uuid4(), "", None, True, 7, [], [], {})
+    )
+    await connection.close()
+    assert f"shard-{owner(flat, 7)}, one of 7" in await site.text(f"/objects/{flat}")
+
+
+async def test_a_letter_shows_all_that_its_repair_needs_and_later_what_became_of_it(world, site):
+    (flat,) = await place(world, [("1", 1, "М/М-1042")])
+    other = uuid4()
+    wrong = [crm.created(flat, uuid4(), t, TenantId=other) for t in range(STUCK_PER_PAGE + 1)]
+    await apply(world.shard(), *wrong)
+    last = len(wrong)
+    offset = (await world.history(flat))[-1]["source_offset"]
+    pages = f"/letters/{last}", f"/objects/{flat}?letters=2"
+    for path in pages:
+        assert re.search(
+            f"Flat М/М-1042.*event’s tenant is {other} The flat’s tenant is {crm.TENANT}"
+            f".*Source pin.crm.booking-created.v1/0@{offset} .*chessboard dlq discard {last}",
+            await site.text(path),
+        )
+
+    await world.sql("update dead_letters set closed_at = now(), resolution = 'discarded by Анна'")
+    for path in (*pages, "/letters/chessboard/CHESSBOARD_PROPERTY_OBJECT_TENANT_MISMATCH"):
+        page = await site.text(path)
+        assert re.search(f"#{last} BookingCreatedEvent.*discarded by Анна", page)
+        assert "dlq discard" not in page
+    assert "no dead letter 99" in await site.text("/letters/99", 404)
+
+
+async def test_the_advice_for_an_unknown_flat_is_to_import_it_and_replay_all(world, site):
+    await apply(world.shard(), crm.created(await world.add_flat(), uuid4(), 0, TenantId=uuid4()))
+    await world.sql(
+        "update dead_letters set entity_id = $1, error_code = $2",
+        unknown := uuid4(),
+        "CHESSBOARD_PROPERTY_OBJECT_NOT_FOUND",
+    )
+    assert re.search(
+        f"objects import FILE.*dlq replay --object {unknown}.*dlq discard 1 ",
+        await site.text("/letters/1"),
+    )
 
 
 async def test_a_stuck_flat_shows_its_timeline_and_the_commands_that_repair_it(world, site):
@@ -168,8 +265,11 @@ async def test_the_amount_of_a_sale_is_on_no_page(world, site):
 
 async def test_a_wrong_address_gets_a_page_that_says_what_is_wrong(world, site):
     flat = await world.add_flat()
-    for path in ("/objects/12", "/objects", "/objects?id=%00", "/projects/%ff"):
+    for path in ("/objects/12", "/projects/%ff"):
         assert "That is not an id" in await site.text(path, 400)
+    for path in ("/objects", "/objects?id=%00", f"/objects?q={'x' * 201}"):
+        assert "Something to find" in await site.text(path, 400)
+    assert "must be one of Free" in await site.text(f"{BOARD}?status=free", 400)
     lists = "/?page", f"{BOARD}?page", f"{BOARD}?sections", f"/objects/{flat}?page"
     for path in (*lists, f"/objects/{flat}?letters", f"/letters/chessboard/{MISMATCH}?page"):
         for number in ("0", "x", "", "9" * 30):
@@ -186,3 +286,4 @@ async def test_without_postgres_a_page_says_so(world):
             page = await site.text(path, 503)
             assert "Postgres is not answering" in page
             assert "s3cret" not in page
+        await eventually(lambda: site.says("/", "Postgres has been down since", 503))

@@ -44,8 +44,11 @@ function highlight(tile) {
 }
 
 function showContact(problem) {
-  const text = problem ? `${problem} · last update ${lastContact.toISOString().slice(11, 19)} UTC` : "Live";
+  const degraded = content.querySelector("#outages p") !== null;
+  let text = degraded ? "Degraded" : "Live";
+  if (problem) text = `${problem} · last update ${lastContact.toISOString().slice(11, 19)} UTC`;
   if (contact.textContent !== text) contact.textContent = text;
+  contact.classList.toggle("degraded", degraded);
   document.body.classList.toggle("stale", Boolean(problem));
 }
 
@@ -55,10 +58,13 @@ async function refresh() {
     headers: { "X-Fragment": "1" },
     signal: AbortSignal.timeout(TIMEOUT_MS),
   });
-  if (response.status === 503) return showContact("Postgres is not answering");
-  if (!response.ok && response.status !== 404) return showContact(`Refused (${response.status})`);
+  if (![200, 404, 503].includes(response.status)) return showContact(`Refused (${response.status})`);
   const fresh = document.createElement("template");
   fresh.innerHTML = await response.text();
+  if (response.status === 503) {
+    patch(document.getElementById("outages"), fresh.content.getElementById("outages"));
+    return showContact("Postgres is not answering");
+  }
   patchChildren(content, fresh.content);
   lastContact = new Date();
   showContact(null);
@@ -71,5 +77,6 @@ async function keepFresh() {
   setTimeout(keepFresh, Math.max(MIN_REST_MS, rest));
 }
 
+showContact(null);
 contact.hidden = false;
 setTimeout(keepFresh, MIN_REST_MS);

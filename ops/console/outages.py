@@ -1,0 +1,76 @@
+"""What is down, and since when. A gauge keeps its last value when its source dies, so we ask."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from datetime import datetime
+from math import inf
+from typing import NoReturn
+
+from infra import kafka
+from infra.clock import utc_now
+from infra.loops import until_one_ends
+from infra.metrics import ACTOR_DOWN, BARRIER_AGE
+from ops.console.trend import gauges_by
+from ops.monitoring.totals import Totals
+from persistence.database import Database
+
+KAFKA, POSTGRES = "Kafka", "Postgres"
+CHECK_EVERY_S = 3
+_LAST_WAIT_S = 2
+
+
+class Outages:
+    def __init__(self, database: Database, totals: Totals) -> None:
+        self.since: dict[str, datetime] = {}
+        """By the name of a server or an actor."""
+        self._database = database
+        self._totals = totals
+
+    async def watch(self) -> None:
+        await until_one_ends(
+            self._watch_server(KAFKA, self._ask_kafka),
+            self._watch_server(POSTGRES, self._ask_postgres),
+            self._watch_actors(),
+        )
+
+    async def _watch_server(self, name: str, ask: Callable[[], Awaitable[None]]) -> NoReturn:
+        while True:
+            asked_at = utc_now()
+            try:
+                await ask()
+            except Exception:  # Whatever a client raises, the service must go on.
+                self.since.setdefault(name, asked_at)
+            else:
+                self.since.pop(name, None)
+            await asyncio.sleep(CHECK_EVERY_S)
+
+    async def _watch_actors(self) -> NoReturn:
+        while True:
+            for actor, is_down in gauges_by(self._totals, ACTOR_DOWN, "actor").items():
+                if is_down:
+                    self.since.setdefault(actor, utc_now())
+                else:
+                    self.since.pop(actor, None)
+            await asyncio.sleep(CHECK_EVERY_S)
+
+    async def _ask_kafka(self) -> None:
+        """Only while the barrier is shut: its opening shows that Kafka answers."""
+        ages_s = gauges_by(self._totals, BARRIER_AGE, "consumer").values()
+        if min(ages_s, default=inf) < CHECK_EVERY_S:
+            return
+        # aiokafka leaks its socket if it is cancelled while it connects.
+        connecting = asyncio.create_task(self._connect_to_kafka())
+        try:
+            await asyncio.shield(connecting)
+        finally:
+            with suppress(Exception):
+                await asyncio.wait_for(connecting, _LAST_WAIT_S)
+
+    async def _connect_to_kafka(self) -> None:
+        async with asyncio.timeout(kafka.REQUEST_TIMEOUT_S), kafka.admin(self._database.settings):
+            pass
+
+    async def _ask_postgres(self) -> None:
+        async with self._database.connection() as connection:
+            await connection.execute("select")

@@ -1,0 +1,37 @@
+"""The search box."""
+
+from aiohttp import web
+
+from domain.errors import RefusedError
+from domain.text import checked_text
+from ops.console.rendering import View
+from persistence.database import Database
+from persistence.search import MAX_TEXT_CHARS, find
+
+RESULTS_SHOWN = 100
+_HISTORY_BUDGET_S = 1.0
+
+
+async def search(request: web.Request, database: Database) -> View:
+    # Links to a flat may give its id as `id`.
+    given = request.query.get("q") or request.query.get("id")
+    try:
+        text = checked_text(given, "Something to find", MAX_TEXT_CHARS)
+    except RefusedError as error:
+        raise web.HTTPBadRequest(text=f"{error}.") from None
+    async with database.connection() as connection:
+        found = await find(connection, text, limit=RESULTS_SHOWN + 1, budget_s=_HISTORY_BUDGET_S)
+    ids = [*(each.property_object_id for each in found.objects), *found.never_imported]
+    if len(ids) == 1 and not found.searched_since:
+        raise web.HTTPFound(f"/objects/{ids[0]}")
+    return View(
+        "search.html",
+        {
+            "text": text,
+            "flats": found.objects[:RESULTS_SHOWN],
+            "has_more": len(found.objects) > RESULTS_SHOWN,
+            "projects": {each.project_id: each.project_name for each in found.objects},
+            "never_imported": found.never_imported,
+            "searched_since": found.searched_since,
+        },
+    )
