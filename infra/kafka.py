@@ -12,12 +12,17 @@ from aiokafka.admin import AIOKafkaAdminClient
 from aiokafka.errors import KafkaConnectionError
 from aiokafka.helpers import create_ssl_context
 
+from infra import kafka_patches
 from infra.errors import UserError
+from infra.kafka_topics import TopicIds, topic_ids
 from infra.loops import describe
+from infra.oauth import ClientCredentials
 from infra.settings import Settings
 
 REQUEST_TIMEOUT_S = 10
 _STOP_TIMEOUT_S = 2
+
+kafka_patches.apply()
 
 
 def connection_options(settings: Settings) -> dict[str, Any]:
@@ -33,6 +38,8 @@ def connection_options(settings: Settings) -> dict[str, Any]:
         options["sasl_mechanism"] = settings.kafka_sasl_mechanism
         options["sasl_plain_username"] = settings.kafka_sasl_username
         options["sasl_plain_password"] = settings.kafka_sasl_password.get_secret_value()
+        if settings.kafka_sasl_mechanism == "OAUTHBEARER":
+            options["sasl_oauth_token_provider"] = ClientCredentials(settings)
     return options
 
 
@@ -80,12 +87,12 @@ async def admin(settings: Settings) -> AsyncIterator[AIOKafkaAdminClient]:
 
 
 async def partitions_of(client: AIOKafkaAdminClient, topics: Sequence[str]) -> list[TopicPartition]:
+    return list(await all_topic_ids(client, topics))
+
+
+async def all_topic_ids(client: AIOKafkaAdminClient, topics: Sequence[str]) -> TopicIds:
     """A broker that is still loading a topic shows no partitions, which would pass for no lag."""
-    partitions = [
-        TopicPartition(topic["topic"], partition["partition"])
-        for topic in await client.describe_topics(list(topics))
-        for partition in topic["partitions"]
-    ]
+    partitions = await topic_ids(client, topics)
     if missing := set(topics) - {partition.topic for partition in partitions}:
         raise KafkaConnectionError(f"the broker does not show {', '.join(sorted(missing))}")
     return partitions

@@ -1,23 +1,29 @@
 """An ingest: takes one of its group's seats and feeds the shards.
 
-A crash loses nothing, since offsets are committed only behind durable work.
+A crash loses nothing, since positions are recorded only behind durable work.
 """
 
 import asyncio
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from actors.shard.routing import ShardLink, ShardPool
 from domain.contracts import Consumer
 from infra import kafka
+from infra.layouts import reading
 from infra.loops import keep_running, until_one_ends
 from infra.settings import Settings
 from infra.telemetry import Telemetry
-from ingest.router import Router
+from ingest.positions import Positions
+from ingest.reader import FETCH_OPTIONS, Reader
+from ingest.router import Seat
 from ingest.session import Session
+from ingest.topic_watch import TopicWatch
 from persistence.seats import Seats
 
 _SESSION_TIMEOUT_MS = 6000  # The least that a broker allows by default.
 _HEARTBEAT_MS = 500
+_METADATA_MAX_AGE_MS = 5000  # The group's leader deals out the partitions that it knows of.
 
 
 class Ingest:
@@ -29,11 +35,13 @@ class Ingest:
         settings: Settings,
         telemetry: Telemetry,
     ) -> None:
-        self._consumer = consumer
+        self._consumer = reading(consumer, settings)
+        self._seat_count = seats
         self._settings = settings
         self._telemetry = telemetry
         self._shards = ShardPool(shards, telemetry)
         self._seats = Seats(settings, f"ingest {consumer.name}", seats)
+        self._topics = TopicWatch(self._consumer, settings)
         self._session: Session | None = None
         self._stopping = asyncio.Event()
         self._stopped = asyncio.Event()
@@ -68,22 +76,32 @@ class Ingest:
                 self._stopped.set()
 
     async def _consume(self, seat: int, progressed: Callable[[], None]) -> None:
-        prefix = self._settings.kafka_prefix
-        async with kafka.consumer(
-            self._settings,
-            group_id=prefix + self._consumer.group,
-            # Whoever takes over a seat takes over its partitions at once, with no group timeout.
-            group_instance_id=f"seat-{seat}",
-            session_timeout_ms=_SESSION_TIMEOUT_MS,
-            heartbeat_interval_ms=_HEARTBEAT_MS,
-            rebalance_timeout_ms=_SESSION_TIMEOUT_MS,
-            # Any other policy skips lost offsets without a word.
-            auto_offset_reset="none",
-            fetch_max_wait_ms=250,
-        ) as client:
-            router = Router(self._consumer, self._shards)
-            self._session = Session(client, router, prefix, self._telemetry)
-            client.subscribe([prefix + t for t in self._consumer.topics], listener=self._session)
-            await self._session.run(self._stopping, progressed)
-            # aiokafka never lets a static member leave, and offsets cannot be reset until it has.
+        settings, consumer = self._settings, self._consumer
+        async with (
+            kafka.admin(settings) as admin,
+            kafka.consumer(
+                settings,
+                group_id=settings.kafka_prefix + consumer.group,
+                # Whoever takes over a seat takes over its partitions at once, with no timeout.
+                group_instance_id=f"seat-{seat}",
+                session_timeout_ms=_SESSION_TIMEOUT_MS,
+                heartbeat_interval_ms=_HEARTBEAT_MS,
+                rebalance_timeout_ms=_SESSION_TIMEOUT_MS,
+                metadata_max_age_ms=_METADATA_MAX_AGE_MS,
+                **FETCH_OPTIONS,
+            ) as client,
+        ):
+            positions = Positions(consumer, client, admin, settings, self._telemetry)
+            place = Seat(seat, self._seat_count)
+            reader = partial(
+                Reader, consumer, client, self._shards, place, settings, self._telemetry
+            )
+            self._session = Session(client, positions, reader, self._telemetry)
+            client.subscribe(self._topics.names, listener=self._session)
+            await until_one_ends(
+                self._session.run(self._stopping, progressed),
+                self._topics.until_changed(admin),
+            )
+            # aiokafka never lets a static member leave. Until it has, the group does not
+            # rebalance, and its offsets cannot be reset.
             client._coordinator._group_instance_id = None

@@ -1,4 +1,4 @@
-"""Which offsets are safe to commit."""
+"""Which offsets are safe to record."""
 
 from collections import deque
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ from aiokafka import TopicPartition
 
 @dataclass(slots=True)
 class Checkpoint:
-    """One poll's records, and where the consumer stood after that poll."""
+    """Records that were handed over together, and the positions that they complete."""
 
     positions: dict[TopicPartition, int]
     records: int
@@ -17,10 +17,10 @@ class Checkpoint:
 
 
 class Checkpoints:
-    """A position is safe once its poll and every earlier poll are durable.
+    """A position is safe once its checkpoint and every earlier one are durable.
 
     Positions, not "last offset + 1": transaction markers take offsets too, and the barrier needs
-    the committed offset to reach the high-water mark.
+    the position to reach the high-water mark.
     """
 
     def __init__(self) -> None:
@@ -33,7 +33,7 @@ class Checkpoints:
         self, positions: dict[TopicPartition, int], records: int, size_bytes: int
     ) -> Checkpoint:
         if not records and self._open:
-            self._open[-1].positions = positions
+            self._open[-1].positions |= positions
             return self._open[-1]
         checkpoint = Checkpoint(positions, records, size_bytes, pending=records)
         self._open.append(checkpoint)
@@ -41,12 +41,6 @@ class Checkpoints:
         self.size_bytes += size_bytes
         self.advance()
         return checkpoint
-
-    def forget_positions(self) -> None:
-        """After a rebalance they may be behind what another member has committed."""
-        self.safe.clear()
-        for checkpoint in self._open:
-            checkpoint.positions = {}
 
     def advance(self) -> None:
         while self._open and not self._open[0].pending:

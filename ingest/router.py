@@ -1,18 +1,18 @@
 """Sends each record to the shard that owns its entity: in batches, in order, within bounds."""
 
 import asyncio
+import secrets
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable
 from contextlib import suppress
-from typing import NoReturn
+from math import inf
+from typing import NamedTuple, NoReturn
 
-from aiokafka import TopicPartition
-
-from actors.shard.commands import Batch
-from actors.shard.routing import ShardPool, owner
-from domain.contracts import Consumer
-from domain.messages import Record
+from actors.shard.alignment import HEARTBEAT_S
+from actors.shard.commands import Batch, Progress
+from actors.shard.routing import ShardPool
 from infra.loops import until_one_ends
+from ingest.merge import Item, Step, size_of
 from ingest.offsets import Checkpoint, Checkpoints
 
 MAX_BATCH_RECORDS = 1500
@@ -20,15 +20,29 @@ MAX_BATCH_BYTES = 8 * 1024 * 1024
 MAX_BYTES_IN_FLIGHT = 64 * 1024 * 1024
 
 
+class Seat(NamedTuple):
+    """An ingest's place among those whose records the shards put in one order."""
+
+    number: int
+    of: int
+
+
+ALONE = Seat(0, 1)
+
+
 class Router:
-    def __init__(self, consumer: Consumer, shards: ShardPool) -> None:
+    def __init__(self, shards: ShardPool, seat: Seat, on_progress: Callable[[], None]) -> None:
         self.checkpoints = Checkpoints()
-        self._consumer = consumer
         self._shards = shards
-        self._lanes: list[deque[tuple[Record, Checkpoint]]] = [deque() for _ in range(shards.size)]
-        self._filled = [asyncio.Event() for _ in range(shards.size)]
+        self._seat = seat
+        self._on_progress = on_progress
+        self._lanes: list[deque[tuple[Item, Checkpoint]]] = [deque() for _ in range(shards.size)]
+        self._has_news = [asyncio.Event() for _ in range(shards.size)]
         self._progress = asyncio.Event()
         self._max_records = 3 * MAX_BATCH_RECORDS * shards.size
+        self._mark = -inf
+        # Postgres may have gone back since the shards filled their caches. This empties them.
+        self._generation = secrets.randbits(62) + 1
 
     def has_room(self) -> bool:
         return (
@@ -37,56 +51,65 @@ class Router:
             and self.checkpoints.size_bytes < MAX_BYTES_IN_FLIGHT
         )
 
-    def accept(self, records: Sequence[Record], positions: dict[TopicPartition, int]) -> None:
-        size_bytes = sum(len(record.value or b"") for record in records)
-        checkpoint = self.checkpoints.open(positions, len(records), size_bytes)
-        for record in records:
-            entity_id = self._consumer.entity_of(record.value)
-            # A record that names no entity is a dead letter, which any shard can store.
-            home = owner(entity_id, self._shards.size) if entity_id else 0
-            self._lanes[home].append((record, checkpoint))
-        for lane, filled in zip(self._lanes, self._filled, strict=True):
-            if lane:
-                filled.set()
-
-    async def wait_for_room(self, timeout_s: float) -> bool:
-        with suppress(TimeoutError):
-            async with asyncio.timeout(timeout_s):
-                while not self.has_room():
-                    await self._next_progress()
-        return self.has_room()
+    def accept(self, step: Step) -> None:
+        items, lanes = step.items, self._lanes
+        checkpoint = self.checkpoints.open(step.positions, len(items), sum(map(size_of, items)))
+        for item in items:
+            lanes[item.shard].append((item, checkpoint))
+        others_wait = self._seat != ALONE and step.mark != self._mark
+        self._mark = step.mark
+        for lane, has_news in zip(lanes, self._has_news, strict=True):
+            if lane or others_wait:
+                has_news.set()
 
     async def wait_until_empty(self, timeout_s: float) -> None:
         with suppress(TimeoutError):
             async with asyncio.timeout(timeout_s):
                 while self.checkpoints.records:
-                    await self._next_progress()
+                    self._progress.clear()
+                    await self._progress.wait()
 
     async def run(self) -> None:
-        await until_one_ends(*(self._serve(home) for home in range(self._shards.size)))
+        loops = [self._serve(home) for home in range(self._shards.size)]
+        if self._seat != ALONE:
+            loops.append(self._repeat_the_mark())
+        await until_one_ends(*loops)
 
-    async def _next_progress(self) -> None:
-        self._progress.clear()
-        await self._progress.wait()
+    async def _repeat_the_mark(self) -> NoReturn:
+        while True:
+            for has_news in self._has_news:
+                has_news.set()
+            await asyncio.sleep(HEARTBEAT_S)
 
     async def _serve(self, home: int) -> NoReturn:
         """One batch in flight, holding whatever queued meanwhile: none waits to be filled."""
         while True:
-            await self._filled[home].wait()
+            await self._has_news[home].wait()
             taken = self._take(home)
-            await self._shards.deliver(home, Batch(records=[record for record, _ in taken]))
+            await self._shards.deliver(home, self._batch(home, taken))
             for _, checkpoint in taken:
                 checkpoint.pending -= 1
             self.checkpoints.advance()
             self._progress.set()
+            self._on_progress()
 
-    def _take(self, home: int) -> list[tuple[Record, Checkpoint]]:
+    def _take(self, home: int) -> list[tuple[Item, Checkpoint]]:
         lane = self._lanes[home]
-        taken: list[tuple[Record, Checkpoint]] = []
+        taken: list[tuple[Item, Checkpoint]] = []
         size_bytes = 0
-        while lane and len(taken) < MAX_BATCH_RECORDS and size_bytes < MAX_BATCH_BYTES:
-            taken.append(lane.popleft())
-            size_bytes += len(taken[-1][0].value or b"")
+        for _ in range(min(len(lane), MAX_BATCH_RECORDS)):
+            taken.append(entry := lane.popleft())
+            size_bytes += entry[0].size_bytes
+            if size_bytes >= MAX_BATCH_BYTES:
+                break
         if not lane:
-            self._filled[home].clear()
+            self._has_news[home].clear()
         return taken
+
+    def _batch(self, home: int, taken: list[tuple[Item, Checkpoint]]) -> Batch:
+        batch = Batch(records=[item.record for item, _ in taken], generation=self._generation)
+        if self._seat != ALONE:
+            lane = self._lanes[home]
+            mark = lane[0][0].time if lane else self._mark
+            batch.progress = Progress(*self._seat, [item.time for item, _ in taken], mark)
+        return batch

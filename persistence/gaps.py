@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from datetime import datetime
 from enum import StrEnum
 
+from msgspec.structs import replace
+
 from domain.crm_events import CHESSBOARD
 from domain.envelope import Wire
 from persistence.database import Connection
@@ -70,7 +72,7 @@ async def open_gaps(connection: Connection) -> list[Gap]:
     """Oldest first."""
     columns = ", ".join(Gap.__struct_fields__)
     rows = await connection.fetch(f"select {columns} from gaps where closed_at is null order by id")
-    return [Gap(**dict(row, cause=Cause(row["cause"]))) for row in rows]
+    return [replace(Gap(*row), cause=Cause(row["cause"])) for row in rows]
 
 
 async def close(connection: Connection, ids: Iterable[int], resolution: str) -> set[int]:

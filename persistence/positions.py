@@ -25,6 +25,11 @@ class ClaimLostError(Exception):
     """The positions are not as this reader left them: a restore, or another reader, wrote them."""
 
 
+def stamp(offset: int) -> str:
+    """Goes with our commits to Kafka, to tell them from an operator's or another program's."""
+    return f"stored in Postgres: {offset}"
+
+
 async def load(connection: Connection, consumer: str) -> dict[Partition, Position]:
     rows = await connection.fetch(
         "select topic, partition, topic_id, next_offset from positions where consumer = $1",

@@ -12,6 +12,7 @@ from typing import Any, Generic, NoReturn
 
 import msgspec
 
+from actors.shard.alignment import Alignment
 from actors.shard.cache import ActorCache
 from actors.shard.commands import Batch, Command, Replay, Wake
 from actors.shard.entity import A, Repository
@@ -55,6 +56,7 @@ class Shard(Generic[A]):
         )
         self._troubles = Troubles()
         self._generations: deque[int] = deque(maxlen=_GENERATIONS_KEPT)
+        self._alignment = Alignment(self._handle)
         self._turn = asyncio.Lock()
         provider = otlp.tracer_provider()
         self._spans = Spans(provider, repository.consumer, telemetry.actor) if provider else None
@@ -66,6 +68,8 @@ class Shard(Generic[A]):
             async with self._turn:
                 self._generations.append(work.generation)
                 self._cache.clear()
+        if work.progress:
+            return await self._alignment.handle(work.records, work.progress)
         return await self._handle(work.records, work.wakes)
 
     async def replay(

@@ -1,36 +1,92 @@
 """The barrier: the latest moment by which everything published has been consumed.
 
-It reads only the group's committed offsets, so it holds however many ingest actors there are.
+It compares the topics' ends with the positions in Postgres. So it holds however many ingests there
+are, and it shuts when a restore has taken the database back.
 """
 
 import asyncio
-from collections.abc import Callable
+import time
+from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import asynccontextmanager
 from datetime import datetime
-from typing import Any, NoReturn
+from typing import Any, NamedTuple, NoReturn, TypeAlias
+from uuid import UUID
 
 from aiokafka import TopicPartition
 
 from domain.contracts import Consumer
 from infra import kafka
 from infra.clock import Clock
+from infra.layouts import reading
 from infra.metrics import BARRIER_AGE, CONSUMER_LAG
 from infra.settings import Settings
 from infra.telemetry import Telemetry
+from persistence import positions
+from persistence.database import Connection, Database
+from persistence.positions import Partition, Position, stamp
 
 _TICK_S = 0.25
+_IDLE_TICK_S = 1.0
+_IDLE_AFTER_S = 5.0
+_TIMEOUT_S = 5.0
+
+
+class Mark(NamedTuple):
+    """A partition's end at some moment."""
+
+    topic_id: UUID | None
+    end: int
+    inherited: int = 0
+    """Where the group stood, for a partition that has no position in Postgres yet."""
+
+    def unread(self, position: Position | None) -> int:
+        if position is None:
+            return max(0, self.end - self.inherited)
+        return max(0, self.end - ((position.is_in(self.topic_id) and position.next_offset) or 0))
+
+
+Marks: TypeAlias = dict[TopicPartition, Mark]
+Stored: TypeAlias = Mapping[Partition, Position]
+
+
+def count_unread(marks: Marks, stored: Stored) -> int:
+    return sum(mark.unread(stored.get(partition)) for partition, mark in marks.items())
+
+
+class Samples:
+    """Turns samples of the ends and the positions into the moment that has been cleared."""
+
+    def __init__(self) -> None:
+        self.cleared: datetime | None = None
+        self._reached: Marks = {}
+        self._pending: tuple[datetime, Marks] | None = None
+
+    def add(self, now: datetime, marks: Marks, stored: Stored) -> None:
+        if count_unread(self._reached, stored):  # Postgres has gone back.
+            self.cleared, self._reached, self._pending = None, {}, None
+        # Under steady load the newest marks are never reached, so one sample is kept until it is.
+        if not count_unread(marks, stored):
+            self.cleared, self._reached, self._pending = now, marks, None
+        elif self._pending is None:
+            self._pending = now, marks
+        elif not count_unread(self._pending[1], stored):
+            (self.cleared, self._reached), self._pending = self._pending, (now, marks)
 
 
 class Barrier:
     def __init__(
         self, consumer: Consumer, settings: Settings, telemetry: Telemetry, clock: Clock
     ) -> None:
-        self.cleared: datetime | None = None
         self._consumer = consumer
         self._settings = settings
         self._telemetry = telemetry
         self._clock = clock
-        self._started = clock()
-        self._pending: tuple[datetime, dict[TopicPartition, int]] | None = None
+        self._samples = Samples()
+        self._last_cleared = clock()
+
+    @property
+    def cleared(self) -> datetime | None:
+        return self._samples.cleared
 
     async def passed(self, moment: datetime) -> None:
         while self.cleared is None or self.cleared < moment:
@@ -38,39 +94,76 @@ class Barrier:
 
     async def report_age(self) -> None:
         """Apart from the sampling, so that the age also grows while Kafka is away."""
-        age = self._clock() - (self.cleared or self._started)
+        age = self._clock() - self._last_cleared
         self._telemetry.gauge(BARRIER_AGE, age.total_seconds(), consumer=self._consumer.name)
 
     async def watch(self, progressed: Callable[[], None]) -> NoReturn:
-        # Under read_committed the end would stop at an open transaction, and hide what follows it.
-        async with (
-            kafka.consumer(self._settings, isolation_level="read_uncommitted") as reader,
-            kafka.admin(self._settings) as admin,
-        ):
-            while True:
-                async with asyncio.timeout(kafka.REQUEST_TIMEOUT_S):
-                    await self._sample(reader, admin)
-                progressed()
-                await asyncio.sleep(_TICK_S)
+        name = self._consumer.name
+        database = Database(self._settings, f"barrier {name}", timeout_s=_TIMEOUT_S)
+        previous, changed_at = None, 0.0
+        try:
+            async with _broker(self._settings, self._consumer) as ends:
+                while True:
+                    async with database.connection() as connection:
+                        sample = await self._sample(ends, connection)
+                    progressed()
+                    if sample != previous:
+                        previous, changed_at = sample, time.monotonic()
+                    is_idle = time.monotonic() - changed_at > _IDLE_AFTER_S
+                    await asyncio.sleep(_IDLE_TICK_S if is_idle else _TICK_S)
+        finally:
+            self._samples = Samples()  # The database that answers next may be an older one.
+            database.close()
 
-    async def _sample(self, reader: Any, admin: Any) -> None:
-        prefix, now = self._settings.kafka_prefix, self._clock()
-        topics = [prefix + topic for topic in self._consumer.topics]
-        partitions = await kafka.partitions_of(admin, topics)
-        ends = await reader.end_offsets(partitions)
-        offsets = await admin.list_consumer_group_offsets(
-            prefix + self._consumer.group, partitions=partitions
-        )
-        committed = {partition: max(found.offset, 0) for partition, found in offsets.items()}
+    async def _sample(self, ends: "_Ends", connection: Connection) -> tuple[Marks, Stored]:
+        name, now = self._consumer.name, self._clock()
+        marks = await ends.now()
+        stored = await positions.load(connection, name)
+        if not marks.keys() <= stored.keys():
+            marks = await ends.with_inherited(marks)
+        self._samples.add(now, marks, stored)
+        self._last_cleared = self.cleared or self._last_cleared
+        self._telemetry.gauge(CONSUMER_LAG, count_unread(marks, stored), consumer=name)
+        return marks, stored
 
-        def behind(marks: dict[TopicPartition, int]) -> int:
-            return sum(max(0, mark - committed.get(tp, 0)) for tp, mark in marks.items())
 
-        self._telemetry.gauge(CONSUMER_LAG, behind(ends), consumer=self._consumer.name)
-        # Under steady load the newest marks are never reached, so one sample is kept until it is.
-        if not behind(ends):
-            self.cleared, self._pending = now, None
-        elif self._pending is None:
-            self._pending = now, ends
-        elif not behind(self._pending[1]):
-            self.cleared, self._pending = self._pending[0], (now, ends)
+async def end_marks(settings: Settings, consumer: Consumer) -> Marks:
+    """Once nothing before these is `unread`, the service has read past the present moment."""
+    async with _broker(settings, consumer) as ends:
+        return await ends.with_inherited(await ends.now())
+
+
+async def unread(connection: Connection, consumer: Consumer, marks: Marks) -> int:
+    return count_unread(marks, await positions.load(connection, consumer.name))
+
+
+class _Ends:
+    def __init__(self, settings: Settings, consumer: Consumer, reader: Any, admin: Any) -> None:
+        self._topics = [settings.kafka_prefix + topic for topic in consumer.topics]
+        self._group = settings.kafka_prefix + reading(consumer, settings).group
+        self._reader = reader
+        self._admin = admin
+
+    async def now(self) -> Marks:
+        async with asyncio.timeout(kafka.REQUEST_TIMEOUT_S):
+            ids = await kafka.all_topic_ids(self._admin, self._topics)
+            ends = await self._reader.end_offsets(list(ids))
+        return {tp: Mark(topic_id, ends[tp]) for tp, topic_id in ids.items()}
+
+    async def with_inherited(self, marks: Marks) -> Marks:
+        group = await self._admin.list_consumer_group_offsets(self._group, partitions=list(marks))
+        return marks | {
+            tp: marks[tp]._replace(inherited=offset)
+            for tp, (offset, metadata) in group.items()
+            if offset > 0 and metadata != stamp(offset)
+        }
+
+
+@asynccontextmanager
+async def _broker(settings: Settings, consumer: Consumer) -> AsyncIterator[_Ends]:
+    # Under read_committed the end would stop at an open transaction, and hide what follows it.
+    async with (
+        kafka.consumer(settings, isolation_level="read_uncommitted") as reader,
+        kafka.admin(settings) as admin,
+    ):
+        yield _Ends(settings, consumer, reader, admin)

@@ -1,6 +1,7 @@
 """What Kafka says about the topics and the consumer groups. It joins no group."""
 
 import asyncio
+from collections.abc import Collection
 from typing import Any, NamedTuple
 
 from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
@@ -9,6 +10,7 @@ from aiokafka.errors import KafkaError
 from actors.consumers import REPOSITORIES
 from domain.contracts import Consumer
 from infra import kafka
+from infra.layouts import reading
 from infra.settings import Settings
 
 TIMEOUT_S = 4
@@ -42,20 +44,25 @@ class Survey(NamedTuple):
     """Of each source topic that this user may describe; -1 is for ever."""
 
 
-async def survey(settings: Settings) -> Survey:
-    """Raises one of `UNREACHABLE`, within `TIMEOUT_S` and the time to close."""
+async def survey(settings: Settings, running: Collection[str] | None = None) -> Survey:
+    """Asks about the groups of the `running` consumers only, or else of all.
+
+    Raises one of `UNREACHABLE`, within `TIMEOUT_S` and the time to close.
+    """
     prefix = settings.kafka_prefix
-    consumers = [repository.consumer for repository in REPOSITORIES.values()]
+    consumers = [reading(repository.consumer, settings) for repository in REPOSITORIES.values()]
     async with (
         asyncio.timeout(TIMEOUT_S),
         kafka.admin(settings) as admin,
         kafka.consumer(settings, isolation_level="read_uncommitted") as reader,
     ):
-        # All topics are listed first, because asking about one by name can create it.
         names = await admin.list_topics()
         topics = {name.removeprefix(prefix) for name in names if name.startswith(prefix)}
         positions = {
-            each.name: await _positions(admin, reader, each, prefix, topics) for each in consumers
+            each.name: await _positions(admin, reader, each, prefix, topics)
+            if running is None or each.name in running
+            else []
+            for each in consumers
         }
         sources = topics & {topic for each in consumers for topic in each.topics}
         return Survey(topics, positions, await _retention_ms(admin, prefix, sources))

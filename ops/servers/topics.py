@@ -42,7 +42,6 @@ async def create_topics(
 
 
 async def require_topics(settings: Settings, topics: Iterable[str]) -> None:
-    # All topics are listed, because asking about one by name can create it.
     async with kafka.admin(settings) as admin:
         existing = set(await admin.list_topics())
     if missing := sorted({settings.kafka_prefix + topic for topic in topics} - existing):

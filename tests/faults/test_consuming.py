@@ -22,6 +22,16 @@ def booking(flat):
     return crm.created(flat, uuid4(), 0)
 
 
+class Stalled:
+    """A shard that answers pings and never finishes a batch."""
+
+    async def handle(self, batch):
+        await asyncio.Event().wait()
+
+    async def ping(self):
+        pass
+
+
 async def test_a_duplicate_inside_a_batch_takes_nothing_else_with_it(world):
     # JasperFx/wolverine#2639
     await world.create_topics()
@@ -56,20 +66,18 @@ async def test_no_offset_is_committed_past_an_event_that_a_stalled_shard_holds(w
     others = [next(each for each in ids if owner(each, 2) == 1) for _ in range(9)]
     await world.add_flats([stalled, *others])
     await world.send(*map(booking, [stalled, *others]))
-    blocker = await world.connect()
-    await blocker.execute(f"begin; select from objects where id = '{stalled}' for update")
 
-    shards = [world.shard(), world.shard()]
+    shards = [Stalled(), world.shard()]
     ingest = Ingest(CHESSBOARD, 1, shards, world.settings, Telemetry("ingest", "info"))
     doomed = asyncio.create_task(ingest.run())
     await eventually(lambda: world.sql("select from inbox having count(*) = 9"))
     # Nothing marks a commit that rightly does not happen, so outlast several rounds of them.
     for _ in range(5):
         assert await world.lag() == 10
+        assert await world.sql("select from positions where next_offset > 0") == []
         await asyncio.sleep(0.1)
     doomed.cancel()
     await asyncio.gather(doomed, return_exceptions=True)
-    await blocker.close()
     assert (await world.flat(stalled))["status"] == "Free"
 
     async with world.running():
@@ -97,6 +105,9 @@ async def test_offsets_lost_to_retention_are_reported_and_consumption_goes_on(wo
     assert b'"Level":"error","Event":"offsets-lost"' in report.logs
     assert b'"WantedOffset":1,"ResumedAt":3' in report.logs
     await assert_reserved_once(world, flats[3])
+    assert await world.sql("select cause, from_offset, resumed_at from gaps") == [
+        {"cause": "records-deleted", "from_offset": 1, "resumed_at": 3}
+    ]
 
 
 async def test_a_database_that_refuses_writes_pauses_the_partitions_and_dead_letters_nothing(world):
@@ -104,9 +115,9 @@ async def test_a_database_that_refuses_writes_pauses_the_partitions_and_dead_let
     flat = await world.add_flat()
     admin = await world.connect()
     name = await admin.fetchval("select current_database()")
-    # What a client sees of a primary that has just become a replica.
-    await admin.execute(f"alter database {name} set default_transaction_read_only = on")
     async with world.running() as running:
+        # What a shard, which connects for its first batch, sees of a primary that became a replica.
+        await admin.execute(f"alter database {name} set default_transaction_read_only = on")
         await world.send(booking(flat))
         (ingest,) = running.ingests
         client = ingest._session._client

@@ -1,0 +1,125 @@
+"""Puts the records of several ingests in one order by event time, in front of a shard.
+
+Each ingest merges its own partitions, but one object's events come through all of them. A record
+is held here until no other ingest can still bring an older one.
+"""
+
+import asyncio
+import time
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from itertools import repeat
+from math import inf
+from operator import itemgetter
+
+from actors.shard.commands import Progress
+from domain.messages import Record
+from infra.loops import describe
+
+HEARTBEAT_S = 1.0
+"""An ingest repeats its mark this often."""
+PATIENCE_S = 3.0
+"""How long an ingest that gets no further may hold the others back."""
+_MAX_RECORDS = 3000
+
+_time_of = itemgetter(0)
+
+
+@dataclass(slots=True, eq=False)
+class _Call:
+    result: asyncio.Future[str | None]
+    unstored: int
+
+
+@dataclass(slots=True)
+class _Ingest:
+    mark: float = -inf
+    heard_at: float = -inf
+    is_given_up: bool = False
+
+    def bound(self, now: float) -> float:
+        if self.is_given_up:
+            return inf
+        # One that had caught up and then fell silent may be coming back with a backlog.
+        return -inf if self.mark == inf and now - self.heard_at > 2 * HEARTBEAT_S else self.mark
+
+
+class Alignment:
+    def __init__(self, store: Callable[[list[Record]], Awaitable[str | None]]) -> None:
+        """`store` gives None once the records are durable, or else the fault."""
+        self._store = store
+        self._ingests: list[_Ingest] = []
+        self._held: list[tuple[float, Record, _Call]] = []
+        self._news = asyncio.Event()
+        self._worker: asyncio.Task[None] | None = None
+
+    async def handle(self, records: list[Record], progress: Progress) -> str | None:
+        """Gives what `store` gave for the records."""
+        ingest = self._hear(progress)
+        if not records:
+            return None
+        call = _Call(asyncio.get_running_loop().create_future(), len(records))
+        self._held += zip(progress.times, records, repeat(call))
+        self._held.sort(key=_time_of)
+        if self._worker is None or self._worker.done():
+            self._worker = asyncio.create_task(self._store_held())
+        ingest.heard_at = inf
+        try:
+            return await call.result
+        finally:
+            ingest.heard_at = time.monotonic()
+            if call.unstored:
+                self._held = [entry for entry in self._held if entry[2] is not call]
+                self._news.set()
+
+    def _hear(self, progress: Progress) -> _Ingest:
+        if len(self._ingests) != progress.seats:
+            self._ingests = [_Ingest() for _ in range(progress.seats)]
+        ingest = self._ingests[progress.seat]
+        # An ingest cannot raise its mark while it waits, so its own records must not wait for that.
+        mark = max(progress.mark, max(progress.times, default=-inf))
+        if mark != ingest.mark or mark == inf or ingest.heard_at == -inf:
+            ingest.is_given_up = False
+        ingest.mark, ingest.heard_at = mark, time.monotonic()
+        self._news.set()
+        return ingest
+
+    async def _store_held(self) -> None:
+        while True:
+            try:
+                async with asyncio.timeout(PATIENCE_S):
+                    while self._held and not self._ready_count():
+                        self._news.clear()
+                        await self._news.wait()
+            except TimeoutError:
+                self._give_up_on_the_slow()
+            if not self._held:
+                return
+            await self._store_ready()
+
+    def _ready_count(self) -> int:
+        now = time.monotonic()
+        mark = min(ingest.bound(now) for ingest in self._ingests)
+        return min(bisect_right(self._held, mark, key=_time_of), _MAX_RECORDS)
+
+    def _give_up_on_the_slow(self) -> None:
+        now = time.monotonic()
+        for ingest in self._ingests:
+            ingest.is_given_up |= bool(self._held) and ingest.bound(now) < self._held[0][0]
+
+    async def _store_ready(self) -> None:
+        count = self._ready_count()
+        ready, self._held = self._held[:count], self._held[count:]
+        try:
+            fault = await self._store([record for _, record, _ in ready])
+        except Exception as error:
+            fault = describe(error)
+        for call, stored in Counter(call for _, _, call in ready).items():
+            if not fault:
+                call.unstored -= stored
+            if (fault or not call.unstored) and not call.result.done():
+                call.result.set_result(fault)
+        if fault:
+            self._held = [entry for entry in self._held if not entry[2].result.done()]

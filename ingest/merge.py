@@ -1,0 +1,130 @@
+"""Merges partitions by event time, so that a backlog is applied in the order in which it happened.
+
+The merge only makes disorder rare. The ordering layer is what makes the result right.
+"""
+
+from bisect import bisect_right
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from math import inf
+from operator import attrgetter
+from typing import NamedTuple
+
+from aiokafka import TopicPartition
+from msgspec import Struct
+
+from domain.messages import Record
+
+PATIENCE_S = 2.0
+"""How long a partition that yields nothing may hold the others back."""
+MAX_BUFFER_BYTES = 1024 * 1024
+"""For each partition. It is passed by one fetch at most."""
+_STEP_RECORDS = 250
+_WILD_AFTER_S = 86_400
+
+
+class Item(Struct, gc=False):
+    """A record on its way to a shard. Its time is in epoch seconds, and infinite if it has none."""
+
+    time: float
+    offset: int
+    size_bytes: int
+    shard: int
+    record: Record
+
+
+class Step(NamedTuple):
+    items: list[Item]
+    """Oldest first."""
+    positions: dict[TopicPartition, int]
+    """Those that moved. Every record before them is in this step or in an earlier one."""
+    mark: float
+    """Nothing older is known to be left. Infinite when nothing at all is."""
+
+
+time_of, _offset_of, size_of = attrgetter("time"), attrgetter("offset"), attrgetter("size_bytes")
+
+
+@dataclass(slots=True)
+class _Buffer:
+    items: list[Item] = field(default_factory=list)
+    size_bytes: int = 0
+    last_time: float = -inf
+    fetched_to: int | None = None
+    has_unread: bool = True
+    empty_since: float | None = None
+    has_moved: bool = False
+
+    def bound(self, now: float) -> float:
+        """How far in event time this partition lets the merge go in one step."""
+        if len(self.items) > _STEP_RECORDS:
+            return self.items[_STEP_RECORDS].time
+        if not self.has_unread:
+            return inf
+        if self.items:
+            return self.items[-1].time
+        if self.empty_since is None:
+            self.empty_since = now
+        return -inf if now - self.empty_since < PATIENCE_S else inf
+
+    def take(self, mark: float) -> list[Item]:
+        count = bisect_right(self.items, mark, key=time_of)
+        taken = self.items[:count]
+        del self.items[:count]
+        self.size_bytes -= sum(map(size_of, taken))
+        self.has_moved |= bool(taken)
+        return taken
+
+
+class Merge:
+    """With `by_time` off it only buffers, and each partition keeps its own order."""
+
+    def __init__(self, partitions: Iterable[TopicPartition], *, by_time: bool = True) -> None:
+        self._buffers = {partition: _Buffer() for partition in partitions}
+        self._by_time = by_time
+
+    @property
+    def is_empty(self) -> bool:
+        return not any(buffer.items for buffer in self._buffers.values())
+
+    def full(self) -> set[TopicPartition]:
+        return {tp for tp, each in self._buffers.items() if each.size_bytes >= MAX_BUFFER_BYTES}
+
+    def add(
+        self, partition: TopicPartition, items: list[Item], fetched_to: int, end: int, now: float
+    ) -> None:
+        """`fetched_to` is the offset that follows the items, and `end` the partition's end."""
+        buffer = self._buffers[partition]
+        buffer.has_unread = fetched_to < end
+        if fetched_to != buffer.fetched_to:
+            buffer.fetched_to, buffer.empty_since, buffer.has_moved = fetched_to, None, True
+        if not items:
+            return
+        buffer.size_bytes += sum(map(size_of, items))
+        buffer.items += items
+        if self._by_time:
+            wild = now + _WILD_AFTER_S
+            # Sorted by its own date, such a record would hold the position until the backlog ends.
+            for item in items:
+                if item.time > wild:
+                    item.time = buffer.last_time
+                buffer.last_time = item.time
+            buffer.items.sort(key=time_of)
+
+    def step(self, now: float) -> Step:
+        """Take the next records that no partition can still precede."""
+        buffers = self._buffers
+        mark = inf
+        if self._by_time:
+            mark = min([buffer.bound(now) for buffer in buffers.values()], default=inf)
+        items: list[Item] = []
+        positions: dict[TopicPartition, int] = {}
+        for partition, buffer in buffers.items():
+            if buffer.items:
+                items += buffer.take(mark)
+            if buffer.has_moved and buffer.fetched_to is not None:
+                positions[partition] = min(map(_offset_of, buffer.items), default=buffer.fetched_to)
+                buffer.has_moved = False
+        if self._by_time:
+            items.sort(key=time_of)
+        return Step(items, positions, mark)
