@@ -23,7 +23,7 @@ class Verdict(Wire):
     """Flats whose status events do not follow from one another, or end in another status."""
 
 
-class _Change(Wire):
+class Change(Wire):
     property_object_id: str
     from_status: str
     to_status: str
@@ -32,7 +32,7 @@ class _Change(Wire):
 
 class _StatusEvent(Wire):
     message_id: str
-    payload: _Change
+    payload: Change
 
 
 async def judge(settings: Settings, script: Script, output: Iterable[ConsumerRecord]) -> Verdict:
@@ -51,10 +51,10 @@ async def judge(settings: Settings, script: Script, output: Iterable[ConsumerRec
         )
     wrong = problems[Fault.WRONG_STATE].count if problems else 0
     stored = {number_of(row["id"]): row["status"] for row in rows}
-    return Verdict(len(changes), wrong, _broken_chains(changes, stored))
+    return Verdict(len(changes), wrong, broken_chains(changes, stored))
 
 
-def _broken_chains(changes: Iterable[_Change], stored: dict[int, str]) -> int:
+def broken_chains(changes: Iterable[Change], stored: dict[int, str]) -> int:
     heard, broken = dict.fromkeys(stored, (0, "Free")), set()
     for change in changes:
         flat = number_of(change.property_object_id)
