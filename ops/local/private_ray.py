@@ -15,7 +15,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import platformdirs
 import psutil
@@ -53,6 +53,31 @@ _SETTINGS = {
     "RAY_prestart_worker_first_driver": "0",
 }
 
+# Ray's defaults suit many short tasks. A few lasting actors need little of this housekeeping.
+_QUIET = {
+    "RAY_event_stats": "0",
+    "RAY_enable_metrics_collection": "0",
+    "RAY_memory_monitor_refresh_ms": "0",
+    "RAY_task_events_report_interval_ms": "0",
+    "RAY_debug_dump_period_milliseconds": "0",
+    "RAY_io_context_event_loop_lag_collection_interval_ms": "0",
+    "RAY_io_context_monitor_probe_interval_ms": "10000",
+    "RAY_raylet_report_resources_period_milliseconds": "2000",
+    "RAY_raylet_check_gc_period_milliseconds": "5000",
+    "RAY_kill_idle_workers_interval_ms": "5000",
+    "RAY_object_manager_timer_freq_ms": "2000",
+    "RAY_local_fs_monitor_interval_ms": "5000",
+    "RAY_core_worker_internal_heartbeat_ms": "5000",
+    "RAY_report_worker_backlog_interval_ms": "10000",
+    "RAY_gcs_pull_resource_loads_period_milliseconds": "10000",
+    "RAY_enable_pipe_based_agent_to_parent_health_check": "1",
+    "RAY_DASHBOARD_STATS_UPDATING_INTERVAL": "15",
+    "REPORTER_UPDATE_INTERVAL_MS": "30000",
+    "METRICS_RECORD_INTERVAL_S": "600",
+}
+# Each module is a process. Those for Ray Data, Train, Serve and Ray's own metrics are left out.
+_DASHBOARD_MODULES = "NodeHead,StateHead,JobHead,ReportHead"
+
 
 @dataclass(frozen=True)
 class PrivateRay:
@@ -76,6 +101,7 @@ def ray_environment(home: Path) -> dict[str, str]:
         _link_postgres_client_files(ray_home)
     return {
         **_SETTINGS,
+        **_QUIET,
         "HOME": str(ray_home),
         "RAY_AUTH_TOKEN_PATH": str(token_path),
         # Fixed ports by default, which a second cluster could not have.
@@ -147,7 +173,33 @@ def _start_head(scratch: str, dashboard: bool) -> "Node":
         include_log_monitor=False,  # type: ignore[arg-type]
         no_monitor=True,
     )
-    return Node(parameters, head=True, shutdown_at_exit=False, ray_init_cluster=True)
+
+    class Head(Node):
+        def start_api_server(self, **options: Any) -> None:
+            # With no dashboard, Ray would still start this server, for usage statistics alone.
+            self._webui_url = None
+            if dashboard:
+                with _dashboard_trimmed():
+                    super().start_api_server(**options)
+
+    return Head(parameters, head=True, shutdown_at_exit=False, ray_init_cluster=True)
+
+
+@contextmanager
+def _dashboard_trimmed() -> Iterator[None]:
+    """The dashboard takes a list of modules, but Ray has no option that passes one to it."""
+    from ray._private import services
+
+    start = services.start_ray_process
+
+    def start_trimmed(command: list[str], *arguments: Any, **options: Any) -> Any:
+        return start([*command, f"--modules-to-load={_DASHBOARD_MODULES}"], *arguments, **options)
+
+    services.start_ray_process = start_trimmed
+    try:
+        yield
+    finally:
+        services.start_ray_process = start
 
 
 @contextmanager

@@ -84,6 +84,7 @@ def test_a_private_ray_listens_on_loopback_and_leaves_nothing(tmp_path, killed):
 
     if killed:
         wait_until(lambda: not any(map(is_alive, cluster)), timeout_s=30)
+        wait_until(lambda: not socket_folder.parent.parent.exists(), timeout_s=30)
     else:
         assert driver.returncode == 0
     assert {s.laddr.ip.removeprefix("::ffff:") for s in sockets} - {"::1"} == {"127.0.0.1"}
