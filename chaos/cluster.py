@@ -24,7 +24,7 @@ from ops.loadtest.objects import add_objects
 from ops.loadtest.result import Result
 from ops.loadtest.run import run_load
 from ops.loadtest.workload import Plan, generate
-from ops.local.stack import LocalStack
+from ops.local.stack import LocalStack, throwaway_stack
 from ops.servers import backends
 from ops.service.process import ServiceProcess, environment_of
 from ops.terminal.output import say, stdout
@@ -152,7 +152,7 @@ def main(
             drill = Drill(backends.prepare_throwaway(stack), nodes, plan, logs)
             return asyncio.run(drill.lose_a_node()) and asyncio.run(drill.upgrade())
 
-    run_drill(both_halves)
+    run_drill(throwaway_stack(), both_halves)
 
 
 if __name__ == "__main__":

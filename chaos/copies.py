@@ -12,12 +12,15 @@ from typing import NoReturn
 
 import psutil
 
+from actors.consumers import REPOSITORIES
+from domain.crm_events import CHESSBOARD
 from infra.settings import PREFIX, Settings
 from ops.local.processes import is_alive, wait_until
 from ops.service.process import ServiceProcess
 from persistence import services
 from persistence.database import UNREACHABLE, Database
 
+_EVERY_CONSUMER = [f"--with={name}" for name in REPOSITORIES if name != CHESSBOARD.name]
 _POLL_S = 0.2
 _ORPHANS_TIMEOUT_S = 5
 
@@ -92,7 +95,7 @@ class Copies:
             found = [
                 process
                 for actor, process in self._live_actors()
-                if actor.name.startswith(role) and actor.state in states
+                if role in actor.name and actor.state in states
             ]
             if found:
                 return random.choice(found)
@@ -118,7 +121,9 @@ class Copies:
         }
         # Python and Ray's workers both look in the working directory before PYTHONPATH.
         with chdir(self._source):
-            return ServiceProcess(self._settings, next(self._logs), environment=environment)
+            return ServiceProcess(
+                self._settings, next(self._logs), arguments=_EVERY_CONSUMER, environment=environment
+            )
 
     def _retire(self, copy: Copy) -> None:
         self.wanted.remove(copy)

@@ -10,11 +10,12 @@ from uuid import UUID
 
 import msgspec
 
-from chaos.rig import Rig
+from chaos.rig import CONSUMERS, Rig
 from domain.crm_events import CHESSBOARD
 from infra import kafka
 from infra.settings import Settings
 from ops.loadtest.outages import persist
+from persistence import positions
 
 _SETTLE_TIMEOUT_S = 120
 _MISMATCH = "CHESSBOARD_PROPERTY_OBJECT_HOLD_MISMATCH"
@@ -23,7 +24,7 @@ _MISMATCH = "CHESSBOARD_PROPERTY_OBJECT_HOLD_MISMATCH"
 async def settles(rig: Rig) -> bool:
     """Whether, unaided, the service consumes and publishes everything, and nothing still waits."""
     deadline = time.monotonic() + _SETTLE_TIMEOUT_S
-    while await persist(lambda: _lag(rig.settings)) or await persist(lambda: _queued(rig)):
+    while not await persist(lambda: _is_settled(rig)):
         if time.monotonic() > deadline:
             return False
         await asyncio.sleep(0.25)
@@ -42,6 +43,21 @@ def first_deliveries(records: Iterable[Any]) -> dict[UUID, list[Any]]:
     for payload in unique.values():
         by_object[UUID(payload["PropertyObjectId"])].append(payload)
     return by_object
+
+
+async def recorded_status_events(rig: Rig) -> set[str]:
+    """The MessageIds that the history vouches for."""
+    async with rig.database.connection() as connection:
+        rows = await connection.fetch(
+            "select published_id::text from history where published_id is not null"
+        )
+    return {row[0] for row in rows}
+
+
+async def reported_gaps(rig: Rig) -> int:
+    """No drill deletes a record, so a reported gap is a false alarm."""
+    async with rig.database.connection() as connection:
+        return int(await connection.fetchval("select count(*) from gaps"))
 
 
 async def needless_letters(rig: Rig, flats: Sequence[UUID]) -> list[UUID]:
@@ -74,23 +90,22 @@ def _value(record: Any) -> Any:
     return msgspec.json.decode(record.value)
 
 
-async def _queued(rig: Rig) -> bool:
-    async with rig.database.connection() as connection:
-        return bool(
-            await connection.fetchval(
-                "select exists (select from outbox) or exists (select from waiting_events)"
-            )
-        )
-
-
-async def _lag(settings: Settings) -> bool:
+async def _is_settled(rig: Rig) -> bool:
+    """By the positions in Postgres: after a rollback, the groups' offsets are ahead of the work."""
+    settings, prefix = rig.settings, rig.settings.kafka_prefix
     async with (
         asyncio.timeout(kafka.REQUEST_TIMEOUT_S),
         kafka.admin(settings) as admin,
         kafka.consumer(settings) as reader,
+        rig.database.connection() as connection,
     ):
-        topics = [settings.kafka_prefix + topic for topic in CHESSBOARD.topics]
-        ends = await reader.end_offsets(await kafka.partitions_of(admin, topics))
-        group = settings.kafka_prefix + CHESSBOARD.group
-        committed = await admin.list_consumer_group_offsets(group, partitions=list(ends))
-    return any(max(committed[each].offset, 0) < end for each, end in ends.items())
+        for consumer in CONSUMERS:
+            topics = [prefix + topic for topic in consumer.topics]
+            ends = await reader.end_offsets(await kafka.partitions_of(admin, topics))
+            stored = await positions.load(connection, consumer.name)
+            reached = {where: position.next_offset for where, position in stored.items()}
+            if any((reached.get(where) or 0) < end for where, end in ends.items()):
+                return False
+        return not await connection.fetchval(
+            "select exists (select from outbox) or exists (select from waiting_events)"
+        )

@@ -9,18 +9,21 @@ from typing import Annotated
 
 import typer
 
+from chaos.faults import possible
 from chaos.report import print_problems, save_histories
 from chaos.rig import Rig, rig_on, until_whole
 from chaos.running import run_drill
 from chaos.schedule import Kind, Strike
+from chaos.servers import Servers, own_servers
 from chaos.trial import Verdict, run_trial
 from ops.loadtest.result import latency_of
 from ops.loadtest.workload import Plan
-from ops.local.stack import LocalStack
 from ops.monitoring.thresholds import SLA_S
 from ops.terminal.output import stdout
 
 _JUDGED = (Kind.KILL_SHARD, Kind.KILL_INGEST, Kind.KILL_RELAY, Kind.KILL_SUPERVISOR)
+# These go last, since they leave the service or its topics another shape.
+_RESHAPING = (Kind.RESIZE, Kind.NEW_PARTITIONS)
 _SLA_PLAN = Plan(rate=500, duration_s=60, objects=5000)
 _RECOVERY_PLAN = Plan(rate=300, duration_s=7, objects=400)
 
@@ -66,17 +69,16 @@ async def _recovers(rig: Rig, logs: Path, kind: Kind) -> bool:
 
 
 async def _measure(
-    parts: Sequence[Part], kinds: Sequence[Kind], stack: LocalStack, logs: Path
+    parts: Sequence[Part], kinds: Sequence[Kind], servers: Servers, logs: Path
 ) -> bool:
     passed = []
-    async with rig_on(stack, logs / "service") as rig:
+    async with rig_on(servers, logs / "service") as rig:
         if Part.SLA in parts:
             stdout.print(f"{_SLA_PLAN.duration_s:g} s at {_SLA_PLAN.rate:g} messages a second:")
             passed += [await _holds_the_sla(rig, logs, kind) for kind in kinds or _JUDGED]
         if Part.RECOVERY in parts:
             stdout.print(f"Recovery at {_RECOVERY_PLAN.rate:g} messages a second:")
-            # A resize goes last, since it leaves the service another shape.
-            for kind in sorted(kinds or Kind, key=lambda kind: kind is Kind.RESIZE):
+            for kind in sorted(kinds or possible(servers), key=_RESHAPING.__contains__):
                 passed.append(await _recovers(rig, logs, kind))
     return all(passed)
 
@@ -87,7 +89,7 @@ def main(
 ) -> None:
     """Exits with 1 if a result is wrong, or if a 60 s run's p99 misses the SLA."""
     measure = partial(_measure, [part] if part else list(Part), fault or [])
-    run_drill(lambda stack, logs: asyncio.run(measure(stack, logs)))
+    run_drill(own_servers(), lambda servers, logs: asyncio.run(measure(servers, logs)))
 
 
 if __name__ == "__main__":

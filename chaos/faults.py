@@ -9,19 +9,24 @@ from random import Random
 
 import psutil
 
+from chaos.kafka_faults import KafkaFaults
+from chaos.postgres_faults import PostgresFaults
 from chaos.races import Races
 from chaos.rig import Rig
 from chaos.schedule import Kind
+from chaos.servers import Servers
 from domain.crm_events import CHESSBOARD
 from infra import kafka
-from infra.errors import UserError
 from ops.loadtest.outages import persist
-from ops.local.server import Server
 
 _WORKING = ("active", "paused")
 _STANDBY = ("standby",)
 _FROZEN_S = (3.0, 4.5)  # Long enough for another actor to take over.
 _GUEST_STAYS_S = 1.0
+
+
+def possible(servers: Servers) -> list[Kind]:
+    return [kind for kind in Kind if servers.disk or kind is not Kind.FULL_DISK]
 
 
 class Faults:
@@ -30,10 +35,11 @@ class Faults:
         self._copies = rig.copies
         self._races = races
         self._random = random
+        self.postgres = PostgresFaults(rig, random)
+        self.kafka = KafkaFaults(rig, random)
 
     async def inflict(self, kind: Kind) -> float:
         """Wait for a target, strike it and undo what lasts. Gives the time that recovery began."""
-        stack = self._rig.stack
         ways: dict[Kind, Callable[[], Awaitable[float]]] = {
             Kind.KILL_SHARD: partial(self._kill, "shard", _WORKING),
             Kind.KILL_INGEST: partial(self._kill, "ingest", _WORKING),
@@ -48,8 +54,15 @@ class Faults:
             Kind.CUT_AFTER_COMMIT: partial(self._break_commit, forward=True, silent=False),
             Kind.SILENCE_AFTER_COMMIT: partial(self._break_commit, forward=True, silent=True),
             Kind.SILENCE_POSTGRES: self._silence,
-            Kind.CRASH_POSTGRES: partial(_crash, stack.postgres),
-            Kind.CRASH_BROKER: partial(_crash, stack.kafka),
+            Kind.CRASH_POSTGRES: self.postgres.crash,
+            Kind.PROMOTE_REPLICA: self.postgres.promote_a_lagging_replica,
+            Kind.RESTORE_BACKUP: self.postgres.restore_a_dump,
+            Kind.FULL_DISK: self.postgres.fill_the_disk,
+            Kind.READ_ONLY: self.postgres.turn_read_only,
+            Kind.KILL_LEADER: self.kafka.kill_a_leader,
+            Kind.ROLL_BROKERS: self.kafka.roll,
+            Kind.CRASH_BROKER: self.kafka.crash_all,
+            Kind.NEW_PARTITIONS: self.kafka.add_partitions,
             Kind.REBALANCE: partial(persist, self._join_and_leave),
             Kind.RACE_EDITS: self._race,
             Kind.KILL_SERVICE: self._kill_service,
@@ -110,8 +123,10 @@ class Faults:
         return time.time()
 
     async def _race(self) -> float:
-        began_at = time.time()
-        await self._races.run(self._random)
+        # A rollback would undo an edit for good: only events are read again.
+        async with self.postgres.no_rollback:
+            began_at = time.time()
+            await self._races.run(self._random)
         return began_at
 
     async def _kill_service(self) -> float:
@@ -121,12 +136,10 @@ class Faults:
         return killed_at
 
     async def _resize(self) -> float:
-        copies, stopped_at = self._copies, time.time()
-        await copies.stop(copies.wanted[0])
+        copies = self._copies
         copies.shards = self._random.choice([n for n in (1, 2, 3) if n != copies.shards])
         copies.ingests = 2 if copies.ingests == 1 else 1
-        await copies.until_started(copies.start())
-        return stopped_at
+        return await self._replace(kill=False)
 
     async def _replace(self, *, kill: bool) -> float:
         first = self._copies.wanted[0]
@@ -137,12 +150,3 @@ class Faults:
         else:
             await self._copies.stop(first)
         return ended_at
-
-
-async def _crash(server: Server) -> float:
-    port = server.port
-    await asyncio.to_thread(server.kill)
-    await asyncio.to_thread(server.start)
-    if server.port != port:
-        raise UserError(f"Another program took {server.name}'s port while it was down. Run again.")
-    return time.time()

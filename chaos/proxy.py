@@ -75,7 +75,8 @@ class _Link:
 class Proxy:
     def __init__(self, postgres_port: int) -> None:
         self.port = 0
-        self._postgres_port = postgres_port
+        self.postgres_port = postgres_port
+        """Where new connections go."""
         self._traps: list[_Trap] = []
         self._links: dict[_Link, asyncio.Task[None]] = {}
 
@@ -110,7 +111,7 @@ class Proxy:
         self, link: _Link, from_client: asyncio.StreamReader, to_client: asyncio.StreamWriter
     ) -> None:
         try:
-            from_server, to_server = await asyncio.open_connection(LOOPBACK, self._postgres_port)
+            from_server, to_server = await asyncio.open_connection(LOOPBACK, self.postgres_port)
             try:
                 await until_one_ends(
                     link.upstream(from_client, to_server), link.downstream(from_server, to_client)

@@ -2,9 +2,9 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from datetime import datetime, timedelta
+from datetime import timedelta
 from itertools import count
 from random import Random
 from typing import Any, NamedTuple
@@ -12,17 +12,16 @@ from uuid import UUID
 
 import msgspec
 
+from actors.objects.editing import Edit
 from chaos.rig import Rig
-from domain import edits
 from domain.errors import RefusedError
-from domain.state import State
 from infra import kafka
 from infra.clock import utc_now
 from ops.editor import Editor
 from ops.loadtest.ids import Ids
 from ops.loadtest.objects import add_objects
 from ops.loadtest.outages import persist
-from ops.objects.edits import edit_object
+from ops.objects.edits import edit_one
 from persistence.database import Database
 
 _EACH = 5
@@ -50,21 +49,21 @@ _FREED = (*_RESERVED, ("booking-cancelled", "Free"))
 CONTESTS = (
     Contest(
         _FREED,
-        "hide",
+        "Hide",
         "booking-created",
         edit_first=Ending(("Hidden",), (_ILLEGAL,)),
         event_first=Ending(("Reserved",)),
     ),
     Contest(
-        (*_FREED, ("hide", "Hidden")),
-        "unhide",
+        (*_FREED, ("Hide", "Hidden")),
+        "Unhide",
         "booking-created",
         edit_first=Ending(("Free", "Reserved")),
         event_first=Ending(("Free",), (_ILLEGAL,)),
     ),
     Contest(
         _RESERVED,
-        "release",
+        "Release",
         "booking-confirmed",
         edit_first=Ending(("Free", "Booked")),
         event_first=Ending(("Booked", "Free")),
@@ -79,10 +78,12 @@ class Races:
         self._contests: list[Contest] = []
         self._messages = count()
 
+    async def prepare(self) -> None:
+        await add_objects(self._rig.settings, self.ids, len(CONTESTS) * _EACH)
+
     async def run(self, random: Random) -> None:
         """Once per instance."""
         self._contests = [*CONTESTS] * _EACH
-        await persist(lambda: add_objects(self._rig.settings, self.ids, len(self._contests)))
         async with asyncio.TaskGroup() as group:
             for number, contest in enumerate(self._contests):
                 group.create_task(self._race(number, contest, random.uniform(0, _SPREAD_S)))
@@ -125,7 +126,7 @@ class Races:
                 if action.startswith("booking"):
                     await self._send(number, action, asyncio.Event())
                 else:
-                    await persist(lambda: self._edit(database, number, "hide"))
+                    await persist(lambda: self._edit(database, number, "Hide"))
                 while await persist(lambda: self._status(flat)) != status:
                     await asyncio.sleep(0.2)
             sending = asyncio.Event()
@@ -146,18 +147,19 @@ class Races:
     async def _edit(self, database: Database, number: int, name: str) -> None:
         flat = self.ids.objects[number]
 
-        def release(state: State, now: datetime) -> State:
-            return edits.release(state, now, self.ids.deals[number])
-
         # An attempt that Postgres's crash cut short may have committed.
         async with database.connection() as connection:
             if await connection.fetch(
                 "select from history where entity_id = $1 and event_type = $2", flat, name
             ):
                 return
-        rule = {"hide": edits.hide, "unhide": edits.unhide, "release": release}[name]
+        changes: dict[str, Callable[[Edit], object]] = {
+            "Hide": Edit.hide,
+            "Unhide": Edit.unhide,
+            "Release": lambda edit: edit.release(self.ids.deals[number]),
+        }
         with suppress(RefusedError):
-            await edit_object(database, flat, rule, name=name, editor=Editor("chaos"))
+            await edit_one(database, flat, changes[name], Editor("chaos"))
 
     async def _send(self, number: int, event: str, sending: asyncio.Event) -> None:
         settings, value = self._rig.settings, self._event(number, event)

@@ -1,28 +1,30 @@
-"""What surrounds every drill: its own stack, a folder for logs, and an exit status."""
+"""What surrounds every drill: servers of its own, a folder for logs, and an exit status."""
 
 import logging
 import shutil
 import tempfile
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from pathlib import Path
+from typing import TypeVar
 
 import typer
 from aiokafka.errors import KafkaError
 
-from chaos.rig import own_stack
 from infra.errors import UserError
-from ops.local.stack import LocalStack
 from ops.terminal.output import say
 
+S = TypeVar("S")
 
-def run_drill(drill: Callable[[LocalStack, Path], bool]) -> None:
-    """Give it a stack and a folder for logs, which stays if it fails. Exits with its result."""
+
+def run_drill(servers: AbstractContextManager[S], drill: Callable[[S, Path], bool]) -> None:
+    """Give it the servers and a folder for logs, which stays if it fails. Exits with its result."""
     _quieten_kafka_clients()
     logs, passed = Path(tempfile.mkdtemp(prefix="chessboard-chaos-")), False
     try:
         say("Starting a throwaway Postgres and Kafka.")
-        with own_stack() as stack:
-            passed = drill(stack, logs)
+        with servers as running:
+            passed = drill(running, logs)
     except UserError as error:
         say(str(error))
     finally:

@@ -30,6 +30,14 @@ SABOTAGES = (
         Fault.NO_RESULT,
     ),
     Sabotage(
+        "early-position",
+        "ingest/resume.py",
+        "Resume(position, position,",
+        "Resume(max(position, group.offset), position,",
+        (Strike(1, Kind.PROMOTE_REPLICA),),
+        Fault.NO_RESULT,
+    ),
+    Sabotage(
         "no-version-check",
         "persistence/objects.py",
         " and objects.version = new.version",

@@ -1,6 +1,8 @@
 """Which faults strike, and when. The same seed always gives the same schedule."""
 
+from collections.abc import Collection
 from enum import StrEnum
+from itertools import cycle, islice
 from random import Random
 from typing import NamedTuple
 
@@ -20,7 +22,14 @@ class Kind(StrEnum):
     SILENCE_AFTER_COMMIT = "silence-after-commit"
     SILENCE_POSTGRES = "silence-postgres"
     CRASH_POSTGRES = "crash-postgres"
+    PROMOTE_REPLICA = "promote-replica"
+    RESTORE_BACKUP = "restore-backup"
+    FULL_DISK = "full-disk"
+    READ_ONLY = "read-only"
+    KILL_LEADER = "kill-leader"
+    ROLL_BROKERS = "roll-brokers"
     CRASH_BROKER = "crash-broker"
+    NEW_PARTITIONS = "new-partitions"
     REBALANCE = "rebalance"
     RACE_EDITS = "race-edits"
     KILL_SERVICE = "kill-service"
@@ -29,9 +38,23 @@ class Kind(StrEnum):
     KILL_FIRST_COPY = "kill-first-copy"
 
 
-RESTARTS = (Kind.KILL_SERVICE, Kind.RESIZE, Kind.UPGRADE, Kind.KILL_FIRST_COPY)
-FAULTS = 12
-WINDOW_S = 16.0
+FAULTS = 100
+MIN_FAULTS = 30
+SECONDS_PER_FAULT = 0.7
+
+_RESTARTS = Kind.KILL_SERVICE, Kind.RESIZE, Kind.UPGRADE, Kind.KILL_FIRST_COPY
+_OF_ALL_BROKERS = Kind.ROLL_BROKERS, Kind.CRASH_BROKER, Kind.ROLL_BROKERS
+_COUNTED = {
+    Kind.RACE_EDITS: 1,
+    Kind.CRASH_POSTGRES: 2,
+    Kind.PROMOTE_REPLICA: 2,
+    Kind.RESTORE_BACKUP: 1,
+    Kind.FULL_DISK: 1,
+    Kind.READ_ONLY: 2,
+    Kind.KILL_LEADER: 2,
+    Kind.NEW_PARTITIONS: 2,
+}
+_BRIEF = [kind for kind in Kind if kind not in (*_RESTARTS, *_OF_ALL_BROKERS, *_COUNTED)]
 
 
 class Strike(NamedTuple):
@@ -39,10 +62,13 @@ class Strike(NamedTuple):
     kind: Kind
 
 
-def draw(seed: int) -> list[Strike]:
-    """One restart, since each takes about half the window, one race of edits, and ten others."""
+def draw(seed: int, faults: int = FAULTS, possible: Collection[Kind] = tuple(Kind)) -> list[Strike]:
+    """The faults that take long come a fixed number of times, and the brief ones fill the rest."""
     random = Random(seed)
-    always = [RESTARTS[seed % len(RESTARTS)], Kind.RACE_EDITS]
-    others = [kind for kind in Kind if kind not in (*RESTARTS, *always)]
-    kinds = always + random.sample(others, FAULTS - len(always))
-    return sorted(Strike(round(random.uniform(1, WINDOW_S), 1), kind) for kind in kinds)
+    kinds = [each[seed % len(each)] for each in (_RESTARTS, _OF_ALL_BROKERS)]
+    kinds += [kind for kind, times in _COUNTED.items() if kind in possible for _ in range(times)]
+    brief = list(islice(cycle(random.sample(_BRIEF, len(_BRIEF))), faults - len(kinds)))
+    window_s = faults * SECONDS_PER_FAULT
+    # The long ones begin early enough to end among the others.
+    strikes = [Strike(round(random.uniform(1, 0.7 * window_s), 1), kind) for kind in kinds]
+    return sorted(strikes + [Strike(round(random.uniform(1, window_s), 1), kind) for kind in brief])

@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from random import Random
 from typing import Any
@@ -12,11 +12,14 @@ from uuid import UUID
 from msgspec.structs import replace
 
 from chaos import evidence
+from chaos.deals import Deals
 from chaos.faults import Faults
 from chaos.races import Races
 from chaos.rig import Rig
+from chaos.rollbacks import Rollback, without_undone
 from chaos.schedule import Kind, Strike
 from domain.property_object import STATUS_TOPIC
+from infra.loops import until_one_ends
 from ops.loadtest.announcements import Announcements
 from ops.loadtest.checker import check
 from ops.loadtest.ids import Ids
@@ -24,11 +27,12 @@ from ops.loadtest.objects import add_objects
 from ops.loadtest.outages import persist
 from ops.loadtest.sender import Sender
 from ops.loadtest.wire import Script
-from ops.loadtest.workload import Plan, generate
+from ops.loadtest.workload import Plan, Workload, generate
 
-_TOP_UP_S = 2
+_TOP_UPS = 30
+_TOP_UP_S = 6
 _TOP_UP_OBJECTS = 100
-_STRIKE_TIMEOUT_S = 120
+_STRIKE_TIMEOUT_S = 180
 
 
 @dataclass
@@ -43,7 +47,7 @@ class Verdict:
 
 
 async def run_trial(rig: Rig, plan: Plan, schedule: Sequence[Strike]) -> Verdict:
-    verdict, races = Verdict(), Races(rig)
+    verdict, races, deals = Verdict(), Races(rig), Deals(rig)
     faults = Faults(rig, races, Random(plan.seed))
 
     async def strike(at_s: float, kind: Kind) -> None:
@@ -54,34 +58,65 @@ async def run_trial(rig: Rig, plan: Plan, schedule: Sequence[Strike]) -> Verdict
         except TimeoutError:
             verdict.problems[f"{kind} could not be carried out"] = []
 
-    scripts = [await _prepare(rig, plan)]
+    # Every object is stored before the first fault, since a rollback would undo an import.
+    await races.prepare()
+    loads = [await _prepare(rig, each) for each in (plan, *_top_ups(plan))]
+    scripts: list[Script] = []
+    is_over = asyncio.Event()
     async with asyncio.TaskGroup() as group:
         strikes = [group.create_task(strike(*each)) for each in schedule]
-        await Sender(rig.settings, scripts[0]).run()
-        # A fault that had to wait for its target must still find events in flight.
-        while not all(each.done() for each in strikes):
-            seed = plan.seed * 1000 + len(scripts)
-            top_up = replace(plan, duration_s=_TOP_UP_S, objects=_TOP_UP_OBJECTS, seed=seed)
-            scripts.append(await _prepare(rig, top_up))
-            await Sender(rig.settings, scripts[-1]).run()
-    await _judge(rig, scripts, races, verdict)
+        group.create_task(deals.send_until(is_over))
+        for workload, ids in loads:
+            scripts.append(Script(workload, ids, time.time()))
+            await _send(rig, scripts[-1], faults.kafka.has_grown)
+            if all(each.done() for each in strikes):
+                break
+        is_over.set()
+    await _judge(rig, scripts, races, deals, faults.postgres.rollbacks, verdict)
     return verdict
 
 
-async def _prepare(rig: Rig, plan: Plan) -> Script:
-    ids, workload = Ids(), await asyncio.to_thread(generate, plan)
-    await persist(lambda: add_objects(rig.settings, ids, plan.objects))
-    return Script(workload, ids, time.time())
+def _top_ups(plan: Plan) -> list[Plan]:
+    """A fault that had to wait for its target must still find events in flight."""
+    top_up = replace(plan, duration_s=_TOP_UP_S, objects=_TOP_UP_OBJECTS)
+    return [replace(top_up, seed=plan.seed * 1000 + number) for number in range(_TOP_UPS)]
 
 
-async def _judge(rig: Rig, scripts: Sequence[Script], races: Races, verdict: Verdict) -> None:
+async def _prepare(rig: Rig, plan: Plan) -> tuple[Workload, Ids]:
+    await add_objects(rig.settings, ids := Ids(), plan.objects)
+    return await asyncio.to_thread(generate, plan), ids
+
+
+async def _send(rig: Rig, script: Script, has_grown: asyncio.Event) -> None:
+    """A sender counts the partitions as it starts, so it starts again when there are new ones."""
+    sender = Sender(rig.settings, script)
+    while sender.sent < len(script.workload.order):
+        has_grown.clear()
+        await until_one_ends(sender.run(), has_grown.wait())
+
+
+async def _judge(
+    rig: Rig,
+    scripts: Sequence[Script],
+    races: Races,
+    deals: Deals,
+    rollbacks: Sequence[Rollback],
+    verdict: Verdict,
+) -> None:
     if not await evidence.settles(rig):
         verdict.problems["the service did not catch up by itself"] = []
     if rig.copies.crashes:
         verdict.problems["a running copy of the service exited by itself"] = []
-    records = await persist(lambda: evidence.read(rig.settings, [STATUS_TOPIC]))
+    if await evidence.reported_gaps(rig):
+        verdict.problems["a gap was reported, though Kafka lost nothing"] = []
+    everything = await persist(lambda: evidence.read(rig.settings, [STATUS_TOPIC]))
+    records = without_undone(everything, await evidence.recorded_status_events(rig), rollbacks)
+    verdict.tally["status events rolled back"] = len(everything) - len(records)
+    followed = evidence.first_deliveries(everything)
     for script in scripts:
         await _judge_load(rig, script, records, verdict)
+        if misled := misled_about(script, followed):
+            verdict.problems["objects that a reader of the topic has in the wrong state"] += misled
     winners, wrong = await races.judge(evidence.first_deliveries(records))
     verdict.tally.update({f"races won by the {who}": count for who, count in winners.items()})
     if wrong:
@@ -89,6 +124,15 @@ async def _judge(rig: Rig, scripts: Sequence[Script], races: Races, verdict: Ver
     flats = [each.ids.objects[n] for each in scripts for n in range(each.workload.plan.objects)]
     if needless := await evidence.needless_letters(rig, flats):
         verdict.problems["dead letters caused by infrastructure"] = needless
+    verdict.problems.update(await deals.judge(rollbacks))
+    verdict.tally.update({"deal events": deals.messages, "deliveries": deals.due.total()})
+
+
+def misled_about(script: Script, followed: Mapping[UUID, Sequence[Any]]) -> list[UUID]:
+    """A reader knows of no rollback. It drops repeated MessageIds and believes the last event."""
+    truths = {script.ids.objects[n]: t.status for n, t in enumerate(script.workload.crm.truths)}
+    believed = {flat: changes[-1]["ToStatus"] for flat, changes in followed.items()}
+    return [flat for flat, status in truths.items() if believed.get(flat, "Free") != status]
 
 
 async def _judge_load(rig: Rig, script: Script, records: Sequence[Any], verdict: Verdict) -> None:

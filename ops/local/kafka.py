@@ -1,10 +1,12 @@
-"""A single Apache Kafka node on loopback, broker and KRaft controller in one."""
+"""An Apache Kafka node on loopback, broker and KRaft controller in one."""
 
 import os
 import shutil
 import signal
 import uuid
+from collections.abc import Mapping
 from pathlib import Path
+from typing import NamedTuple, Self
 
 from ops.local import tools
 from ops.local.kafka_jars import fetch_jars
@@ -29,7 +31,6 @@ _JVM_OPTIONS = (
 
 _SETTINGS = {
     "process.roles": "broker,controller",
-    "node.id": 1,
     "controller.listener.names": "CONTROLLER",
     "inter.broker.listener.name": "PLAINTEXT",
     "log.dirs": "data",
@@ -50,11 +51,36 @@ _SETTINGS = {
 }
 
 
+class Quorum(NamedTuple):
+    """What the nodes of one cluster must agree on."""
+
+    cluster_id: str
+    controllers: dict[int, str]
+    """Their addresses, by node id."""
+
+    @classmethod
+    def of(cls, nodes: int) -> Self:
+        addresses = {node: f"{LOOPBACK}:{free_port()}" for node in range(1, nodes + 1)}
+        return cls(uuid.uuid4().hex[:22], addresses)
+
+
 class Kafka(Server):
     """Extra settings replace ours, except the three lists of listeners, which they extend."""
 
     name = "Kafka"
     _stop_signal = signal.SIGTERM
+
+    def __init__(
+        self,
+        directory: Path,
+        settings: Mapping[str, object] | None = None,
+        quorum: Quorum | None = None,
+        node_id: int = 1,
+    ) -> None:
+        """Without a quorum it is a cluster by itself."""
+        super().__init__(directory, settings)
+        self.node_id = node_id
+        self._quorum = quorum
 
     @property
     def bootstrap(self) -> str:
@@ -64,20 +90,21 @@ class Kafka(Server):
         java_home = tools.java_home()
         jvm: Command = [java_home / "bin/java", *_JVM_OPTIONS, "-cp", fetch_jars(java_home) / "*"]
         (self.directory / "hosts").write_text(f"{LOOPBACK} localhost {os.uname().nodename}\n")
-        self._write_settings(port, "server.properties")
+        quorum = self._quorum or Quorum.of(1)
+        self._write_settings(port, quorum, "server.properties")
         if not (self.directory / "data").exists():
-            self._format(jvm, port)
+            self._format(jvm, port, quorum)
         return [*jvm, "kafka.Kafka", "server.properties"]
 
     def _is_ready(self) -> bool:
         return is_listening(self.port)  # The broker opens its port last.
 
-    def _format(self, jvm: Command, port: int) -> None:
+    def _format(self, jvm: Command, port: int, quorum: Quorum) -> None:
         """Format aside and then rename, so that an interrupted run leaves no half."""
         draft = self.directory / "draft"
         shutil.rmtree(draft, ignore_errors=True)
-        self._write_settings(port, "format.properties", {"log.dirs": draft.name})
-        arguments = "format", "--config=format.properties", f"--cluster-id={uuid.uuid4().hex[:22]}"
+        self._write_settings(port, quorum, "format.properties", {"log.dirs": draft.name})
+        arguments = "format", "--config=format.properties", f"--cluster-id={quorum.cluster_id}"
         run_step(
             [*jvm, "kafka.tools.StorageTool", *arguments],
             f"Could not create the local Kafka's data in {self.directory}.",
@@ -86,15 +113,23 @@ class Kafka(Server):
         (self.directory / "format.properties").unlink()
         draft.rename(self.directory / "data")
 
-    def _write_settings(self, port: int, name: str, forced: dict[str, str] | None = None) -> None:
-        controller = f"{LOOPBACK}:{free_port()}"
+    def _write_settings(
+        self, port: int, quorum: Quorum, name: str, forced: dict[str, str] | None = None
+    ) -> None:
+        controller = quorum.controllers[self.node_id]
         listeners = f"PLAINTEXT://{LOOPBACK}:{port},CONTROLLER://{controller}"
         lists = {
             "listeners": listeners,
             "advertised.listeners": listeners,
             "listener.security.protocol.map": "PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT",
         }
-        settings = {**_SETTINGS, **lists, "controller.quorum.voters": f"1@{controller}"}
+        voters = ",".join(f"{node}@{address}" for node, address in quorum.controllers.items())
+        settings = {
+            **_SETTINGS,
+            **lists,
+            "node.id": self.node_id,
+            "controller.quorum.voters": voters,
+        }
         for key, value in (self._extra_settings | (forced or {})).items():
             settings[key] = f"{lists[key]},{value}" if key in lists else value
         (self.directory / name).write_text("".join(f"{k}={v}\n" for k, v in settings.items()))

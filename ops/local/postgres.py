@@ -47,6 +47,10 @@ class Postgres(Server):
         address = f"{LOOPBACK}:{self.port}"
         return f"postgresql://{_NAME}:{self._password_path.read_text()}@{address}/{_NAME}"
 
+    def program(self, name: str) -> Path:
+        """One of PostgreSQL's programs, of the version that made this server's data."""
+        return _binaries(int((self._data / "PG_VERSION").read_text())) / name
+
     def delete_data(self) -> None:
         if self._cluster.exists():
             shutil.rmtree(self._cluster.resolve())
@@ -71,8 +75,7 @@ class Postgres(Server):
         lines = [f"{key} = {_quoted(value)}\n" for key, value in settings.items()]
         (self._data / "postgresql.conf").write_text("".join(lines))
         self._release_lock_of_zombie()
-        major = int((self._data / "PG_VERSION").read_text())
-        return [_binaries(major) / "postgres", "-D", self._data]
+        return [self.program("postgres"), "-D", self._data]
 
     def _is_ready(self) -> bool:
         lines = self._lock_file()

@@ -61,11 +61,11 @@ class Server(ABC):
             self.launch()
         self.wait_until_ready()
 
-    def stop(self) -> None:
+    def stop(self, how: signal.Signals | None = None) -> None:
         """Shut down cleanly, or by force if that takes over a minute."""
         if process := self._process():
             with suppress(psutil.NoSuchProcess):
-                process.send_signal(self._stop_signal)
+                process.send_signal(how or self._stop_signal)
                 process.resume()
             if not wait_until(lambda: not is_alive(process), _STOP_TIMEOUT_S):
                 kill_tree(process)

@@ -1,10 +1,11 @@
-"""A short run of the real thing. It crashes Postgres, so it has a stack of its own."""
+"""A short run of the real thing. It crashes Postgres, so it has servers of its own."""
 
 import pytest
 
 from chaos.__main__ import plan_of
-from chaos.rig import own_stack, rig_on
+from chaos.rig import rig_on
 from chaos.schedule import Kind, Strike
+from chaos.servers import own_servers
 from chaos.trial import run_trial
 
 SCHEDULE = [
@@ -12,6 +13,7 @@ SCHEDULE = [
     Strike(0.5, Kind.RACE_EDITS),
     Strike(0.5, Kind.FREEZE_RELAY),
     Strike(1.0, Kind.FREEZE_SHARD),
+    Strike(2.0, Kind.PROMOTE_REPLICA),
     Strike(3.5, Kind.KILL_INGEST),
     Strike(5.5, Kind.KILL_SHARD),
     Strike(6.0, Kind.CRASH_POSTGRES),
@@ -19,16 +21,17 @@ SCHEDULE = [
 
 
 @pytest.fixture
-def fragile_stack():
-    with own_stack() as stack:
-        yield stack
+def servers():
+    with own_servers(brokers=1) as running:
+        yield running
 
 
-async def test_overlapping_faults_lose_nothing_and_apply_nothing_twice(fragile_stack, tmp_path):
-    async with rig_on(fragile_stack, tmp_path / "logs") as rig:
+async def test_overlapping_faults_lose_nothing_and_apply_nothing_twice(servers, tmp_path):
+    async with rig_on(servers, tmp_path / "logs") as rig:
         verdict = await run_trial(rig, plan_of(seed=1, duration_s=7), SCHEDULE)
 
     assert verdict.problems == {}
     assert sorted(kind for kind, _ in verdict.struck) == sorted(kind for _, kind in SCHEDULE)
     assert verdict.tally["status events"] > 500
+    assert verdict.tally["deliveries"] > 50
     assert verdict.tally["races won by the edit"] + verdict.tally["races won by the event"] == 15

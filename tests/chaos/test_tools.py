@@ -1,5 +1,7 @@
 import asyncio
+import json
 from collections import Counter
+from types import SimpleNamespace
 from urllib.parse import urlsplit
 
 import pytest
@@ -7,9 +9,14 @@ from pydantic import SecretStr
 
 from chaos.failover import recovery_s
 from chaos.proxy import Proxy
+from chaos.rollbacks import Rollback, without_undone
 from chaos.sabotage import SABOTAGES, broken_copy
 from chaos.schedule import Kind, draw
+from chaos.trial import misled_about
 from infra.errors import UserError
+from ops.loadtest.ids import Ids
+from ops.loadtest.wire import Script
+from ops.loadtest.workload import Plan, generate
 from persistence.database import UNREACHABLE, Database
 
 
@@ -17,10 +24,10 @@ def test_a_seed_always_gives_its_own_schedule():
     assert draw(7) == draw(7) != draw(8)
 
 
-def test_the_twenty_seeds_hold_over_200_faults_and_every_kind_several_times():
-    drawn = Counter(kind for seed in range(1, 21) for _, kind in draw(seed))
-    assert drawn.total() > 200
-    assert min(drawn[kind] for kind in Kind) >= 5
+def test_the_ten_seeds_hold_1000_faults_and_every_kind_several_times():
+    drawn = Counter(kind for seed in range(1, 11) for _, kind in draw(seed))
+    assert drawn.total() == 1000
+    assert min(drawn[kind] for kind in Kind) >= 2
 
 
 @pytest.mark.parametrize("sabotage", SABOTAGES, ids=lambda each: each.name)
@@ -31,6 +38,27 @@ def test_a_sabotage_still_finds_its_line(sabotage, tmp_path):
 def test_a_sabotage_whose_line_is_gone_fails_loudly(tmp_path):
     with pytest.raises(UserError, match="no longer has"):
         broken_copy(SABOTAGES[0]._replace(right="no such line"), tmp_path)
+
+
+def test_only_a_rollback_excuses_a_message_that_postgres_does_not_know():
+    def record(message_id, minute):
+        created_at = f"1970-01-01T00:{minute:02}:00Z"
+        return SimpleNamespace(value=json.dumps({"MessageId": message_id, "CreatedAt": created_at}))
+
+    before, undone, kept, after = record("a", 1), record("b", 5), record("c", 5), record("d", 9)
+
+    remaining = without_undone([before, undone, kept, after], {"c"}, [Rollback(240, 360)])
+
+    assert remaining == [before, kept, after]
+
+
+def test_a_reader_whose_last_event_was_rolled_back_is_found_misled():
+    script = Script(generate(Plan(rate=10, duration_s=1, objects=2)), Ids(), 0)
+    first, second = (script.ids.objects[number] for number in range(2))
+    right, also_right = ({"ToStatus": truth.status} for truth in script.workload.crm.truths)
+    undone = {"ToStatus": "Hidden"}
+
+    assert misled_about(script, {first: [undone, right], second: [also_right, undone]}) == [second]
 
 
 def test_recovery_counts_from_the_faults_end_and_includes_a_relapse():
