@@ -1,6 +1,7 @@
 """The running copies of the service, kept up as a process manager would keep them."""
 
 import asyncio
+import re
 import time
 from collections.abc import Collection
 from contextlib import chdir, suppress
@@ -90,12 +91,12 @@ class Copies:
             await asyncio.sleep(_POLL_S)
 
     async def actor(self, role: str, states: Collection[str], random: Random) -> psutil.Process:
-        """Wait for such an actor. A pid counts only if it descends from a copy of ours."""
+        """Wait for an actor whose name begins with that pattern, in a copy of ours."""
         while True:
             found = [
                 process
                 for actor, process in self._live_actors()
-                if role in actor.name and actor.state in states
+                if re.match(role, actor.name) and actor.state in states
             ]
             if found:
                 return random.choice(found)

@@ -47,6 +47,8 @@ class Faults:
             Kind.KILL_SUPERVISOR: partial(self._kill, "supervisor", _WORKING),
             Kind.KILL_STANDBY_INGEST: partial(self._kill, "ingest", _STANDBY),
             Kind.KILL_STANDBY_RELAY: partial(self._kill, "relay", _STANDBY),
+            Kind.KILL_DEAL_SHARD: partial(self._kill, r"\w+-shard", _WORKING),
+            Kind.KILL_DEAL_INGEST: partial(self._kill, r"\w+-ingest", _WORKING),
             Kind.FREEZE_SHARD: partial(self._freeze, "shard"),
             Kind.FREEZE_INGEST: partial(self._freeze, "ingest"),
             Kind.FREEZE_RELAY: partial(self._freeze, "relay"),

@@ -65,7 +65,7 @@ CONTESTS = (
         _RESERVED,
         "Release",
         "booking-confirmed",
-        edit_first=Ending(("Free", "Booked")),
+        edit_first=Ending(("Free",)),  # The confirmation was made before the release.
         event_first=Ending(("Booked", "Free")),
     ),
 )

@@ -22,15 +22,15 @@ class Sabotage(NamedTuple):
 
 SABOTAGES = (
     Sabotage(
-        "early-commit",
-        "ingest/offsets.py",
-        "pending=records",
-        "pending=0",
+        "early-position",
+        "ingest/reader.py",
+        "record(self._router.checkpoints.safe)\n            progressed()",
+        "record(self._fetched_to)\n            progressed()",
         (Strike(1, Kind.SILENCE_AFTER_COMMIT), Strike(3, Kind.KILL_INGEST)),
         Fault.NO_RESULT,
     ),
     Sabotage(
-        "early-position",
+        "rolled-back-position",
         "ingest/resume.py",
         "Resume(position, position,",
         "Resume(max(position, group.offset), position,",

@@ -14,6 +14,8 @@ class Kind(StrEnum):
     KILL_SUPERVISOR = "kill-supervisor"
     KILL_STANDBY_INGEST = "kill-standby-ingest"
     KILL_STANDBY_RELAY = "kill-standby-relay"
+    KILL_DEAL_SHARD = "kill-deal-shard"
+    KILL_DEAL_INGEST = "kill-deal-ingest"
     FREEZE_SHARD = "freeze-shard"
     FREEZE_INGEST = "freeze-ingest"
     FREEZE_RELAY = "freeze-relay"

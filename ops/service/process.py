@@ -37,6 +37,9 @@ def environment_of(settings: Settings) -> dict[str, str]:
 class ServiceProcess:
     """As a context manager it starts, waits until it is ready, and stops at the end."""
 
+    command = "run"
+    port_setting = "HTTP_PORT"
+
     def __init__(
         self,
         settings: Settings,
@@ -51,8 +54,9 @@ class ServiceProcess:
         with log_path.open("ab") as log:
             # Its own session, so that Ctrl-C reaches only us, and we stop things in order.
             self.process = subprocess.Popen(
-                [sys.executable, "-m", "ops.cli", "run", *arguments],
-                env=environment_of(settings) | {f"{PREFIX}HTTP_PORT": str(port), **environment},
+                [sys.executable, "-m", "ops.cli", self.command, *arguments],
+                env=environment_of(settings)
+                | {f"{PREFIX}{self.port_setting}": str(port), **environment},
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
@@ -102,3 +106,10 @@ class ServiceProcess:
     def kill(self) -> int:
         self.process.kill()
         return self.process.wait()
+
+
+class ApiProcess(ServiceProcess):
+    """`chessboard api` in the same way."""
+
+    command = "api"
+    port_setting = "API_PORT"
