@@ -16,7 +16,15 @@ from ops.objects.cells import BadCellError
 from ops.objects.columns import COLUMNS, ID, IDS
 from ops.objects.importing import ImportResult, MovedObjectsError, ObjectRow, import_objects
 from ops.objects.json_rows import json_rows
-from ops.objects.sheet import WORKBOOK_OPENING, Cell, Row, csv_rows, option_for, workbook_rows
+from ops.objects.sheet import (
+    WORKBOOK_OPENING,
+    Cell,
+    Row,
+    csv_rows,
+    is_total,
+    option_for,
+    workbook_rows,
+)
 from ops.objects.times import moment
 from persistence.database import Database
 
@@ -66,7 +74,7 @@ class ObjectFile:
         needed = (ID, "Status") if reading.is_export else IDS
         self._required = [name for name in needed if not self._defaults[_PLACES[name]]]
         for row in self._rows(path, read_bytes(path) if data is None else data):
-            if parsed := self._parse(row):
+            if not is_total(row) and (parsed := self._parse(row)):
                 self._add(row, parsed)
         self.faults.refuse_if_faulty()
         if not self.rows:

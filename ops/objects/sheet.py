@@ -1,6 +1,7 @@
 """Tables as spreadsheets save them: CSV or a workbook, with titles and blank rows around them."""
 
 import csv
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import date, time, timedelta
@@ -20,6 +21,7 @@ WORKBOOK_OPENING = b"PK\x03\x04"
 
 _SEPARATORS = ",;\t|"
 _HEADER_WITHIN_ROWS = 50
+_TOTAL = re.compile(r"\s*(итого|всего|total)\b", re.IGNORECASE)
 
 
 class Row(NamedTuple):
@@ -62,10 +64,16 @@ def workbook_rows(data: bytes, required: Sequence[str], faults: FileFaults) -> I
         tables += 1
         header = _header(top[start - 1], start, top[: start - 1], required, faults)
         for number, cells in enumerate(rows[start:], start + 1):
-            if cells != rows[start - 1] and any(str(cell).strip() for cell in cells):
+            if any(cells) and cells != rows[start - 1] and any(str(cell).strip() for cell in cells):
                 yield Row(number, header, cells)
     if not tables:
         raise UserError(f"{_no_header(faults)} Expected a sheet with a {ID} column.")
+
+
+def is_total(row: Row) -> bool:
+    """A row of sums, which opens with a word that says so and names no object."""
+    first = next((cell for cell in row.cells if cell), "")
+    return bool(_TOTAL.match(str(first))) and not GUID.search(" ".join(map(str, row.cells)))
 
 
 def _visible_sheets(data: bytes, name: str) -> Iterator[tuple[str, list[list[Cell]]]]:
@@ -87,7 +95,7 @@ def _visible_sheets(data: bytes, name: str) -> Iterator[tuple[str, list[list[Cel
                 yield about.name, rows
     except (BadZipFile, CalamineError) as error:
         raise UserError(
-            f"{name} is not a whole .xlsx workbook ({error}). Save it again from the spreadsheet."
+            f"{name} cannot be read as a workbook ({error}). Copy its table into a new one."
         ) from None
 
 

@@ -1,0 +1,216 @@
+"""Comparing the objects with the CRM's export, and repairing those that differ."""
+
+from collections import Counter
+from collections.abc import Mapping
+from datetime import datetime
+from enum import StrEnum
+from typing import NamedTuple
+from uuid import UUID
+
+from msgspec import field
+
+from actors.objects.editing import Edit
+from domain.envelope import Wire
+from domain.property_object import PropertyObject
+from domain.state import Source, Status
+from infra.errors import UserError
+from ops.editor import Editor
+from ops.objects import snapshots
+from ops.objects.edits import Selection, edit_objects
+from ops.objects.snapshots import Kind
+from persistence import gaps, objects, reconciliations
+from persistence.database import Database
+from persistence.object_import import ObjectRow
+from persistence.reconciliations import Scope
+
+_OBJECTS_PER_STATEMENT = 2000
+
+
+class Request(NamedTuple):
+    as_of: datetime
+    scope: Scope = Scope()
+    is_complete: bool = False
+    """The export lists every hold in the scope."""
+    reason: str | None = None
+    """Why the differences are repaired. With none, they are only reported."""
+    relist: bool = False
+    max_changes: int = 100
+
+
+class Result(StrEnum):
+    REPAIRABLE = "repairable"
+    REPAIRED = "repaired"
+    NEEDS_A_PERSON = "needs-a-person"
+
+
+class Difference(Wire):
+    """`status`, `hold_deal_id` and `held_until` are what the service had before any repair."""
+
+    property_object_id: UUID
+    kind: Kind
+    status: Status | None
+    hold_deal_id: UUID | None
+    held_until: datetime | None
+    crm_status: Status | None
+    crm_hold_deal_id: UUID | None
+    crm_held_until: datetime | None
+    result: Result
+    next_step: str | None
+
+
+class Report(Wire):
+    as_of: datetime
+    compared: int = 0
+    out_of_scope: int = 0
+    changed_since: int = 0
+    """Objects that differ because they changed after `as_of`. They are left alone."""
+    repaired: int = 0
+    remaining: int = 0
+    letters_closed: int = 0
+    gaps_closed: int = 0
+    is_over_limit: bool = False
+    """A repair was asked for, and not made, because too many objects need one."""
+    kinds: dict[Kind, int] = field(default_factory=dict)
+    differences: list[Difference] = field(default_factory=list)
+
+
+async def reconcile(
+    database: Database, export: Mapping[UUID, ObjectRow], request: Request, editor: Editor
+) -> Report:
+    """Call it once the service has read past `request.as_of`."""
+    snapshots.require_past(request.as_of)
+    comparison = _Comparison(database, export, request, editor)
+    await comparison.compare()
+    if request.reason is not None:
+        await comparison.repair(request.reason)
+    return await comparison.conclude()
+
+
+class _Comparison:
+    def __init__(
+        self, database: Database, export: Mapping[UUID, ObjectRow], request: Request, editor: Editor
+    ) -> None:
+        self._database = database
+        self._rows = dict(export)
+        self._request = request
+        self._editor = editor
+        self._report = Report(request.as_of)
+        self._agreeing: set[UUID] = set()
+        self._differences: dict[UUID, Difference] = {}
+
+    async def compare(self) -> None:
+        """Reads in short statements and takes no lock, so events flow meanwhile."""
+        scope = self._request.scope
+        if not await self._compare(list(self._rows)) and any(scope):
+            raise UserError(
+                "None of the file's objects is stored under that --project or --tenant. "
+                "Nothing was changed. Check that it is the right export."
+            )
+        if self._request.is_complete:
+            async with self._database.connection() as connection:
+                held = await reconciliations.held(connection, scope)
+            absent = [each for each in held if each.id not in self._rows]
+            self._rows |= {each.id: each._replace(status=Status.FREE) for each in absent}
+            await self._compare([each.id for each in absent])
+
+    async def _compare(self, ids: list[UUID]) -> int:
+        """Gives how many of them are stored and in the scope."""
+        admits, report, stored = self._request.scope.admits, self._report, 0
+        for start in range(0, len(ids), _OBJECTS_PER_STATEMENT):
+            part = ids[start : start + _OBJECTS_PER_STATEMENT]
+            async with self._database.connection() as connection:
+                flats = {flat.id: flat for flat in await objects.load(connection, part)}
+            for object_id in part:
+                flat, row = flats.get(object_id), self._rows[object_id]
+                owned = flat or row
+                if admits(owned.tenant_id, owned.project_id):
+                    report.compared += 1
+                    stored += flat is not None
+                    self._judge(flat, row)
+                else:
+                    report.out_of_scope += 1
+        return stored
+
+    def _judge(self, flat: PropertyObject | None, row: ObjectRow) -> None:
+        kind = snapshots.kind_of(flat, row) if flat else Kind.UNKNOWN_HERE
+        if flat and flat.changed_after(self._request.as_of):
+            self._report.changed_since += kind is not None
+        elif kind:
+            next_step = snapshots.obstacle(kind, row, relist=self._request.relist)
+            here = flat.state if flat else None
+            self._differences[row.id] = Difference(
+                property_object_id=row.id,
+                kind=kind,
+                status=here.status if here else None,
+                hold_deal_id=here.hold_deal_id if here else None,
+                held_until=here.held_until if here else None,
+                crm_status=row.status,
+                crm_hold_deal_id=row.hold_deal_id,
+                crm_held_until=row.held_until,
+                result=Result.NEEDS_A_PERSON if next_step else Result.REPAIRABLE,
+                next_step=next_step,
+            )
+        elif flat and not flat.archived_at:
+            self._agreeing.add(row.id)
+
+    async def repair(self, reason: str) -> None:
+        request = self._request
+        ids = {key for key, each in self._differences.items() if each.result is Result.REPAIRABLE}
+        if len(ids) > request.max_changes:
+            self._report.is_over_limit = True
+            return
+        async with self._database.connection() as connection:
+            lettered = await reconciliations.with_letters(
+                connection, snapshots.STATE_LETTERS, request.as_of
+            )
+        # An object that agrees is edited only to close its letters, whose replay would spoil it.
+        ids |= {each for each in lettered & self._agreeing if snapshots.is_whole(self._rows[each])}
+        if ids:
+            edited = await edit_objects(
+                self._database,
+                Selection(ids=sorted(ids)),
+                lambda edit: self._repair(edit, reason),
+                self._editor,
+            )
+            self._report.letters_closed = sum(each.letters_closed for each in edited)
+
+    def _repair(self, edit: Edit, reason: str) -> None:
+        """Judges the object again, now that it is locked."""
+        row, as_of = self._rows[edit.flat.id], self._request.as_of
+        self._differences.pop(row.id, None)
+        self._agreeing.discard(row.id)
+        self._judge(edit.flat, row)
+        difference = self._differences.get(row.id)
+        if row.id in self._agreeing or (difference and difference.result is Result.REPAIRABLE):
+            snapshots.take(edit, row, as_of, Source.OPERATOR, "Reconcile", reason)
+            if difference:
+                difference.result = Result.REPAIRED
+
+    async def conclude(self) -> Report:
+        report, request = self._report, self._request
+        order = {kind: place for place, kind in enumerate(Kind)}
+        report.differences = sorted(self._differences.values(), key=lambda each: order[each.kind])
+        report.kinds = dict(Counter(each.kind for each in report.differences))
+        report.repaired = sum(each.result is Result.REPAIRED for each in report.differences)
+        report.remaining = len(report.differences) - report.repaired
+        async with self._database.transaction() as connection:
+            if not report.remaining and await gaps.open_gaps(connection):
+                left_out = await reconciliations.count_left_out(
+                    connection,
+                    self._agreeing | self._differences.keys(),
+                    request.scope if request.is_complete else None,
+                    request.as_of,
+                )
+                if not left_out:
+                    report.gaps_closed = await gaps.close_covered(
+                        connection, request.as_of, self._editor.name
+                    )
+            await reconciliations.add(
+                connection,
+                request.as_of,
+                self._editor.name,
+                compared=report.compared,
+                repaired=report.repaired,
+                remaining=report.remaining,
+            )
+        return report
