@@ -87,6 +87,14 @@ INVARIANTS = (
         """,
     ),
     Invariant(
+        "archived-off-sale",
+        "An archived object is Hidden or Sold",
+        """
+        select id, status || ', though it is archived' from objects
+        where archived_at is not null and status not in ('Hidden', 'Sold')
+        """,
+    ),
+    Invariant(
         "known-project",
         "An object's project exists",
         """
@@ -112,7 +120,7 @@ INVARIANTS = (
               is distinct from (to_status, holder, held_until)
         union all
         select id, status || ', though its status has never changed' from objects
-        where status in ('Reserved', 'Booked') and sequence = 0
+        where status in ('Reserved', 'Booked') and sequence = 0 and snapshot_at is null
         """,
     ),
     Invariant(

@@ -6,6 +6,7 @@ from uuid import UUID
 
 from domain.envelope import Wire
 from domain.steps import Step
+from persistence import bulk
 from persistence.database import Connection
 
 _COLUMNS = (
@@ -40,7 +41,7 @@ async def add(connection: Connection, consumer: str, steps: Sequence[Step]) -> N
         if step.author
     ]
     if rows:
-        await connection.copy_records_to_table("edit_log", columns=_COLUMNS, records=rows)
+        await bulk.copy(connection, "edit_log", _COLUMNS, rows)
 
 
 async def take(connection: Connection, limit: int) -> list[Entry]:

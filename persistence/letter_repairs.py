@@ -56,7 +56,8 @@ async def discard(
     # objects come first and in id order, as in a shard's commit, so that the two cannot deadlock.
     await connection.execute(
         """
-        update objects set version = version + 1, updated_by_user_id = $3
+        update objects set version = version + 1, updated_by_user_id = $3,
+            memory_version = memory_version + (memory_version = version)::integer
         where id = any(array(
             select id from objects where id in (
                 select entity_id from dead_letters

@@ -44,6 +44,8 @@ def status(
     else:
         for line in concerns or ["All is well."]:
             stdout.print(plain(line), style="yellow" if concerns else "green", soft_wrap=True)
+        if found.shadow_since:
+            stdout.print(f"A shadow since {plain(found.shadow_since)}: nothing is published.")
         _print_copies(found)
         _print_backlog(found)
     if found.postgres_error or (check and concerns):

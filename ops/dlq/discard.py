@@ -4,10 +4,9 @@ from collections.abc import AsyncIterator, Sequence
 
 from domain.crm_events import CHESSBOARD
 from domain.steps import Step
-from ops.dlq.replay import repository_of
 from ops.dlq.results import DISCARDED, Result, result, unchanged
 from ops.editor import Editor, checked_reason
-from persistence import journal, letter_repairs, letter_views
+from persistence import edit_log, history, letter_repairs, letter_views
 from persistence.database import Database
 from persistence.letter_repairs import Stub
 from persistence.letter_views import Letter
@@ -33,7 +32,8 @@ async def discard(
             discarded = [letter for letter in letters if letter.id in closed]
             for name in {letter.consumer for letter in discarded}:
                 notes = [_note(each, editor, why) for each in discarded if each.consumer == name]
-                await journal.write(connection, repository_of(name).consumer, notes)
+                await history.add(connection, name, notes)
+                await edit_log.add(connection, name, notes)
         yield [
             result(letter, DISCARDED, resolution)
             if letter.id in closed or not letter.closed_at

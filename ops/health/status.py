@@ -7,13 +7,14 @@ from datetime import datetime
 from actors.consumers import REPOSITORIES
 from domain.crm_events import CHESSBOARD
 from domain.envelope import Wire
+from infra.layouts import reading
 from infra.loops import describe
 from infra.settings import Settings
 from ops.health import broker
 from ops.monitoring.thresholds import BARRIER_SHUT_S, OUTBOX_STUCK_S
 from ops.servers.backends import open_database
 from ops.terminal.output import plain
-from persistence import reconciliations, services, sweep_pause, upkeep, vitals
+from persistence import reconciliations, services, shadow, sweep_pause, upkeep, vitals
 from persistence.concerns import count_open, count_unknown_objects
 from persistence.database import UNREACHABLE
 from persistence.services import Description
@@ -58,17 +59,21 @@ class ServiceStatus(Wire, kw_only=True):
     open_concerns: dict[str, int] | None = None
     sweep_paused: Pause | None = None
     last_reconciliation: Reconciliation | None = None
+    shadow_since: datetime | None = None
     postgres_error: str | None = None
     kafka_error: str | None = None
 
 
 async def status(settings: Settings) -> ServiceStatus:
     groups = [
-        Group(name, settings.kafka_prefix + repository.consumer.group, lag=None)
+        Group(name, settings.kafka_prefix + reading(repository.consumer, settings).group, lag=None)
         for name, repository in REPOSITORIES.items()
     ]
     found = ServiceStatus(services=[], consumers=groups)
     await asyncio.gather(_ask_postgres(settings, found), _ask_kafka(settings, found))
+    if found.shadow_since and not settings.shadow:
+        # Only the database knows that the lag to show is that of the shadow's groups.
+        return await status(settings.model_copy(update={"shadow": True}))
     return found
 
 
@@ -84,6 +89,7 @@ async def _ask_postgres(settings: Settings, found: ServiceStatus) -> None:
             found.unknown_objects = await count_unknown_objects(connection)
             found.open_concerns = await count_open(connection)
             found.sweep_paused = await sweep_pause.current(connection)
+            found.shadow_since = await shadow.since(connection)
             if last := await reconciliations.last(connection):
                 found.last_reconciliation = Reconciliation(*last)
     except UNREACHABLE as error:

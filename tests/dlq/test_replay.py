@@ -10,7 +10,7 @@ from uuid import uuid4
 import pytest
 
 from actors.consumers import REPOSITORIES
-from domain import envelope
+from domain import unpacking
 from domain.crm_events import CHESSBOARD
 from ops.dlq import replay as replaying
 from ops.dlq.selection import select
@@ -104,7 +104,7 @@ async def test_a_message_that_is_readable_now_is_taken_as_new_once(world, chessb
     flat, shard = await world.add_flat(), world.shard()
     booking = crm.created(flat, A, 0)
     with monkeypatch.context() as older_release:
-        older_release.setattr(envelope, "MAX_EVENT_BYTES", 10)
+        older_release.setattr(unpacking, "MAX_EVENT_BYTES", 10)
         await apply(shard, crm.confirmed(flat, A, 5), booking, booking)
 
     preview = await chessboard("dlq", "replay", "--code", "invalid", "--dry-run", "--json")

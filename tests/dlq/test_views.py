@@ -43,6 +43,7 @@ async def test_text_has_the_names_of_the_json_and_the_times_of_other_commands(wo
 
 
 async def test_a_hold_newer_than_the_letter_is_not_advised_for_release(world, chessboard):
+    world.configure(ordering="arrival")  # By event time, the confirmation closes the letter itself.
     shard = world.shard()
     flat = await stuck(world, shard)
     await apply(shard, crm.confirmed(flat, A, 20))

@@ -24,6 +24,7 @@ CORRUPTIONS = [
     ("INV-CHS-002", "update objects set reserved_until = now()"),
     ("INV-CHS-003", "update objects set hold_deal_id = null"),
     ("sale-time", "update objects set sold_at = now()"),
+    ("archived-off-sale", "update objects set archived_at = now()"),
     ("known-project", "update objects set project_id = gen_random_uuid()"),
     ("state-matches-history", "update objects set hold_deal_id = gen_random_uuid()"),
     ("state-matches-history", "update objects set booked_until = now()"),
@@ -104,6 +105,25 @@ async def test_each_check_names_what_was_corrupted(world):
         await execute(restore)
         assert await breaches(database, world.settings) == {}
     assert {name for name, _ in CORRUPTIONS} == {each.name for each in INVARIANTS}
+
+
+async def test_imported_holds_archived_objects_and_implied_moves_are_no_breach(
+    world, chessboard, tmp_path
+):
+    held, rebooked, archived = uuid4(), await world.add_flat(), await world.add_flat()
+    (path := tmp_path / "export.csv").write_text(
+        "PropertyObjectId,TenantId,ProjectId,Status,HoldDealId,BookedUntil\n"
+        f"{held},{crm.TENANT},{crm.PROJECT},Booked,{A},{crm.at(86_400).isoformat()}"
+    )
+    await chessboard("objects", "import", path, "--as-of", crm.at(0).isoformat())
+    await chessboard("objects", "archive", archived)
+    booking = crm.confirmed(rebooked, A, 0), crm.created(rebooked, A, 2)
+    await apply(world.shard(), *booking, crm.cancelled(rebooked, A, 1))
+
+    assert (await world.flat(held))["status"] == "Booked"
+    assert await world.count("objects where archived_at is not null") == 1
+    assert await world.count("history where outcome = 'implied'") == 1
+    assert (await chessboard("verify")).code == 0
 
 
 async def test_what_retention_has_trimmed_is_no_breach_and_a_breach_exits_1(world, chessboard):
