@@ -19,8 +19,8 @@ from domain.crm_events import (
     DealCompleted,
     ObjectEvent,
 )
-from domain.outcomes import Caution, ErrorCode, Outcome
-from domain.state import Decision, Source, State, Status
+from domain.outcomes import APPLIED, WAITING, Caution, ErrorCode, Outcome
+from domain.state import BOOKED, CRM, FREE, HIDDEN, RESERVED, SOLD, Decision, State
 
 WAITING_FOR = "waiting for "
 NEVER = datetime(1900, 1, 1, tzinfo=UTC)
@@ -98,11 +98,10 @@ class Memory(Struct, omit_defaults=True, gc=False):
 
     @property
     def newest_start(self) -> datetime:
-        newest = self.floor
-        for start in self.created, self.confirmed:
-            if start and start.at > newest:
-                newest = start.at
-        return newest
+        newest, created, confirmed = self.floor, self.created, self.confirmed
+        if created and created.at > newest:
+            newest = created.at
+        return confirmed.at if confirmed and confirmed.at > newest else newest
 
     @property
     def mark(self) -> datetime:
@@ -120,25 +119,25 @@ class Memory(Struct, omit_defaults=True, gc=False):
         if confirmed and self._stands(confirmed):
             if confirmed.until > self.swept:
                 at, until = confirmed.at, confirmed.until
-                return State(Status.BOOKED, at, Source.CRM, self.holder, booked_until=until)
+                return State(BOOKED, at, CRM, self.holder, booked_until=until)
             if created and created.at <= confirmed.at:
                 return None
         if created and created.until > self.swept and self._stands(created):
-            return State(Status.RESERVED, created.at, Source.CRM, self.holder, created.until)
+            return State(RESERVED, created.at, CRM, self.holder, created.until)
         return None
 
     def remember(self, event: ObjectEvent) -> None:
         """Take note of a start or a release, however late."""
         payload, at = event.payload, event.created_at
-        if isinstance(payload, BookingCreated):
+        if type(payload) is BookingCreated:
             if self._becomes_holder(event):
                 start = Start(at, payload.reserve_expires_at, _booking(event))
                 self.created = max(start, self.created) if self.created else start
-        elif isinstance(payload, BookingConfirmed):
+        elif type(payload) is BookingConfirmed:
             if self._becomes_holder(event):
                 start = Start(at, payload.booking_expires_at, _booking(event))
                 self.confirmed = max(start, self.confirmed) if self.confirmed else start
-        elif isinstance(payload, DealCancelled):
+        elif type(payload) is DealCancelled:
             self.end_hold(payload.deal_id, at)
             self._cancel(payload.deal_id, at)
         else:
@@ -169,7 +168,7 @@ class Memory(Struct, omit_defaults=True, gc=False):
 
     def adopt(self, state: State) -> None:
         """Agree with a state that was not derived from this memory, and keep what still holds."""
-        if state.status is not Status.SOLD:
+        if state.status is not SOLD:
             self.sale = self.resale = None
         if _same_hold(self.hold(), state):
             return
@@ -179,7 +178,7 @@ class Memory(Struct, omit_defaults=True, gc=False):
             # Dated as early as it can be, so that no event turns stale by it.
             release = self.ended.get(state.hold_deal_id)
             at = max(self.newest_start, release.at + _TICK) if release else self.newest_start
-            self._hand_over(state.hold_deal_id)
+            self._hand_over(state.hold_deal_id, self.newest_start)
             start = Start(at, state.held_until)
             self.created, self.confirmed = (start, None) if state.reserved_until else (None, start)
 
@@ -188,8 +187,7 @@ class Memory(Struct, omit_defaults=True, gc=False):
 
     def prune(self) -> None:
         """Forget the releases that the floor has passed: it ends the same holds."""
-        if self.ended:
-            self.ended = {deal: each for deal, each in self.ended.items() if each.at >= self.floor}
+        self.ended = {deal: each for deal, each in self.ended.items() if each.at >= self.floor}
 
     def has_ended(self, event: ObjectEvent) -> bool:
         """Whether a known release ends the hold that this event starts."""
@@ -210,14 +208,14 @@ class Memory(Struct, omit_defaults=True, gc=False):
             return True
         newest = self.newest_start
         if at > newest or (at == newest and not self.has_ended(event)):
-            self._hand_over(deal_id)
+            self._hand_over(deal_id, newest)
             return True
         if at >= self.floor:
             self.floor, self.previous = at, deal_id
         return False
 
-    def _hand_over(self, deal_id: UUID) -> None:
-        self.floor, self.previous = self.newest_start, self.holder
+    def _hand_over(self, deal_id: UUID, floor: datetime) -> None:
+        self.floor, self.previous = floor, self.holder
         self.holder, self.created, self.confirmed, self.swept = deal_id, None, None, NEVER
 
     def _cancel(self, deal_id: UUID, at: datetime) -> None:
@@ -244,7 +242,7 @@ def decide(
         answer = _waiting(state) if waits else decide_by_table(state, memory, event, now)
         return replace(answer, cautions=(*answer.cautions, Caution.CLOCK_AHEAD))
 
-    if isinstance(event.payload, DealCompleted):
+    if type(event.payload) is DealCompleted:
         if newer := _sale_superseded_by(memory, event):
             return _stale(newer)
         if not answer.code:
@@ -266,23 +264,23 @@ def decide_by_table(state: State, memory: Memory, event: ObjectEvent, now: datet
 
 def passes_through_free(old: State, new: State) -> bool:
     """Whether the specification has no direct move between the two."""
-    if Status.FREE in (old.status, new.status):
+    if old.status is FREE or new.status is FREE:
         return False
     if old.hold_deal_id and new.hold_deal_id:
-        back = old.status is Status.BOOKED and new.status is Status.RESERVED
+        back = old.status is BOOKED and new.status is RESERVED
         return back or old.hold_deal_id != new.hold_deal_id
-    return old.status is not new.status and not (old.hold_deal_id and new.status is Status.SOLD)
+    return old.status is not new.status and not (old.hold_deal_id and new.status is SOLD)
 
 
 def _derive(state: State, memory: Memory, event: ObjectEvent, answer: Decision) -> Decision:
     """Remember a start or a release, and move to the hold that follows from all that is known."""
     memory.remember(event)
-    is_listed = state.status is not Status.SOLD and state.status is not Status.HIDDEN
-    hold = memory.hold() if is_listed else None
-    if answer.state and _same_hold(hold, answer.state):
+    if answer.state and _same_hold(memory.hold(), answer.state):
         return answer
+    is_listed = state.status is not SOLD and state.status is not HIDDEN
+    hold = memory.hold() if is_listed else None
     if not _same_hold(hold, state):
-        return _late_move(state, hold or State(Status.FREE, event.created_at, Source.CRM))
+        return _late_move(state, hold or State(FREE, event.created_at, CRM))
     if answer.state or answer.code or (is_listed and event.created_at < memory.newest_start):
         return _stale(_superseded_by(memory, event))
     return _with_termination(state, memory, event, answer)
@@ -293,7 +291,7 @@ def _late_move(state: State, new: State) -> Decision:
     if new.status is state.status and not passes_through_free(state, new):
         retimed = replace(state, reserved_until=new.reserved_until, booked_until=new.booked_until)
         return Decision(Outcome.TIMER_EXTENDED, reason, retimed, cautions=_OUT_OF_ORDER)
-    return Decision(Outcome.APPLIED, reason, new, cautions=_OUT_OF_ORDER)
+    return Decision(APPLIED, reason, new, cautions=_OUT_OF_ORDER)
 
 
 def _is_past(state: State, memory: Memory, event: ObjectEvent, skew: timedelta | None) -> bool:
@@ -316,7 +314,7 @@ def _take_sale(
     at: datetime,
 ) -> Decision:
     sale, caution = Sale(payload.deal_id, at, payload.completed_at), None
-    if state.status is not Status.SOLD:
+    if state.status is not SOLD:
         memory.sale = sale
         if memory.is_terminated(sale.deal_id, event.created_at):
             caution = Caution.SALE_TERMINATED
@@ -364,13 +362,10 @@ def _superseded_by(memory: Memory, event: ObjectEvent) -> str:
 
 
 def _same_hold(hold: State | None, state: State) -> bool:
-    if hold is None or state.hold_deal_id is None:
+    if hold is None or hold.hold_deal_id is None or state.hold_deal_id is None:
         return hold is None and state.hold_deal_id is None
-    return (hold.reserved_until, hold.booked_until, hold.hold_deal_id) == (
-        state.reserved_until,
-        state.booked_until,
-        state.hold_deal_id,
-    )
+    timers = hold.reserved_until == state.reserved_until and hold.booked_until == state.booked_until
+    return timers and hold.hold_deal_id.int == state.hold_deal_id.int
 
 
 def _booking(event: ObjectEvent) -> int:
@@ -385,7 +380,7 @@ def _stale(newer: str) -> Decision:
 
 def _waiting(state: State) -> Decision:
     reason = f"{WAITING_FOR}deal {state.hold_deal_id}'s release"
-    return Decision(Outcome.WAITING, reason, code=ErrorCode.HOLD_MISMATCH)
+    return Decision(WAITING, reason, code=ErrorCode.HOLD_MISMATCH)
 
 
 _RANKS = {BookingCreated: 0, BookingConfirmed: 1, DealCompleted: 2}

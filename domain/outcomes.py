@@ -17,6 +17,9 @@ class Outcome(StrEnum):
     DEAD_LETTERED = "dead-lettered"
 
 
+APPLIED, WAITING = Outcome.APPLIED, Outcome.WAITING
+
+
 class ErrorCode(StrEnum):
     INVALID = "CHESSBOARD_CRM_EVENT_INVALID"
     UNPROCESSABLE = "CHESSBOARD_CRM_EVENT_UNPROCESSABLE"

@@ -19,6 +19,8 @@ STATUS_TOPIC = CHESSBOARD.output_topic
 SYSTEM_USER_ID = UUID("00000000-0000-7000-8000-00000000c4b0")
 """Stamped as `UpdatedByUserId` on whatever the consumer itself writes."""
 
+_encode = msgspec.json.Encoder().encode
+
 
 class StatusChanged(Wire):
     property_object_id: UUID
@@ -53,7 +55,7 @@ class PropertyObject(Struct, gc=False):
     def is_tenants(self, event: ObjectEvent) -> bool:
         """Whether the event's tenant owned the object when the event happened."""
         tenant_id = event.payload.tenant_id
-        if tenant_id == self.tenant_id:
+        if tenant_id.int == self.tenant_id.int:
             return True
         return event.created_at < self.memory.former_tenants.get(tenant_id, NEVER)
 
@@ -101,4 +103,4 @@ class PropertyObject(Struct, gc=False):
             payload=payload,
         )
         headers = cause.trace_headers if cause else []
-        return Outgoing(STATUS_TOPIC, str(self.id).encode(), msgspec.json.encode(envelope), headers)
+        return Outgoing(STATUS_TOPIC, _encode(self.id)[1:-1], _encode(envelope), headers)

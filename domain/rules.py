@@ -17,30 +17,30 @@ from domain.crm_events import (
     ObjectPayload,
 )
 from domain.envelope import text_of
-from domain.outcomes import Caution, ErrorCode, Outcome
-from domain.state import Decision, Source, State, Status
+from domain.outcomes import APPLIED, Caution, ErrorCode, Outcome
+from domain.state import BOOKED, CRM, FREE, HIDDEN, RESERVED, SOLD, Decision, State, Status
 
 Rule: TypeAlias = Callable[[State, Event[Any]], Decision]
 
 _OUT_OF_ORDER = (Caution.OUT_OF_ORDER,)
-_STATUS_OF_PHASE: dict[str | None, Status] = {"Reserve": Status.RESERVED, "Booking": Status.BOOKED}
+_STATUS_OF_PHASE: dict[str | None, Status] = {"Reserve": RESERVED, "Booking": BOOKED}
 
 
 def reserve(_: State, event: Event[BookingCreated]) -> Decision:
     deal_id, until = event.payload.deal_id, event.payload.reserve_expires_at
-    state = State(Status.RESERVED, event.created_at, Source.CRM, deal_id, reserved_until=until)
-    return Decision(Outcome.APPLIED, state=state)
+    state = State(RESERVED, event.created_at, CRM, deal_id, reserved_until=until)
+    return Decision(APPLIED, state=state)
 
 
 def book(_: State, event: Event[BookingConfirmed]) -> Decision:
     deal_id, until = event.payload.deal_id, event.payload.booking_expires_at
-    state = State(Status.BOOKED, event.created_at, Source.CRM, deal_id, booked_until=until)
-    return Decision(Outcome.APPLIED, state=state)
+    state = State(BOOKED, event.created_at, CRM, deal_id, booked_until=until)
+    return Decision(APPLIED, state=state)
 
 
 def sell(_: State, event: Event[DealCompleted]) -> Decision:
-    state = State(Status.SOLD, event.created_at, Source.CRM, sold_at=event.payload.completed_at)
-    return Decision(Outcome.APPLIED, state=state)
+    state = State(SOLD, event.created_at, CRM, sold_at=event.payload.completed_at)
+    return Decision(APPLIED, state=state)
 
 
 def book_warn(state: State, event: Event[BookingConfirmed]) -> Decision:
@@ -70,7 +70,7 @@ def release(state: State, event: ObjectEvent) -> Decision:
         at = payload.expired_at
         if _STATUS_OF_PHASE.get(text_of(payload.phase), state.status) is not state.status:
             cautions = (Caution.PHASE_MISMATCH,)
-    return Decision(Outcome.APPLIED, state=State(Status.FREE, at, Source.CRM), cautions=cautions)
+    return Decision(APPLIED, state=State(FREE, at, CRM), cautions=cautions)
 
 
 def repeat(state: State, _: ObjectEvent) -> Decision:
@@ -116,7 +116,7 @@ TABLE: dict[type[ObjectPayload], tuple[Rule, ...]] = {
     DealCancelled:    (no_hold,   release,   no_hold, release,  no_hold, late,    hidden),
 }
 # fmt: on
-_COLUMN = {Status.FREE: 0, Status.RESERVED: 1, Status.BOOKED: 3, Status.SOLD: 5, Status.HIDDEN: 6}
+_COLUMN = {FREE: 0, RESERVED: 1, BOOKED: 3, SOLD: 5, HIDDEN: 6}
 
 WRONG_TENANT = Decision(
     Outcome.DEAD_LETTERED,
@@ -127,5 +127,6 @@ WRONG_TENANT = Decision(
 
 def decide(state: State, event: ObjectEvent) -> Decision:
     """The table's answer for an event of the object's own tenant."""
-    held_by_another = state.hold_deal_id is not None and state.hold_deal_id != event.payload.deal_id
+    holder = state.hold_deal_id
+    held_by_another = holder is not None and holder.int != event.payload.deal_id.int
     return TABLE[type(event.payload)][_COLUMN[state.status] + held_by_another](state, event)

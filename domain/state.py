@@ -17,6 +17,10 @@ class Status(StrEnum):
     HIDDEN = "Hidden"
 
 
+# For code that runs per event: on Python 3.11, naming an enum's member costs three function calls.
+FREE, RESERVED, BOOKED, SOLD, HIDDEN = Status
+
+
 class Source(StrEnum):
     """Who made the last change of status."""
 
@@ -25,6 +29,9 @@ class Source(StrEnum):
     DEVELOPER = "Developer"
     TALENT = "Talent"
     OPERATOR = "Operator"
+
+
+CRM = Source.CRM
 
 
 class State(Struct, frozen=True, gc=False):

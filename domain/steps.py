@@ -21,6 +21,9 @@ class Origin(Enum):
     EDIT = auto()
 
 
+KAFKA, WAIT, LETTER, EDIT = Origin
+
+
 class Step(Struct, kw_only=True, gc=False):
     entity_id: UUID | None
     origin: Origin

@@ -5,7 +5,8 @@ from datetime import UTC, datetime
 from typing import TypeAlias
 from uuid import UUID
 
-from uuid_utils.compat import uuid7
+import msgspec
+from uuid_utils import uuid7
 
 Clock: TypeAlias = Callable[[], datetime]
 
@@ -15,4 +16,5 @@ def utc_now() -> datetime:
 
 
 def new_id() -> UUID:
-    return uuid7()
+    # A third of the cost of any of `UUID`'s own constructors.
+    return msgspec.convert(uuid7().bytes, UUID)

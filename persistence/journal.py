@@ -5,35 +5,33 @@ from collections.abc import Sequence
 from domain.contracts import Consumer
 from domain.letters import dlq_message
 from domain.outcomes import Outcome
-from domain.steps import Origin, Step
+from domain.steps import KAFKA, LETTER, Step
 from persistence import concerns, edit_log, history, inbox, letters, outbox, projects, waiting
 from persistence.database import Connection
 
 
 async def write(connection: Connection, consumer: Consumer, steps: Sequence[Step]) -> None:
     """Call it in the transaction that saved the steps' entities, after saving them."""
+    name, duplicate = consumer.name, Outcome.SKIPPED_DUPLICATE
     arrived = [
-        step.event
-        for step in steps
-        if step.origin is Origin.KAFKA
-        and step.event
-        and step.outcome is not Outcome.SKIPPED_DUPLICATE
-    ]
-    retried = [step for step in steps if step.origin is Origin.LETTER]
-    refused = [
-        step
-        for step in steps
-        if step.outcome is Outcome.DEAD_LETTERED and step.origin is not Origin.LETTER
+        s.event for s in steps if s.origin is KAFKA and s.event and s.outcome is not duplicate
     ]
     outgoing = [message for step in steps for message in step.published]
+    unusual = [s for s in steps if s.origin is not KAFKA or s.code or s.due_at or s.cautions]
+    retried = [step for step in unusual if step.origin is LETTER]
+    refused = [
+        step
+        for step in unusual
+        if step.outcome is Outcome.DEAD_LETTERED and step.origin is not LETTER
+    ]
 
-    await inbox.mark(connection, consumer.name, arrived)
-    await history.add(connection, consumer.name, steps)
-    await waiting.store(connection, consumer.name, steps)
-    for step in await letters.add(connection, consumer.name, refused):
+    await inbox.mark(connection, name, arrived)
+    await history.add(connection, name, steps)
+    await waiting.store(connection, name, unusual)
+    for step in await letters.add(connection, name, refused):
         outgoing.append(dlq_message(step, consumer.dlq_topic))
-    await letters.record_retries(connection, consumer.name, retried)
+    await letters.record_retries(connection, name, retried)
+    await concerns.record(connection, unusual)
+    await edit_log.add(connection, name, unusual)
     await outbox.add(connection, outgoing)
     await projects.request_recount(connection, {each for step in steps for each in step.recounts})
-    await concerns.record(connection, steps)
-    await edit_log.add(connection, consumer.name, steps)

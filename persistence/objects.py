@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from datetime import datetime
+from operator import attrgetter
 from typing import Any
 from uuid import UUID
 
@@ -19,7 +20,10 @@ _LOAD = """
     select id, tenant_id, project_id, version, sequence,
            status, status_changed_at, status_source,
            hold_deal_id, reserved_until, booked_until, sold_at,
-           memory, memory_version, archived_at, hide_when_free, is_unfinished,
+           memory, archived_at, hide_when_free, is_unfinished,
+           memory_version <> version and 0 < num_nonnulls(
+               memory, hold_deal_id, mark, ended_holds, relisted_at, snapshot_at
+           ),
            mark, ended_holds, relisted_at, snapshot_at
     from objects where id = any($1::text::uuid[])
 """
@@ -75,15 +79,17 @@ async def load(
     connection: Connection, ids: Collection[UUID], *, lock: bool = False
 ) -> list[PropertyObject]:
     query = _LOAD + (" order by id for no key update" if lock else "")
-    return [_object(*row) for row in await connection.fetch(query, array(list(ids)))]
+    return list(map(_object, await connection.fetch(query, array(list(ids)))))
 
 
-def _object(*row: Any) -> PropertyObject:
-    state = State(_STATUSES[row[5]], row[6], _SOURCES[row[7]], *row[8:12])
+def _object(row: Any) -> PropertyObject:
+    state = State(_STATUSES[row[5]], row[6], _SOURCES[row[7]], row[8], row[9], row[10], row[11])
     memory = _MEMORY.decode(row[12]) if row[12] else Memory()
-    if row[13] != row[3]:
+    if row[16]:
         _catch_up(memory, state, *row[17:])
-    return PropertyObject(row[0], row[1], row[2], row[3], row[4], state, memory, *row[14:17])
+    return PropertyObject(
+        row[0], row[1], row[2], row[3], row[4], state, memory, row[13], row[14], row[15]
+    )
 
 
 def _catch_up(
@@ -108,16 +114,14 @@ def _catch_up(
     memory.adopt(state)
 
 
-async def save(
-    connection: Connection, flats: Sequence[PropertyObject], user_id: UUID = SYSTEM_USER_ID
-) -> dict[UUID, UUID | None]:
+async def save(connection: Connection, flats: Sequence[PropertyObject]) -> dict[UUID, UUID | None]:
     """Write each object whose row still has its version, and raise the version.
 
     Gives the objects that were not written, each with the user who changed the row.
     """
     if not flats:
         return {}
-    lost = await _save(connection, flats, user_id)
+    lost = await _save(connection, flats, SYSTEM_USER_ID)
     if not lost:
         return {}
     writers = await connection.fetch(
@@ -132,21 +136,20 @@ async def save_edited(
     """Write objects that were loaded with `lock`, with the columns that only edits change."""
     lost = await _save(connection, flats, user_id)
     assert not lost
-    rows = (
-        (
-            *(flat.id, flat.tenant_id, flat.project_id, flat.archived_at),
-            *(flat.memory.relisted_at, _unless_never(flat.memory.snapshot_at)),
-        )
-        for flat in flats
-    )
-    await connection.execute(_SAVE_EDITED, *arrays(rows))
+    await connection.execute(_SAVE_EDITED, *arrays(map(_edited_row, flats)))
+
+
+def _edited_row(flat: PropertyObject) -> tuple[object, ...]:
+    relisted_at, snapshot_at = flat.memory.relisted_at, flat.memory.snapshot_at
+    place = flat.id, flat.tenant_id, flat.project_id, flat.archived_at
+    return *place, relisted_at, snapshot_at if snapshot_at > NEVER else None
 
 
 async def _save(
     connection: Connection, flats: Sequence[PropertyObject], user_id: UUID
 ) -> set[UUID]:
     # One order for everyone, so that two writers cannot deadlock.
-    ordered = sorted(flats, key=lambda flat: flat.id.int)
+    ordered = sorted(flats, key=attrgetter("id.int"))
     saved = await connection.fetchval(_SAVE, user_id, *arrays(map(_row, ordered)), len(ordered))
     for flat in ordered:
         flat.version += 1
@@ -155,8 +158,10 @@ async def _save(
 
 def _row(flat: PropertyObject) -> tuple[object, ...]:
     state, memory = flat.state, flat.memory
-    memory.prune()
-    ended = {deal_id: release.at for deal_id, release in memory.ended.items()}
+    ended, mark = None, memory.mark
+    if memory.ended:
+        memory.prune()
+        ended = {deal_id: release.at for deal_id, release in memory.ended.items()}
     return (
         flat.id,
         flat.version,
@@ -171,13 +176,9 @@ def _row(flat: PropertyObject) -> tuple[object, ...]:
         _encode(memory).decode(),
         flat.hide_when_free,
         flat.is_unfinished,
-        _unless_never(memory.mark),
+        mark if mark > NEVER else None,
         _encode(ended).decode() if ended else None,
     )
-
-
-def _unless_never(moment: datetime) -> datetime | None:
-    return moment if moment > NEVER else None
 
 
 async def locked(connection: Connection, ids: Collection[UUID]) -> set[UUID]:

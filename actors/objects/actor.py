@@ -9,10 +9,10 @@ from actors.shard.commands import Wake
 from actors.shard.entity import EntityActor
 from domain import edits, ordering, rules
 from domain.crm_events import RELEASES, ObjectEvent
-from domain.outcomes import ErrorCode, Outcome
+from domain.outcomes import APPLIED, WAITING, ErrorCode, Outcome
 from domain.property_object import PropertyObject
-from domain.state import Decision, Source, State, Status
-from domain.steps import Origin, Step, Wait
+from domain.state import FREE, Decision, Source, State
+from domain.steps import EDIT, KAFKA, LETTER, WAIT, Origin, Step, Wait
 from infra.clock import new_id
 from infra.settings import Settings
 
@@ -49,7 +49,7 @@ class ObjectActor(EntityActor):
     @property
     def weight(self) -> int:
         releases = len(self.flat.memory.ended) // 4 if self.flat else 0
-        return super().weight + (len(self._early) if self._early else 0) + releases
+        return 1 + len(self._deferred or ()) + len(self._early or ()) + releases
 
     @property
     def early(self) -> EarlyEvents:
@@ -68,7 +68,8 @@ class ObjectActor(EntityActor):
             super().restore(wait)
 
     def resume(self) -> None:
-        super().resume()
+        if self._deferred:
+            super().resume()
         if self._early and self.flat:
             self.settle_early_events("a later event" if self.flat.is_unfinished else None)
         else:
@@ -76,15 +77,17 @@ class ObjectActor(EntityActor):
 
     def receive(self, event: ObjectEvent) -> None:
         if self.horizon and event.created_at > self.horizon:
-            step = self.add_step(event, Origin.KAFKA, Outcome.WAITING, _QUEUED)
+            step = self.add_step(event, KAFKA, WAITING, _QUEUED)
             step.due_at = self.now
+        elif self.flat and not self._deferred:
+            self.handle(event, KAFKA, "")
         else:
             super().receive(event)
 
     def handle(self, event: ObjectEvent, origin: Origin, note: str) -> None:
-        if origin is Origin.LETTER:
+        if origin is LETTER:
             self.early.letters.discard(event)
-        decision = self._decide(event, may_wait=origin is not Origin.LETTER)
+        decision = self._decide(event, may_wait=origin is not LETTER)
         self._carry_out(event, origin, decision, note)
         if self._early:
             cause = "a later release" if isinstance(event.payload, RELEASES) else "a later event"
@@ -102,8 +105,8 @@ class ObjectActor(EntityActor):
         flat = self._flat
         step = Step(
             entity_id=self.id,
-            origin=Origin.EDIT,
-            outcome=Outcome.APPLIED,
+            origin=EDIT,
+            outcome=APPLIED,
             reason=reason,
             edit=name,
             deal_id=flat.state.hold_deal_id,
@@ -128,7 +131,7 @@ class ObjectActor(EntityActor):
             for event in self._early.worth_trying(self._flat, last_deal, with_letters=bool(cause)):
                 is_waiting = event.key in self._early.waits
                 decision = self._decide(event, may_wait=is_waiting)
-                if is_waiting and decision.outcome is not Outcome.WAITING:
+                if is_waiting and decision.outcome is not WAITING:
                     self._end_wait(event, decision)
                     break
                 if cause and not decision.code:
@@ -158,7 +161,7 @@ class ObjectActor(EntityActor):
         step.cautions += decision.cautions
         if decision.state:
             self._move(decision.state, step)
-        elif decision.outcome is Outcome.WAITING:
+        elif decision.outcome is WAITING:
             step.due_at = self.now + timedelta(seconds=self.settings.ordering_wait_s)
             self.early.add_wait(Wait(event, decision.code, decision.reason, step.due_at, 0))
         elif decision.code is ErrorCode.HOLD_MISMATCH and self._clocks:
@@ -170,18 +173,18 @@ class ObjectActor(EntityActor):
         if ordering.passes_through_free(flat.state, state):
             implied = Step(
                 entity_id=self.id,
-                origin=Origin.EDIT,
+                origin=EDIT,
                 outcome=Outcome.IMPLIED,
                 reason=f"no move leads from {flat.state.status} to this {state.status} state",
                 event=step.event,
                 edit=step.edit,
                 deal_id=flat.state.hold_deal_id,
             )
-            free = State(Status.FREE, state.changed_at, state.source)
+            free = State(FREE, state.changed_at, state.source)
             flat.move(free, implied, new_id, self.now)
             self.steps.insert(-1, implied)
         flat.move(state, step, new_id, self.now)
-        if flat.hide_when_free and state.status is Status.FREE:
+        if flat.hide_when_free and state.status is FREE:
             flat.hide_when_free = False
             self.edit(
                 edits.hide(state, self.now), "Hide", "it was to be hidden when its hold ended"
@@ -189,7 +192,7 @@ class ObjectActor(EntityActor):
 
     def _close_letter(self, event: ObjectEvent, decision: Decision, cause: str) -> None:
         self.early.letters.discard(event)
-        self._carry_out(event, Origin.LETTER, decision, f"its dead letter was closed by {cause}")
+        self._carry_out(event, LETTER, decision, f"its dead letter was closed by {cause}")
 
     def _end_waits(self, cleared: datetime) -> None:
         due = [wait.event for wait in self.early.waits.values() if wait.due_at <= cleared]
@@ -200,13 +203,13 @@ class ObjectActor(EntityActor):
 
     def _end_wait(self, event: ObjectEvent, decision: Decision) -> None:
         awaited = self.early.end_wait(event).reason.removeprefix(ordering.WAITING_FOR)
-        self._carry_out(event, Origin.WAIT, decision, f"waited for {awaited}")
+        self._carry_out(event, WAIT, decision, f"waited for {awaited}")
 
     def _expire_hold(self, timer: datetime) -> None:
         flat = self._flat
         reason = f"the hold ran out at {timer.isoformat()}, and no release came"
         flat.memory.swept = timer
-        self.edit(State(Status.FREE, self.now, Source.HOLD_EXPIRY), "HoldExpiry", reason)
-        if flat.state.status is Status.FREE and (hold := flat.memory.hold()):
+        self.edit(State(FREE, self.now, Source.HOLD_EXPIRY), "HoldExpiry", reason)
+        if flat.state.status is FREE and (hold := flat.memory.hold()):
             self.edit(hold, "HoldExpiry", "the deal has reserved the object again since")
         self.settle_early_events("the sweep")

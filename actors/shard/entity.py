@@ -12,8 +12,8 @@ from uuid import UUID
 from actors.shard.commands import Wake
 from domain.contracts import Consumer, Event
 from domain.edits import Author
-from domain.outcomes import ErrorCode, Outcome
-from domain.steps import Origin, Step, Wait
+from domain.outcomes import WAITING, ErrorCode, Outcome
+from domain.steps import KAFKA, LETTER, WAIT, Origin, Step, Wait
 from infra.settings import Settings
 from infra.telemetry import Telemetry
 from persistence.database import Connection
@@ -67,10 +67,10 @@ class EntityActor(ABC):
     @property
     def has_settled(self) -> bool:
         """Whether this batch did more than leave events waiting."""
-        return any(step.outcome is not Outcome.WAITING for step in self.steps)
+        return any(step.outcome is not WAITING for step in self.steps)
 
     def has_closed_letter(self, event: Event[Any]) -> bool:
-        closing = (step for step in self.steps if step.origin is Origin.LETTER and not step.code)
+        closing = (step for step in self.steps if step.origin is LETTER and not step.code)
         return any(step.event and step.event.key == event.key for step in closing)
 
     @property
@@ -94,10 +94,10 @@ class EntityActor(ABC):
 
     def receive(self, event: Event[Any]) -> None:
         if self.is_ready_for(event):
-            self.handle(event, Origin.KAFKA, "")
+            self.handle(event, KAFKA, "")
             self._handle_deferred()
         else:
-            self._schedule_retry(event, Origin.KAFKA, retries=0)
+            self._schedule_retry(event, KAFKA, retries=0)
 
     def replay(self, event: Event[Any], author: Author | None) -> None:
         """A person is waiting for the result, so a replayed event never waits."""
@@ -105,19 +105,19 @@ class EntityActor(ABC):
             return  # The release that was replayed before it has already closed its letter.
         first = len(self.steps)
         if self.is_ready_for(event):
-            self.handle(event, Origin.LETTER, "replayed by an operator")
+            self.handle(event, LETTER, "replayed by an operator")
             self._handle_deferred()
         else:
-            self._give_up(event, Origin.LETTER, retries=0)
+            self._give_up(event, LETTER, retries=0)
         if author:
-            step = next(each for each in self.steps[first:] if each.origin is Origin.LETTER)
+            step = next(each for each in self.steps[first:] if each.origin is LETTER)
             step.author, step.login = author.name, author.login
 
     def wake(self, wake: Wake) -> None:
         waits, self._deferred = self._deferred or [], None
         for wait in waits:
             if wake.cleared and wait.due_at <= wake.cleared:
-                self._schedule_retry(wait.event, Origin.WAIT, wait.retries + 1)
+                self._schedule_retry(wait.event, WAIT, wait.retries + 1)
             else:
                 self.restore(wait)
 
@@ -129,7 +129,7 @@ class EntityActor(ABC):
             origin=origin,
             outcome=outcome,
             reason=f"{reason}; {note}" if reason and note else reason or note,
-            cautions=event.cautions if origin is Origin.KAFKA else (),
+            cautions=event.cautions if origin is KAFKA else (),
             event=event,
             deal_id=event.payload.deal_id,
         )
@@ -143,7 +143,7 @@ class EntityActor(ABC):
         for wait in sorted(waits, key=lambda wait: time_order(wait.event)):
             if self.is_ready_for(wait.event):
                 awaited = f"the {self.noun} to be known" if wait.code else "its turn"
-                self.handle(wait.event, Origin.WAIT, f"waited for {awaited}")
+                self.handle(wait.event, WAIT, f"waited for {awaited}")
             else:
                 self.restore(wait)
 
@@ -154,7 +154,7 @@ class EntityActor(ABC):
             return
         reason = f"unknown {self.noun}; retry {retries + 1} of {len(delays_s)} is scheduled"
         due_at = self.now + timedelta(seconds=delays_s[retries])
-        step = self.add_step(event, origin, Outcome.WAITING, reason)
+        step = self.add_step(event, origin, WAITING, reason)
         step.code, step.due_at, step.retries = self.not_found, due_at, retries
         self.restore(Wait(event, self.not_found, reason, due_at, retries))
 

@@ -11,12 +11,13 @@ from msgspec.json import encode
 from actors.shard.entity import Repository
 from actors.shard.tracing import Spans, Timeline
 from domain.outcomes import ErrorCode, Outcome
-from domain.steps import Origin, Step
+from domain.steps import KAFKA, Step
 from infra import metrics
 from infra.clock import Clock
-from infra.telemetry import Level, Telemetry
+from infra.telemetry import Telemetry
 
 _Line: TypeAlias = dict[str, object]
+_TIMERS: dict[str | None, str] = {"Reserved": "ReservedUntil", "Booked": "BookedUntil"}
 
 
 class BatchReport:
@@ -47,53 +48,61 @@ class BatchReport:
         if self._spans:
             timeline = Timeline(self._received_ns, self._processing_ns, self._storing_ns)
             self._spans.committed(steps, timeline, ended_ns)
-        for outcome, count in Counter(step.outcome for step in steps).items():
+        for outcome, count in Counter([step.outcome for step in steps]).items():
             self._telemetry.count(
                 metrics.EVENTS, count, consumer=self._consumer.name, outcome=outcome
             )
         self._repository.measure(self._telemetry, steps, (ended_ns - self._received_ns) / 1e6, now)
+        self._telemetry.write_logs(self._lines(steps, Raw(encode(now))))
+
+    def _lines(self, steps: Sequence[Step], at: Raw) -> list[_Line]:
+        """A `consumed` line for each arrival, and a line for each result."""
+        levels, actor, entity_key = self._telemetry.levels, self._telemetry.actor, self._entity_key
+        logged_origin = KAFKA if "info" in levels else None
         lines: list[_Line] = []
-        at = Raw(encode(now))
         for step in steps:
-            self._add_lines(step, at, lines)
-        self._telemetry.write_logs(lines)
-
-    def _add_lines(self, step: Step, at: Raw, lines: list[_Line]) -> None:
-        event, record = step.event, step.record
-        line: _Line = {
-            "Time": at,
-            "Level": "info",
-            "Event": "consumed",
-            "Actor": self._telemetry.actor,
-            "EventType": step.event_type,
-            "MessageId": event and event.message_id,
-            self._entity_key: step.entity_id,
-            "DealId": step.deal_id,
-        }
-        if record and step.origin is Origin.KAFKA and "info" in self._telemetry.levels:
-            consumed = line.copy()
-            consumed["Source"] = f"{record.topic}/{record.partition}@{record.offset}"
-            if event:
-                consumed["CorrelationId"] = event.logged_correlation_id
-                consumed |= event.payload.log_fields()
-            lines.append(consumed)
-        level = _level(step)
-        if level not in self._telemetry.levels:
-            return
-        line["Level"], line["Event"] = level, step.outcome
-        line["FromStatus"], line["ToStatus"] = step.from_status, step.to_status
-        if step.held_until:
-            line[f"{step.to_status}Until"] = step.held_until
-        if step.reason or step.cautions:
-            line["Reason"], line["Warnings"] = step.reason, step.cautions
-        if step.code:
-            line["ErrorCode"] = step.code
-        if level == "error" and step.code is ErrorCode.HOLD_MISMATCH:
-            lines.append(line | {"Event": "hold-mismatch"})
-        lines.append(line)
+            event = step.event
+            line: _Line = {
+                "Time": at,
+                "Level": "info",
+                "Event": step.outcome,
+                "Actor": actor,
+                "EventType": event.payload.event_type if event else step.event_type,
+                "MessageId": event.message_id if event else None,
+                entity_key: step.entity_id,
+                "DealId": step.deal_id,
+                "FromStatus": step.from_status,
+                "ToStatus": step.to_status,
+            }
+            if step.origin is logged_origin:
+                lines.append(_consumed(step, line.copy()))
+            if step.held_until:
+                line[_TIMERS[step.to_status]] = step.held_until
+            if step.reason or step.cautions or step.code:
+                lines += [each for each in _explained(step, line) if each["Level"] in levels]
+            elif logged_origin:
+                lines.append(line)
+        return lines
 
 
-def _level(step: Step) -> Level:
-    if step.outcome is Outcome.DEAD_LETTERED:
-        return "error"
-    return "warning" if step.cautions else "info"
+def _consumed(step: Step, line: _Line) -> _Line:
+    event = step.event
+    record = event.record if event else step.invalid_record
+    assert record is not None
+    line["Event"], line["Source"] = "consumed", f"{record.topic}/{record.partition}@{record.offset}"
+    if event:
+        line["CorrelationId"] = event.logged_correlation_id
+        line.update(event.payload.log_fields())
+    return line
+
+
+def _explained(step: Step, line: _Line) -> list[_Line]:
+    line["Reason"], line["Warnings"] = step.reason, step.cautions
+    if step.code:
+        line["ErrorCode"] = step.code
+    if step.outcome is not Outcome.DEAD_LETTERED:
+        line["Level"] = "warning" if step.cautions else "info"
+        return [line]
+    line["Level"] = "error"
+    is_mismatch = step.code is ErrorCode.HOLD_MISMATCH
+    return [line | {"Event": "hold-mismatch"}, line] if is_mismatch else [line]

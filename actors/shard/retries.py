@@ -12,7 +12,7 @@ from actors.shard.report import BatchReport
 from actors.shard.set_aside import SetAside
 from actors.shard.unit_of_work import Conflicts
 from domain.crm_events import CHESSBOARD
-from domain.outcomes import ErrorCode, Outcome
+from domain.outcomes import APPLIED, ErrorCode
 from domain.property_object import SYSTEM_USER_ID
 from domain.steps import Step, Wait
 from infra.metrics import RETRIES
@@ -151,7 +151,7 @@ class Retries:
         failing = self._troubles.failing
         if self._failures:
             log_bug(self._telemetry, self._failures[0].error)
-        if any(step.outcome is Outcome.APPLIED for step in self._report.steps):
+        if any(step.outcome is APPLIED for step in self._report.steps):
             failing.clear()
             return
         unread = {step.entity_id for step in invalid if step.code is ErrorCode.UNPROCESSABLE}

@@ -37,14 +37,14 @@ class UnitOfWork(Generic[A]):
         self._only_waits = only_waits
         self._actors: dict[int, A] = {}
         self._events = [each for each in commands if isinstance(each, Event)]
-        self._woken = {each.entity_id.int for each in commands if isinstance(each, Wake)}
+        self._woken = {each.entity_id.int for each in commands if type(each) is Wake}
         self._seen: dict[tuple[int, str], int | None] = {}
         self._open_letters: set[str] = set()
         self._duplicates: list[Step] = []
 
     async def load(self) -> None:
         """Take each entity's actor from the cache or Postgres, and see which events are new."""
-        replays = [fingerprint(each.event) for each in self._commands if isinstance(each, Replay)]
+        replays = [fingerprint(each.event) for each in self._commands if type(each) is Replay]
         async with self._database.connection() as connection:
             await self._load_actors(connection)
             # Read after the versions: whoever settles one of these later also raises a version.
@@ -60,11 +60,8 @@ class UnitOfWork(Generic[A]):
         arrived: dict[tuple[int, str], Event[Any]] = {}
         for command in self._commands:
             actor = actors[command.entity_id.int]
-            if isinstance(command, Wake):
-                actor.wake(command)
-            elif isinstance(command, Replay):
-                if fingerprint(command.event) in self._open_letters:
-                    actor.replay(command.event, command.author)
+            if not isinstance(command, Event):
+                self._run(command, actor)
             elif (key := command.key) in seen or key in arrived:
                 known = seen[key] if key in seen else inbox.digest(arrived[key])
                 is_same = known in (None, inbox.digest(command))
@@ -91,6 +88,12 @@ class UnitOfWork(Generic[A]):
             for actor in self._actors.values():
                 self._cache.put(actor)
         return steps, lost
+
+    def _run(self, command: Wake | Replay, actor: A) -> None:
+        if isinstance(command, Wake):
+            actor.wake(command)
+        elif fingerprint(command.event) in self._open_letters:
+            actor.replay(command.event, command.author)
 
     async def _load_actors(self, connection: Connection) -> None:
         missing: list[UUID] = []

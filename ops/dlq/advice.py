@@ -35,7 +35,11 @@ _BY_CODE: dict[str, tuple[str, tuple[str, ...]]] = {
         "Nobody is known to be told: have the CRM send the deal's members, then replay.",
         _REPLAY,
     ),
-    ErrorCode.TENANT_MISMATCH: _WRONG_TENANT,
+    ErrorCode.TENANT_MISMATCH: (
+        "The event names another tenant. If the object has changed hands, `chessboard objects move "
+        "ID --to-tenant TENANT` replays it; otherwise have a correct event sent, and discard it.",
+        _DISCARD,
+    ),
     ErrorCode.DEAL_TENANT_MISMATCH: _WRONG_TENANT,
     ErrorCode.VERSION_CONFLICT: (
         "Another writer kept changing the same row; the event itself is sound, so replay it.",
