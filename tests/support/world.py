@@ -14,6 +14,7 @@ import asyncpg
 import msgspec
 
 from actors.consumers import REPOSITORIES
+from actors.dependencies import probing
 from actors.objects.repository import ObjectRepository
 from actors.relay.relay import Relay
 from actors.shard.commands import Batch
@@ -124,25 +125,34 @@ class World:
     async def read_json(self, topic):
         return [json.loads(record.value) for record in await self.read(topic)]
 
-    async def lag(self, consumer=CHESSBOARD):
+    @asynccontextmanager
+    async def _lag_meter(self, consumer):
+        """Starting Kafka's clients costs far more than asking them, so a wait starts them once."""
+        topics = [self.settings.kafka_prefix + topic for topic in consumer.topics]
+        group = self.settings.kafka_prefix + consumer.group
         async with kafka.consumer(self.settings) as reader, kafka.admin(self.settings) as admin:
-            topics = [self.settings.kafka_prefix + topic for topic in consumer.topics]
-            ends = await reader.end_offsets(await kafka.partitions_of(admin, topics))
-            group = self.settings.kafka_prefix + consumer.group
-            committed = await admin.list_consumer_group_offsets(group, partitions=list(ends))
-        return sum(end - max(committed[tp].offset, 0) for tp, end in ends.items())
+            partitions = await kafka.partitions_of(admin, topics)
+
+            async def lag():
+                ends = await reader.end_offsets(partitions)
+                committed = await admin.list_consumer_group_offsets(group, partitions=partitions)
+                return sum(end - max(committed[tp].offset, 0) for tp, end in ends.items())
+
+            yield lag
+
+    async def lag(self, consumer=CHESSBOARD):
+        async with self._lag_meter(consumer) as lag:
+            return await lag()
 
     async def settled(self, consumer=CHESSBOARD, *, waits=True, timeout_s=60):
         """Wait until all that was sent is consumed and published, and (`waits`) nothing waits."""
+        unfinished = "select from outbox union all select from waiting_events where $1 limit 1"
+        async with self._lag_meter(consumer) as lag:
 
-        async def done():
-            return not (
-                await self.lag(consumer)
-                or (waits and await self.count("waiting_events"))
-                or await self.count("outbox")
-            )
+            async def done():
+                return not (await lag() or await self.sql(unfinished, waits))
 
-        await eventually(done, timeout_s)
+            await eventually(done, timeout_s)
 
     # The product
 
@@ -165,7 +175,8 @@ class World:
             for _ in range(ingests)
         ]
         others = Supervisor(self.settings, pools, telemetry), Relay(self.settings, telemetry)
-        tasks = [asyncio.create_task(part.run()) for part in (*readers, *others)]
+        with probing(self.settings):
+            tasks = [asyncio.create_task(part.run()) for part in (*readers, *others)]
         try:
             await eventually(lambda: all(reader.state == "active" for reader in readers))
             yield Running(telemetry, pools, readers)
