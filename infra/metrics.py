@@ -88,7 +88,7 @@ UNKNOWN_ENUMS = _add("chessboard_unknown_enums_total", "counter", "Events with a
 
 # Every consumer.
 EVENTS = _add("chessboard_events_total", "counter", "Results of events, by consumer and outcome")
-CONSUMER_LAG = _add("chessboard_consumer_lag", "gauge", "Offsets that the group has yet to commit")
+CONSUMER_LAG = _add("chessboard_consumer_lag", "gauge", "Offsets that are not yet stored")
 BARRIER_AGE = _add("chessboard_barrier_age_seconds", "gauge", "How long the barrier has been shut")
 WAITING = _add("chessboard_waiting_events", "gauge", "Events that wait in Postgres")
 OPEN_LETTERS = _add("chessboard_open_dead_letters", "gauge", "Dead letters not yet dealt with")
