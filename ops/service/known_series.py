@@ -21,10 +21,12 @@ _DEAL_CODES = (ErrorCode.DEAL_NOT_FOUND, ErrorCode.DEAL_TENANT_MISMATCH)
 _RETRY_CAUSES = ("infrastructure", "not-found", "version-conflict")
 _EDITS = (
     "Hide",
+    "HideWhenFree",
     "Unhide",
     "Release",
     "Relist",
     "Move",
+    "MoveTenant",
     "Archive",
     "Import",
     "Reconcile",

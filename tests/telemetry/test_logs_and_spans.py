@@ -119,6 +119,7 @@ async def test_spans_nest_under_the_incoming_trace(world, collector):
         "chessboard.event_type": "BookingCreatedEvent",
         "chessboard.property_object_id": str(flat),
         "chessboard.deal_id": str(A),
+        "chessboard.booking_id": str(message.value["Payload"]["BookingId"]),
         "chessboard.outcome": "applied",
         "chessboard.from_status": "Free",
         "chessboard.to_status": "Reserved",
