@@ -7,6 +7,8 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from msgspec import Meta, Struct
 
+from domain.spelling import folded
+
 TIMESTAMP = "timestamp"
 """The place of Kafka's own time."""
 FRAME_BYTES = 5
@@ -70,13 +72,14 @@ class Layout(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unkno
     def _check_overlaps(self) -> None:
         """A part may lie inside the payload, and nothing inside any other part."""
         places = self.places | {f"constants.{place}": place for place in self.constants}
+        places = {key: folded(place) if path_of(place) else place for key, place in places.items()}
         for key, place in places.items():
             for other, inner in places.items():
                 is_inside = key != "payload" and path_of(place) and inner.startswith(f"{place}.")
                 is_same = inner == place and {key, other} != {"message_id", "correlation_id"}
                 if other != key and (is_inside or is_same):
                     raise ValueError(f"`{other}` lies where `{key}` does")
-            is_in_text = self.payload_is_text and place.startswith(f"{self.payload}.")
+            is_in_text = self.payload_is_text and place.startswith(f"{places['payload']}.")
             if is_in_text and self.payload != "value":
                 raise ValueError(f"`{key}` cannot lie inside a payload that is text")
 

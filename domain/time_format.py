@@ -3,9 +3,10 @@
 import re
 from collections.abc import Callable
 from datetime import UTC, datetime
+from operator import itemgetter
 
 _DIRECTIVES = {
-    "%Y": r"(\d{4})",
+    "%Y": r"(\d\d\d\d)",
     **dict.fromkeys(("%m", "%d", "%H", "%M", "%S"), r"(\d\d)"),
     "%f": r"(\d{1,9})",
     "%z": r"(Z|[+-]\d\d:?\d\d)",
@@ -24,15 +25,17 @@ def time_parser(pattern: str) -> Callable[[str], datetime]:
     used = re.findall("%.", pattern)
     if not set(re.findall("%.", _ISO)) <= set(used) <= set(_DIRECTIVES):
         return by_strptime
-    digits = re.compile(re.sub("%.", lambda found: _DIRECTIVES[found[0]], re.escape(pattern)))
+    digits = re.compile(
+        re.sub("%.", lambda found: _DIRECTIVES[found[0]], re.escape(pattern)), re.ASCII
+    )
     iso = _ISO + ".%f" * ("%f" in used) + "%z" * ("%z" in used) + "Z" * is_utc
-    groups = [used.index(directive) + 1 for directive in re.findall("%.", iso)]
+    groups = itemgetter(*[used.index(directive) for directive in re.findall("%.", iso)])
     template = re.sub("%.", "%s", iso)
 
     def by_rewriting_as_iso(text: str) -> datetime:
         found = digits.fullmatch(text)
         if found is None:
             return by_strptime(text)
-        return datetime.fromisoformat(template % found.group(*groups))
+        return datetime.fromisoformat(template % groups(found.groups()))
 
     return by_rewriting_as_iso

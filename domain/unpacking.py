@@ -26,6 +26,9 @@ _VERSION_1 = Raw(b"1")
 _OPTIONAL = ("version", "correlation_id")
 _GUID_LENGTHS = (32, 36)
 _LAST_TIMESTAMP_MS = 253_402_300_799_000
+# Several times as fast as the constructors of these types.
+_GUID = msgspec.json.Decoder(UUID).decode
+_TIME = msgspec.json.Decoder(datetime).decode
 
 
 class _WithSchema(Struct, gc=False):
@@ -131,7 +134,7 @@ class Unpacker:
                 raise InvalidEventError(f"the header `{header}` is missing")
             try:
                 return parse(found)
-            except ValueError:  # Its text would quote the value.
+            except (ValueError, msgspec.DecodeError):  # Its text would quote the value.
                 raise InvalidEventError(f"`{place}` is not {expected}") from None
 
         return part
@@ -232,22 +235,23 @@ def _in_header(name: str) -> Part:
     lower_case = name.lower()
 
     def part(_: Any, record: Record) -> str | None:
-        found = dict(record.headers).get(name)
-        if found is None:
-            for key, value in record.headers:
-                if key.lower() == lower_case:
-                    found = value
-        return None if found is None else found.decode("utf-8", "replace")
+        for key, value in reversed(record.headers):
+            if key == name:
+                return None if value is None else value.decode("utf-8", "replace")
+        for key, value in reversed(record.headers):
+            if value is not None and key.lower() == lower_case:
+                return value.decode("utf-8", "replace")
+        return None
 
     return part
 
 
 def _guid(text: str) -> UUID:
-    return msgspec.convert(text, UUID)
+    return _GUID(f'"{text}"')
 
 
 def _iso_time(text: str) -> datetime:
-    return msgspec.convert(text, datetime)
+    return _TIME(f'"{text}"')
 
 
 def _stable_id(given: str | int) -> UUID:
@@ -257,10 +261,10 @@ def _stable_id(given: str | int) -> UUID:
         raise ValueError
     if len(text) in _GUID_LENGTHS:
         try:
-            return msgspec.convert(text, UUID)
-        except msgspec.ValidationError:
+            return _GUID(f'"{text}"')
+        except msgspec.DecodeError:
             pass
-    return msgspec.convert(blake2b(text.encode(), digest_size=16).digest(), UUID)
+    return _GUID(f'"{blake2b(text.encode(), digest_size=16).hexdigest()}"')
 
 
 def _timestamp(_: Any, record: Record) -> datetime:

@@ -38,7 +38,9 @@ def read_events(path: Path) -> tuple[list[Outgoing], FileFaults]:
             faults.add(line, str(error))
     faults.refuse_if_faulty()
     if not messages:
-        raise UserError(f'{path} has no events. Expected lines of {{"Topic": …, "Value": …}}.')
+        raise UserError(
+            f'{faults.name} has no events. Expected lines of {{"Topic": …, "Value": …}}.'
+        )
     return messages, faults
 
 

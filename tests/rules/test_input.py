@@ -141,3 +141,43 @@ def test_a_bad_time_is_refused_by_name_and_not_by_value(field, value):
 def test_bytes_that_are_no_event_are_refused_with_the_cause(value, cause):
     with pytest.raises(InvalidEventError, match=cause):
         read(raw(value))
+
+
+TRACE = b"00-0af7651916cd43dd8448eb211c80319c-b7ad6b7169203331-01"
+
+
+@pytest.mark.parametrize(
+    ("parent", "states", "passed_on"),
+    [
+        (TRACE, [b"a=1", b"b=2"], {"traceparent": TRACE, "tracestate": b"a=1,b=2"}),
+        (TRACE, [b"a=1\r\n"], {"traceparent": TRACE}),
+        (TRACE, [b"a=" + b"1" * 600], {"traceparent": TRACE}),
+        (TRACE[:3] + b"0" * 32 + TRACE[35:], [b"a=1"], {}),
+        (TRACE[:36] + b"0" * 16 + TRACE[52:], [], {}),
+        (b"ff" + TRACE[2:], [], {}),
+    ],
+)
+def test_only_a_valid_trace_context_is_passed_on(parent, states, passed_on):
+    headers = [("traceparent", parent), *(("tracestate", each) for each in states)]
+    assert dict(read(crm.Message(CLEAN.topic, CLEAN.value, headers)).trace_headers) == passed_on
+
+
+@pytest.mark.parametrize(
+    ("price", "has_price", "currency"),
+    [
+        ({"Amount": 9_500_000, "CurrencyId": "RUB"}, True, "RUB"),
+        ({"amount": 9_500_000, "currencyId": 643}, True, "643"),
+        ({"Amount": 9_500_000, "CurrencyId": str(DEAL)}, True, str(DEAL)),
+        ({"Amount": "RUB", "CurrencyId": 9_500_000}, True, None),
+        ({"Amount": 9_500_000}, True, None),
+        (9_500_000, False, None),
+    ],
+)
+def test_a_sale_logs_its_currency_and_never_its_amount(price, has_price, currency):
+    fields = read(crm.completed(FLAT, DEAL, 0, Price=price)).payload.log_fields()
+    assert fields == {"HasPrice": has_price, "CurrencyId": currency}
+
+
+def test_a_span_gets_the_booking_id_only_if_it_is_one():
+    assert read(changed("BookingId", DEAL.hex)).payload.span_fields() == {"booking_id": str(DEAL)}
+    assert read(changed("BookingId", "x" * 36)).payload.span_fields() == {}
