@@ -47,10 +47,10 @@ def other_mode_runs(settings: Settings) -> UserError:
 async def _switch(connection: Connection, on: bool, say: Callable[[str], None]) -> None:
     if on and (owed := await shadow.owed_to_readers(connection)):
         raise UserError(
-            f"The outbox holds {owed:,} messages that a shadow would never publish. "
+            f"A shadow would never publish what waits in the outbox (messages: {owed:,}). "
             "Run without --shadow until `chessboard status` shows it empty."
         )
     if dropped := await shadow.switch(connection, on=on):
-        say(f"Dropped {dropped:,} unsent messages: what a shadow's database does is not published.")
+        say(f"Dropped {dropped:,} from the outbox: no change before going live is published.")
     if not on:
         say("Going live: changes from the shadow's position on are published.")

@@ -5,15 +5,20 @@ import json
 import os
 from collections import defaultdict
 from contextlib import asynccontextmanager
+from zlib import crc32
 
 import pytest
+from aiokafka import TopicPartition
+from aiokafka.admin import NewTopic
 
 from actors.relay.relay import Relay
 from domain.messages import Outgoing
+from infra import kafka
 from infra.telemetry import Telemetry
 from ops.servers.topics import create_topics
 from persistence import outbox, upkeep
 from tests.faults.observe import Logs
+from tests.faults.second_broker import NODE_ID, SecondBroker
 from tests.support.world import eventually
 
 TOPIC = "out"
@@ -116,3 +121,74 @@ async def test_a_row_too_large_for_the_broker_is_kept_and_reported_and_blocks_no
     reported = [n for line in logs.of("outbox-refused", Level="error") for n in line["OutboxIds"]]
     assert sorted(reported) == [each["id"] for each in kept]
     assert (await upkeep.backlog(connection)).outbox_refused == 2
+
+
+async def test_a_row_that_the_broker_finds_invalid_is_set_aside_and_blocks_nothing(world):
+    await create_topics(world.settings, [TOPIC], 1, {"cleanup.policy": "compact"})
+    connection = await world.connect()
+    await outbox.add(connection, [row(b"before"), row(b"has no key", None), row(b"after")])
+    await connection.close()
+    async with relays(world) as (_, logs):
+        (line,) = await eventually(lambda: logs.of("outbox-refused"), 30)
+    assert await values(world) == [b"before", b"after"]
+    kept = await world.sql("select id, value from outbox where refused_at is not null")
+    assert kept == [{"id": line["OutboxIds"][0], "value": b"has no key"}]
+    assert "InvalidRecordError" in line["Errors"][0]
+
+
+async def test_a_row_that_fits_no_output_layout_is_set_aside(world, connection):
+    world.configure(output_layout="flat")
+    await outbox.add(connection, [row(b"not an event")])
+    async with relays(world) as (_, logs):
+        await eventually(lambda: logs.of("outbox-refused"))
+    assert await values(world) == []
+
+
+async def test_a_missing_topic_stalls_only_itself(world, connection):
+    await outbox.add(connection, [Outgoing("later", b"flat", b"waits", []), row(b"goes")])
+    async with relays(world):
+        await drained(world, leaving=1)
+        assert await values(world) == [b"goes"]
+        await create_topics(world.settings, ["later"])
+        await drained(world)
+    assert [record.value for record in await world.read("later")] == [b"waits"]
+
+
+@pytest.fixture
+def second_broker(secured, tmp_path):
+    broker = SecondBroker(tmp_path / "broker", secured.stack.kafka)
+    try:
+        broker.start()
+        yield broker
+    finally:
+        broker.stop()
+
+
+async def test_a_partition_with_no_leader_stalls_only_itself(own_world, second_broker):
+    world, name = own_world, own_world.settings.kafka_prefix + TOPIC
+    async with kafka.admin(world.settings) as admin:
+        await admin.create_topics([NewTopic(name, -1, -1, {0: [1], 1: [NODE_ID]})])
+    healthy, stalled = (next(k for k in (b"a", b"d") if crc32(k) % 2 == n) for n in (0, 1))
+    connection = await world.connect()
+    backlog = [b"%d" % number for number in range(9000)]  # More than the relay takes at once.
+
+    async with relays(world):
+        await outbox.add(connection, [row(b"first", healthy), row(b"first", stalled)])
+        await drained(world)
+        await asyncio.to_thread(second_broker.stop)
+        await outbox.add(connection, [row(b"1", healthy), *(row(n, stalled) for n in backlog)])
+        for value in (b"2", b"3"):
+            await outbox.add(connection, [row(value, healthy)])
+            await drained(world, leaving=len(backlog))
+        async with kafka.consumer(world.settings) as reader:
+            assert [*(await reader.end_offsets([TopicPartition(name, 0)])).values()] == [4]
+        await asyncio.to_thread(second_broker.start)
+        await drained(world)
+
+    records = await world.read(TOPIC)
+    assert [each.value for each in records if each.key == healthy] == [b"first", b"1", b"2", b"3"]
+    late = dict.fromkeys(each.value for each in records if each.key == stalled)
+    assert list(late) == [b"first", *backlog]
+    await connection.close()
+    async with kafka.admin(world.settings) as admin:
+        await admin.delete_topics([name])
