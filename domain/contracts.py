@@ -117,7 +117,8 @@ class _Reader:
     def read(self, record: Record) -> Event[Any]:
         unpacker = self._unpacker
         envelope, found = unpacker.open(record.value)
-        message_id = real_id(unpacker.message_id(envelope, record), self._id_name)
+        if not (message_id := unpacker.message_id(envelope, record)).int:
+            real_id(message_id, self._id_name)
         created_at = real_time(unpacker.created_at(envelope, record), self._time_name, self._zone)
         payload = self._checked(found)
         cautions = payload.cautions()

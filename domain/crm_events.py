@@ -14,7 +14,8 @@ from domain.outcomes import Caution
 from domain.spelling import AnyCaseDecoder
 
 _UNREADABLE = (Caution.UNREADABLE_FIELD,)
-_GUID_LENGTHS = (32, 36)
+_QUOTED_GUID_LENGTHS = (34, 38)
+_QUOTED_GUID = re.compile(rb'"([0-9a-f]{8}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{12})"')
 # A code or a GUID. Anything with other digits could be the amount, put in the wrong member.
 _CURRENCY = re.compile(r"[A-Za-z]{3}|\d{3}|[0-9A-Fa-f]{8}(-[0-9A-Fa-f]{4}){3}-[0-9A-Fa-f]{12}")
 
@@ -31,12 +32,15 @@ class BookingCreated(ObjectPayload):
     booking_id: Raw = NULL
 
     def cautions(self) -> tuple[Caution, ...]:
-        return () if len(text_of(self.booking_id) or "") in _GUID_LENGTHS else _UNREADABLE
+        text = bytes(self.booking_id)
+        return () if len(text) in _QUOTED_GUID_LENGTHS and text[:1] == b'"' else _UNREADABLE
 
     def log_fields(self) -> dict[str, object]:
         return {"BookingId": _note(self.booking_id), "ReserveExpiresAt": self.reserve_expires_at}
 
     def span_fields(self) -> dict[str, str]:
+        if as_we_write_it := _QUOTED_GUID.fullmatch(bytes(self.booking_id)):
+            return {"booking_id": as_we_write_it[1].decode()}
         try:
             return {"booking_id": str(msgspec.json.decode(self.booking_id, type=UUID))}
         except (msgspec.DecodeError, UnicodeError):

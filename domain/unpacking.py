@@ -231,14 +231,14 @@ def _expanded(text: bytes) -> bytes:
 
 
 def _in_header(name: str) -> Part:
-    """Kafka's rule is that the last header of a name counts."""
+    """Of several headers, the first with the very name counts."""
     lower_case = name.lower()
 
     def part(_: Any, record: Record) -> str | None:
-        for key, value in reversed(record.headers):
-            if key == name:
-                return None if value is None else value.decode("utf-8", "replace")
-        for key, value in reversed(record.headers):
+        for key, value in record.headers:
+            if key == name and value is not None:
+                return value.decode("utf-8", "replace")
+        for key, value in record.headers:
             if value is not None and key.lower() == lower_case:
                 return value.decode("utf-8", "replace")
         return None

@@ -1,11 +1,13 @@
 """The `outbox` table: messages that are committed and not yet on Kafka."""
 
 from collections.abc import Callable, Sequence
+from itertools import accumulate
 from typing import TypeAlias, cast
 
 import msgspec
 
 from domain.messages import Headers, Outgoing
+from persistence.bulk import array
 from persistence.database import Connection
 from persistence.environment import scoped
 
@@ -18,11 +20,17 @@ _CHANNEL = scoped("'chessboard_outbox'")
 _ADD = f"""
     with added as (
         insert into outbox (topic, key, value, headers)
-        select unnest($1::text[]), unnest($2::bytea[]), unnest($3::bytea[]), unnest($4::bytea[])
+        select ($1::text[])[topic], substr($3::bytea, key_at, key_size),
+               substr($6::bytea, value_at, value_size), substr($9::bytea, headers_at, headers_size)
+        from unnest(
+            $2::text::int[], $4::text::int[], $5::text::int[], $7::text::int[], $8::text::int[],
+            $10::text::int[], $11::text::int[]
+        ) as piece (topic, key_at, key_size, value_at, value_size, headers_at, headers_size)
         where not exists (select from shadow)
     )
-    select pg_notify({_CHANNEL}, unnest($5::text[]))
+    select pg_notify({_CHANNEL}, unnest($1))
 """
+_NO_HEADERS = msgspec.msgpack.encode([])
 _encode = msgspec.msgpack.Encoder().encode
 
 
@@ -33,15 +41,22 @@ async def add(connection: Connection, messages: Sequence[Outgoing]) -> None:
     """
     if not messages:
         return
-    topics = [each.topic for each in messages]
+    numbers = {topic: n for n, topic in enumerate({each.topic for each in messages}, 1)}
     await connection.execute(
         _ADD,
-        topics,
-        [each.key for each in messages],
-        [each.value for each in messages],
-        [_encode(each.headers) for each in messages],
-        set(topics),
+        list(numbers),
+        array([numbers[each.topic] for each in messages]),
+        *_joined([each.key for each in messages]),
+        *_joined([each.value for each in messages]),
+        *_joined([_encode(each.headers) if each.headers else _NO_HEADERS for each in messages]),
     )
+
+
+def _joined(pieces: Sequence[bytes | None]) -> tuple[bytes, str, str]:
+    """One buffer, and where each piece starts and its size. A null size gives a null piece."""
+    sizes = [None if piece is None else len(piece) for piece in pieces]
+    starts = accumulate([size or 0 for size in sizes[:-1]], initial=1)
+    return b"".join(filter(None, pieces)), array(list(starts)), array(sizes)
 
 
 async def listen(connection: Connection, on_added: Callable[[str], None]) -> None:

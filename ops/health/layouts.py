@@ -9,7 +9,7 @@ from ops.events.inspection import inspect_topics
 from ops.events.text import advice, verdict
 from ops.health.check import Check
 
-_NAME = "Layout"
+_NAME = "layout"
 _RECORDS_PER_PARTITION = 10
 
 

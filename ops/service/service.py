@@ -10,6 +10,7 @@ from contextlib import suppress
 from aiohttp import web
 
 from actors.consumers import REPOSITORIES
+from actors.dependencies import probing
 from infra.clock import new_id
 from infra.loops import repeat, until_one_ends
 from infra.metrics import ACTOR_DOWN, BARRIER_AGE, LOG_LINES_DROPPED, READY, SHADOW
@@ -60,13 +61,14 @@ class Service:
             asyncio.get_running_loop().add_signal_handler(number, self._stopping.set)
         try:
             async with http.serving(self._app(), self._listener):
-                await until_one_ends(
-                    self._fleet.listen(),
-                    repeat("heartbeat", self._announce, self._telemetry, every_s=1),
-                    repeat("own report", self._report, self._telemetry, every_s=0.5),
-                    self._console.run(),
-                    self._drain_when_asked(),
-                )
+                with probing(self._settings):
+                    await until_one_ends(
+                        self._fleet.listen(),
+                        repeat("heartbeat", self._announce, self._telemetry, every_s=1),
+                        repeat("own report", self._report, self._telemetry, every_s=0.5),
+                        self._console.run(),
+                        self._drain_when_asked(),
+                    )
             await self._sign_off()
             if self._lost_mode:
                 raise other_mode_runs(self._settings)

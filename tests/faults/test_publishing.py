@@ -192,3 +192,14 @@ async def test_a_partition_with_no_leader_stalls_only_itself(own_world, second_b
     await connection.close()
     async with kafka.admin(world.settings) as admin:
         await admin.delete_topics([name])
+
+
+async def test_the_outbox_keeps_each_message_byte_for_byte_and_in_order(world, connection):
+    messages = [
+        Outgoing("b", None, b"", []),
+        Outgoing("a", b"", None, [("é", b"\0"), ("null", None)]),
+        Outgoing("b", b"\\,\0", bytes(range(256)), []),
+    ]
+    await outbox.add(connection, messages)
+    rows = await connection.fetch("select topic, key, value, headers from outbox order by id")
+    assert [Outgoing(*each[:3], outbox.HEADERS.decode(each[3])) for each in rows] == messages
