@@ -348,3 +348,19 @@ tests:
             exp_annotations:
               summary: The API keeps answering with server errors.
               runbook_url: docs/runbooks.md#the-api-is-failing
+
+  - name: A rewind alerts for an hour
+    interval: 1m
+    input_series:
+      - series: chessboard_rewinds_total
+        values: 0x4 1x70
+    alert_rule_test:
+      - {alertname: ChessboardPostgresWentBack, eval_time: 4m, exp_alerts: []}
+      - alertname: ChessboardPostgresWentBack
+        eval_time: 60m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: Postgres lacked events that had been read, and may lack edits too.
+              runbook_url: docs/runbooks.md#postgres-was-restored-or-failed-over
+      - {alertname: ChessboardPostgresWentBack, eval_time: 70m, exp_alerts: []}

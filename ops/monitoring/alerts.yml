@@ -175,6 +175,18 @@ groups:
           summary: The API keeps answering with server errors.
           runbook_url: docs/runbooks.md#the-api-is-failing
 
+      - alert: ChessboardPostgresWentBack
+        expr: |
+          sum(
+            increase(chessboard_rewinds_total[1h]) > 0
+            or (chessboard_rewinds_total > 0 unless chessboard_rewinds_total offset 1h)
+          )
+        labels:
+          severity: warning
+        annotations:
+          summary: Postgres lacked events that had been read, and may lack edits too.
+          runbook_url: docs/runbooks.md#postgres-was-restored-or-failed-over
+
   # The dead-letter and barrier alerts above cover these two consumers as well.
   - name: deals
     rules:
