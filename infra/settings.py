@@ -30,6 +30,9 @@ Seconds = Annotated[float, Field(ge=0, le=365 * 86_400)]
 Period = Annotated[Seconds, Field(gt=0)]
 Days = Annotated[int, Field(ge=1, le=36_500)]
 CommaSeparated = BeforeValidator(lambda text: text.split(",") if isinstance(text, str) else text)
+Versions = Annotated[
+    tuple[Annotated[int, Field(ge=1, le=2)], ...], NoDecode, CommaSeparated, Field(min_length=1)
+]
 
 
 class Settings(BaseSettings):
@@ -78,6 +81,10 @@ class Settings(BaseSettings):
     ] = (30, 60, 120, 240, 480, 960)
     sweep_interval_s: Period = 30
     sweep_grace_s: Seconds = 300
+
+    deal_stage_versions: Versions = (1,)
+    document_status_versions: Versions = (1,)
+    document_permissions: bool = False
 
     inbox_retention_days: Days = 30
     history_retention_days: Days = 365
