@@ -63,17 +63,20 @@ def list_letters(
 @app.command()
 def show(letter_id: Annotated[int, typer.Argument(metavar="ID")], as_json: AsJson = False) -> None:
     """Show one letter, the ids and times in its message, and the commands that repair it."""
+    from infra.layouts import reading
     from ops.dlq.contents import contents
     from ops.dlq.replay import repository_of
     from ops.dlq.selection import unknown_letters
     from ops.dlq.text import print_letter
+    from ops.servers.backends import current_settings
     from persistence import letter_repairs, letter_views
 
     async def load(connection: "Connection") -> "tuple[Letter, Contents]":
         if (letter := await letter_views.letter(connection, letter_id)) is None:
             raise unknown_letters([letter_id])
         records = await letter_repairs.records(connection, [letter_id], closed_too=True)
-        return letter, contents(repository_of(letter.consumer).consumer, records[letter_id])
+        consumer = reading(repository_of(letter.consumer).consumer, current_settings())
+        return letter, contents(consumer, records[letter_id])
 
     print_letter(*read(load), as_json)
 
