@@ -3,13 +3,12 @@
 from functools import partial
 from typing import Annotated
 from uuid import UUID
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import typer
 
 from domain.state import Source, Status
 from ops.cli.common import AsJson, Limit, read
-from ops.cli.lists import AsCsv, time_option
+from ops.cli.lists import AsCsv, time_option, zone_option
 from ops.terminal.output import TABLE_ROWS, print_rows, say_rows_left
 
 app = typer.Typer()
@@ -46,7 +45,7 @@ def changes(
     """List changes of status, oldest first. --limit and a table keep the newest."""
     from persistence import changes as stored
 
-    zone = _zone(timezone)
+    zone = zone_option(timezone)
     window = time_option("--since", since, zone), time_option("--until", until, zone)
     wanted = stored.Filter(*window, project, source, to_status)
     show = partial(print_rows, as_json=as_json, as_csv=as_csv, limit=limit, if_empty=_NONE)
@@ -64,12 +63,3 @@ def changes(
     show(found, columns=_COLUMNS)
     if len(found) == kept and not limit:
         say_rows_left(read(partial(stored.count, wanted=wanted)) - len(found))
-
-
-def _zone(name: str) -> ZoneInfo:
-    try:
-        return ZoneInfo(name)
-    except (ZoneInfoNotFoundError, ValueError, OSError):
-        raise typer.BadParameter(
-            "expected a time zone such as Europe/Moscow", param_hint="--timezone"
-        ) from None

@@ -3,6 +3,7 @@
 import re
 from datetime import UTC, datetime, timedelta, tzinfo
 from typing import Annotated
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import typer
 
@@ -25,4 +26,13 @@ def time_option(option: str, text: str | None, zone: tzinfo = UTC) -> datetime |
     except (ValueError, OverflowError):
         raise typer.BadParameter(
             "expected a time such as 2026-12-25T09:30, or an age such as 2h", param_hint=option
+        ) from None
+
+
+def zone_option(name: str) -> ZoneInfo:
+    try:
+        return ZoneInfo(name)
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        raise typer.BadParameter(
+            "expected a time zone such as Europe/Moscow", param_hint="--timezone"
         ) from None
