@@ -1,4 +1,4 @@
-"""The service's one HTTP port."""
+"""An HTTP port: the service's, or the API's."""
 
 import socket
 from collections.abc import AsyncIterator, Callable
@@ -12,14 +12,17 @@ from infra.settings import Settings
 
 def listen(settings: Settings) -> socket.socket:
     """Take the port before anything slow starts, so that a clash is reported at once."""
-    address = settings.http_host, settings.http_port
-    family = socket.AF_INET6 if ":" in settings.http_host else socket.AF_INET
+    return listen_on(settings.http_host, settings.http_port, "HTTP")
+
+
+def listen_on(host: str, port: int, setting: str) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        return socket.create_server(address, family=family)
+        return socket.create_server((host, port), family=family)
     except OSError as error:
         raise UserError(
-            f"Cannot listen on {settings.http_host}:{settings.http_port}: {error.strerror}. "
-            "Set CHESSBOARD_HTTP_HOST or CHESSBOARD_HTTP_PORT."
+            f"Cannot listen on {host}:{port}: {error.strerror}. "
+            f"Set CHESSBOARD_{setting}_HOST or CHESSBOARD_{setting}_PORT."
         ) from None
 
 
@@ -28,21 +31,27 @@ def url_of(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
-def probes(is_ready: Callable[[], bool]) -> list[web.RouteDef]:
+def liveness() -> web.RouteDef:
     async def healthz(_: web.Request) -> web.Response:
         return web.Response(text="ok\n")
 
+    return web.get("/healthz", healthz)
+
+
+def probes(is_ready: Callable[[], bool]) -> list[web.RouteDef]:
     async def readyz(_: web.Request) -> web.Response:
         if is_ready():
             return web.Response(text="ready\n")
         return web.Response(status=503, text="not consuming\n")
 
-    return [web.get("/healthz", healthz), web.get("/readyz", readyz)]
+    return [liveness(), web.get("/readyz", readyz)]
 
 
 @asynccontextmanager
-async def serving(app: web.Application, listener: socket.socket) -> AsyncIterator[None]:
-    runner = web.AppRunner(app, access_log=None, shutdown_timeout=1)
+async def serving(
+    app: web.Application, listener: socket.socket, drain_s: float = 1
+) -> AsyncIterator[None]:
+    runner = web.AppRunner(app, access_log=None, shutdown_timeout=drain_s)
     await runner.setup()
     try:
         await web.SockSite(runner, listener).start()

@@ -1,0 +1,1 @@
+"""The HTTP API: a process of its own, which needs Postgres alone."""

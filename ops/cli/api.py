@@ -1,0 +1,76 @@
+"""`api` and `tokens`."""
+
+import re
+from functools import partial
+from typing import Annotated
+from uuid import UUID
+
+import typer
+
+from domain.access import Scope
+from infra.errors import UserError
+from ops.cli.common import AsJson, read
+from ops.cli.lists import AsCsv
+from ops.terminal.output import print_record, print_rows, say
+
+app = typer.Typer()
+tokens = typer.Typer(help="The tokens that programs send to the API.")
+
+_NAME = re.compile(r"\w[\w .@-]{0,99}(?<! )")
+
+
+def _token_name(name: str) -> str:
+    if not _NAME.fullmatch(name):
+        raise typer.BadParameter("expected up to 100 letters, digits, spaces and any of . @ - _")
+    return name
+
+
+@app.command()
+def api() -> None:
+    """Serve the HTTP API until SIGTERM. It needs Postgres alone; run as many as you like."""
+    from ops.api.server import run_api
+
+    run_api(say)
+
+
+@tokens.command()
+def create(
+    name: Annotated[
+        str, typer.Option(callback=_token_name, help="The author of the changes that it makes.")
+    ],
+    scope: Annotated[Scope, typer.Option(case_sensitive=False, help="Every scope may read.")],
+    tenant: Annotated[UUID | None, typer.Option(help="Only this tenant's objects.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Make a token and print it, once: only its hash is stored."""
+    from ops.editor import Editor
+    from persistence.tokens import create
+
+    if scope is Scope.DEVELOPER and tenant is None:
+        raise typer.BadParameter("a developer's token needs one", param_hint="--tenant")
+    author = Editor.for_token(name, None)
+    secret = read(partial(create, name=author.name, scope=scope, tenant_id=tenant))
+    if secret is None:
+        raise UserError(f"A token is already called {name}. Revoke it, or choose another name.")
+    print_record({"Name": name, "Scope": scope, "TenantId": tenant, "Token": secret}, as_json)
+    say("Keep the token now: it cannot be shown again.")
+
+
+@tokens.command("list")
+def list_(as_json: AsJson = False, as_csv: AsCsv = False) -> None:
+    """List the tokens that work."""
+    from persistence.tokens import every
+
+    print_rows(read(every), as_json, if_empty="No tokens.", as_csv=as_csv)
+
+
+@tokens.command()
+def revoke(
+    name: Annotated[str, typer.Argument(callback=_token_name)], as_json: AsJson = False
+) -> None:
+    """Make a token fail from the next request on."""
+    from persistence.tokens import revoke
+
+    if not read(partial(revoke, name=name)):
+        raise UserError(f"No token is called {name}. See `chessboard tokens list`.")
+    print_record({"Name": name, "Revoked": True}, as_json)

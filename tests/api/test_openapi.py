@@ -1,0 +1,74 @@
+"""Schemathesis sends what the OpenAPI document allows and what it forbids, from a fixed seed."""
+
+import asyncio
+import re
+import subprocess
+import sys
+from uuid import uuid4
+
+from tests.api.support import row
+from tests.support import crm
+from tests.support.world import apply, eventually
+
+CONFIG = """
+seed = 1
+[generation]
+max-examples = 20
+database = "none"
+
+[checks]
+enabled = false
+not_a_server_error.enabled = true
+status_code_conformance.enabled = true
+content_type_conformance.enabled = true
+response_headers_conformance.enabled = true
+response_schema_conformance.enabled = true
+
+[dictionaries.stored]
+values = ["{flat}", "{held}", "{project}"]
+
+[parameters]
+"path.id" = {{ dictionary = "stored", probability = 0.8 }}
+
+[[operations]]
+exclude-method = "PUT"
+headers = {{ Authorization = "Bearer {developer}" }}
+
+[[operations]]
+include-method = "PUT"
+headers = {{ Authorization = "Bearer {inventory}" }}
+"""
+
+
+async def test_no_request_gets_a_server_error_or_an_answer_outside_the_schema(world, api, tmp_path):
+    flat, held = await api.add(row(Section="1", Floor=1, Rooms=0, Area=26.5, Price=7e6), row("2"))
+    await apply(world.shard(), crm.created(held, uuid4(), 0))
+    (tmp_path / "schemathesis.toml").write_text(
+        CONFIG.format(
+            flat=flat,
+            held=held,
+            project=crm.PROJECT,
+            developer=await api.token("developer", crm.TENANT),
+            inventory=await api.token("inventory"),
+        )
+    )
+    document = await api.get("/openapi.json")
+    assert document["openapi"] == "3.1.0"
+
+    command = [sys.executable, "-m", "schemathesis.cli", "run", f"{api.url}/api/v1/openapi.json"]
+    options = ["--phases=coverage,fuzzing", "--suppress-health-check=all", "--no-color"]
+    ran = await asyncio.to_thread(
+        subprocess.run, command + options, cwd=tmp_path, capture_output=True, text=True
+    )
+    assert ran.returncode == 0, ran.stdout + ran.stderr
+
+    operations = {
+        each["operationId"] for path in document["paths"].values() for each in path.values()
+    }
+
+    async def has_seen_each_succeed():
+        async with api.client.get(f"{api.url}/metrics") as response:
+            metrics = await response.text()
+        return operations <= set(re.findall(r'_total{route="(\w+)",status="200"}', metrics))
+
+    await eventually(has_seen_each_succeed, timeout_s=10)

@@ -1,0 +1,162 @@
+import asyncio
+from uuid import UUID, uuid4
+
+from pydantic import SecretStr
+
+from domain.property_object import STATUS_TOPIC
+from ops.api.cache import Cache
+from ops.local.ports import free_port
+from tests.api.support import BOARD, PUBLIC_BOARD, flats_on, row, serve
+from tests.support import crm
+from tests.support.world import apply, eventually
+
+
+async def test_the_public_board_is_the_building_with_nothing_private(world, api):
+    details = {"Rooms": 2, "Area": 54.3, "Price": 12_450_000, "ProjectName": "Северный парк"}
+    ten, two, _, archived, *_ = await api.add(
+        row("10", Building="Корпус 1", Section="2", Floor=1, **details),
+        row("2", Building="Корпус 1", Section="2", Floor=1),
+        row("secret", Building="Корпус 1", Section="unannounced", Floor=1, Status="Hidden"),
+        row("archived", Building="Корпус 1", Section="2", Floor=3),
+        row("20", Building="Корпус 1", Section="2", Floor=2, Status="Sold"),
+        row("99", Building="Корпус 1", Section="10", Floor=1),
+        row("М/М-1042"),
+    )
+    await world.sql("update objects set archived_at = now() where id = $1", archived)
+    await apply(world.shard(), crm.created(two, deal := uuid4(), 0))
+
+    answer = await api.ask("GET", PUBLIC_BOARD)
+    board = answer.data
+    assert (board["Name"], board["PropertyObjectsFreeCount"]) == ("Северный парк", 3)
+    assert [
+        (section["Section"], floor["Floor"], [flat["Number"] for flat in floor["Objects"]])
+        for section in board["Sections"]
+        for floor in section["Floors"]
+    ] == [("2", 2, ["20"]), ("2", 1, ["2", "10"]), ("10", 1, ["99"]), (None, None, ["М/М-1042"])]
+    assert flats_on(board)[2] == {
+        **{"PropertyObjectId": ten, "Number": "10", "Status": "Free"},
+        **{"Rooms": 2, "Area": 54.3, "Price": 12_450_000},
+    }
+    for private in (deal, crm.TENANT, "Until", "secret", "unannounced"):
+        assert str(private) not in answer.words
+
+    token = await api.token("read")
+    full = {flat["Number"]: flat for flat in flats_on(await api.get(BOARD, token))}
+    assert (full["2"]["HoldDealId"], full["secret"]["Status"]) == (str(deal), "Hidden")
+    assert "archived" not in full
+    assert archived not in str(await api.every("/objects", token))
+    (project,) = await api.every("/projects", token)
+    assert (project["PropertyObjectsFreeCount"], project["PropertyObjectsCount"]) == (3, 6)
+
+
+async def test_a_tag_holds_until_what_its_reader_sees_has_changed(world, api):
+    (flat,), token = await api.add(row()), await api.token("read")
+    paths = PUBLIC_BOARD, BOARD, f"/objects/{flat}", f"/objects/{flat}/history"
+    tags = {path: (await api.ask("GET", path, token)).headers["ETag"] for path in paths}
+    for path, tag in tags.items():
+        await api.ask("GET", path, token, headers={"If-None-Match": f'"x", W/{tag}'}, status=304)
+
+    await apply(world.shard(), crm.created(flat, uuid4(), 0))
+    for path, tag in tags.items():
+
+        async def has_changed(path=path, tag=tag):
+            return (await api.ask("GET", path, token)).headers["ETag"] != tag
+
+        await eventually(has_changed)
+        assert "Reserved" in str(await api.get(path, token, headers={"If-None-Match": tag}))
+
+
+async def test_lists_are_filtered_and_paged_without_loss(world, api):
+    other, deal, token = uuid4(), uuid4(), await api.token("read")
+    ids = await api.add(*(row(str(n)) for n in range(6)), row("3", project=other))
+    await apply(world.shard(), *(crm.created(ids[0], deal, t) for t in range(3)))
+
+    async def found(**query):
+        flats = await api.every("/objects", token, limit=2, **query)
+        return [flat["PropertyObjectId"] for flat in flats]
+
+    assert await found() == sorted(ids)
+    assert await found(project=str(other)) == [ids[6]]
+    assert await found(status="Reserved") == await found(deal=str(deal)) == [ids[0]]
+    assert await found(number="3") == sorted([ids[3], ids[6]])
+    assert len(await api.every("/projects", token, limit=1)) == 2
+    steps = await api.every(f"/objects/{ids[0]}/history", token, limit=2)
+    assert [step["Outcome"] for step in steps] == ["applied", "timer-extended", "timer-extended"]
+
+
+async def test_a_wrong_request_gets_a_problem_that_says_what_is_wrong(api):
+    token = await api.token("read")
+    wrong = "limit=0", "limit=1001", "status=free", "cursor=x", "number=%00", "tenant=1"
+    for query in (*wrong, f"number={'9' * 101}", "limit=1&limit=2", "%ff=1"):
+        assert "query" in (await api.get(f"/objects?{query}", token, status=400))["detail"]
+    await api.get("/objects/12", token, status=400)
+    for path in (f"/objects/{uuid4()}", f"/objects/{uuid4()}/history", BOARD, PUBLIC_BOARD, "/no"):
+        await api.get(path, token, status=404)
+    assert "GET" in (await api.ask("DELETE", "/objects", token, status=405)).headers["Allow"]
+
+
+async def test_without_postgres_the_api_is_alive_but_not_ready(world):
+    world.configure(postgres_dsn=SecretStr(f"postgresql://me:s3cret@127.0.0.1:{free_port()}/none"))
+    async with serve(world) as api:
+        assert "Retry-After" in (await api.ask("GET", PUBLIC_BOARD, status=503)).headers
+        await api.get("/objects", "any token", status=503)
+        for path, status in (("/healthz", 200), ("/readyz", 503)):
+            async with api.client.get(api.url + path) as response:
+                assert response.status == status
+    assert b"request-failed" in api.logs
+    assert b"s3cret" not in api.logs
+
+
+async def test_callers_share_one_load_and_a_write_outdates_it():
+    cache, loads, may_end = Cache(), [], asyncio.Event()
+
+    async def load():
+        loads.append(number := len(loads))
+        await may_end.wait()
+        return number
+
+    early = asyncio.gather(*(cache.get("board", load) for _ in range(50)))
+    await eventually(lambda: loads)
+    cache.clear()
+    may_end.set()
+    assert set(await early) == {0}
+    assert await cache.get("board", load) == 1
+
+
+async def test_a_reader_refills_from_the_list_and_then_follows_the_topic_under_traffic(world, api):
+    token = await api.token("read")
+    flats = [UUID(flat) for flat in await api.add(*(row(str(n)) for n in range(24)))]
+    await world.create_topics()
+
+    async def traffic(t):
+        """Each round ends every flat's last hold, and gives two flats in three a new one."""
+        events = [crm.cancelled(flat, deal, t) for flat, deal in holds.items()]
+        holds.clear()
+        holds.update({flat: uuid4() for n, flat in enumerate(flats) if (n + t // 10) % 3})
+        await world.send(*events, *(crm.created(flat, deal, t + 1) for flat, deal in holds.items()))
+
+    holds, copy = {}, {}
+    async with world.running():
+        await traffic(0)
+        await world.settled()
+        noted = len(await world.read(STATUS_TOPIC))
+        async for page in api.pages("/objects", token, limit=8):
+            copy |= {each["PropertyObjectId"]: (each["Sequence"], each["Status"]) for each in page}
+            await traffic(len(copy) // 8 * 10)
+            if len(copy) < 16:
+                await world.settled()
+        await world.settled()
+
+    refilled, dropped = dict(copy), 0
+    for event in (await world.read_json(STATUS_TOPIC))[noted:]:
+        change = event["Payload"]
+        sequence, status = copy[change["PropertyObjectId"]]
+        if change["Sequence"] > sequence:
+            assert (change["Sequence"], change["FromStatus"]) == (sequence + 1, status)
+            copy[change["PropertyObjectId"]] = change["Sequence"], change["ToStatus"]
+        else:
+            dropped += 1
+    stored = await world.sql("select id::text, sequence, status from objects")
+    assert copy == {each["id"]: (each["sequence"], each["status"]) for each in stored}
+    assert dropped
+    assert copy != refilled

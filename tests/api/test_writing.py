@@ -1,0 +1,97 @@
+import asyncio
+from io import BytesIO
+from uuid import uuid4
+
+from ops.api.calls import MAX_BODY_BYTES
+from ops.api.writes import Row
+from ops.objects.columns import COLUMNS
+from tests.api.support import PUBLIC_BOARD, flats_on, row
+from tests.support import crm
+from tests.support.world import apply
+
+
+async def test_a_developer_hides_and_unhides_under_the_tokens_name_and_the_persons(world, api):
+    (flat,), token = await api.add(row()), await api.token("developer", crm.TENANT, "portal")
+    assert len(flats_on(await api.get(PUBLIC_BOARD))) == 1
+
+    hidden = await api.ask(
+        "POST",
+        f"/objects/{flat}/hide",
+        token,
+        headers={"X-On-Behalf-Of": "Анна Ёлкина"},
+        json={"Reason": "a show flat"},
+    )
+    assert (hidden.data["Status"], hidden.data["StatusSource"]) == ("Hidden", "Developer")
+    assert flats_on(await api.get(PUBLIC_BOARD)) == []
+    assert "is Hidden" in (await api.ask("POST", f"/objects/{flat}/hide", token, status=409)).words
+    await api.ask("POST", f"/objects/{flat}/unhide", token)
+
+    steps = await api.every(f"/objects/{flat}/history", token)
+    assert [(s["Author"], s["Login"], s["Reason"], s["Sequence"]) for s in steps] == [
+        ("portal", "Анна Ёлкина", "a show flat", 1),
+        ("portal", None, "", 2),
+    ]
+    assert await world.count("outbox") == 2
+    await apply(world.shard(), crm.created(flat, uuid4(), 0))
+    await api.ask("POST", f"/objects/{flat}/hide", token, status=409)
+
+
+async def test_of_several_writers_with_one_tag_only_one_wins(api):
+    (flat,), token = await api.add(row()), await api.token("developer", crm.TENANT)
+    tag = (await api.ask("GET", f"/objects/{flat}", token)).headers["ETag"]
+
+    async def hide():
+        headers = {"Authorization": f"Bearer {token}", "If-Match": tag}
+        async with api.client.post(f"{api.url}/api/v1/objects/{flat}/hide", headers=headers) as it:
+            return it.status, it.headers.get("ETag")
+
+    won, *lost = sorted(await asyncio.gather(*(hide() for _ in range(6))))
+    assert (won[0], set(lost)) == (200, {(412, None)})
+    for stale in (tag, "nonsense", ""):
+        await api.ask(
+            "POST", f"/objects/{flat}/unhide", token, headers={"If-Match": stale}, status=412
+        )
+    await api.ask("POST", f"/objects/{flat}/unhide", token, headers={"If-Match": won[1]})
+    await api.ask("POST", f"/objects/{flat}/hide", token, headers={"If-Match": "*"})
+
+
+async def test_the_sync_follows_the_rules_of_an_import(world, api):
+    token = await api.token("inventory", name="talent")
+    free, held, new = row("1"), row("2"), row("3")
+    await api.add(free, held)
+    await apply(world.shard(), crm.created(held["PropertyObjectId"], uuid4(), 0))
+
+    rows = [free | {"Status": "Sold"}, held | {"Status": "Sold"}, new | {"Colour": "red"}]
+    result = (await api.ask("PUT", "/objects", token, json=rows)).data
+    assert (result["Created"], result["Sold"], result["StatusKept"]) == (1, 1, 1)
+    assert result["IgnoredColumns"] == ["Colour"]
+    (sale,) = await world.history(free["PropertyObjectId"])
+    assert (sale["author"], sale["to_status"]) == ("talent", "Sold")
+
+    hold = row(Status="Booked", HoldDealId=str(uuid4()), BookedUntil=crm.at(9999).isoformat())
+    await api.ask("PUT", "/objects", token, json=[hold], status=422)
+    await api.ask("PUT", "/objects", token, json=[hold], params={"asOf": crm.at(0).isoformat()})
+    assert (await world.flat(hold["PropertyObjectId"]))["status"] == "Booked"
+
+
+async def test_a_faulty_write_is_refused_whole(world, api):
+    token, stored = await api.token("inventory"), row()
+    (flat,) = await api.add(stored)
+    faulty = await api.ask("PUT", "/objects", token, json=[row(), row(Floor="top")], status=422)
+    assert "row 2, column Floor" in faulty.data["errors"][0]
+    moved = stored | {"ProjectId": str(uuid4())}
+    await api.ask("PUT", "/objects", token, json=[row(), moved], status=409)
+    for body in (b"", b"{}", b"[]", b"[1]", b"[{", b"[\xff]", b"[" * 100_000):
+        await api.ask("PUT", "/objects", token, data=body, status=422)
+    await api.ask("PUT", "/objects", token, data=BytesIO(b" " * (MAX_BODY_BYTES + 1)), status=413)
+    assert await world.count("objects") == 1
+
+    developer, hide = await api.token("developer", crm.TENANT), f"/objects/{flat}/hide"
+    for body in (b"{", b'{"Reason": "\\u0000"}', b'{"Reason": "\\ud800"}', b'{"Raeson": "x"}'):
+        await api.ask("POST", hide, developer, data=body, status=400)
+    await api.ask("POST", hide, developer, headers={"X-On-Behalf-Of": "x" * 201}, status=400)
+    assert (await world.flat(flat))["status"] == "Free"
+
+
+def test_the_described_row_has_the_columns_of_an_import():
+    assert Row.__struct_encode_fields__ == COLUMNS
