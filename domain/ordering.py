@@ -131,17 +131,17 @@ class Memory(Struct, omit_defaults=True, gc=False):
         payload, at = event.payload, event.created_at
         if type(payload) is BookingCreated:
             if self._becomes_holder(event):
-                start = Start(at, payload.reserve_expires_at, _booking(event))
+                start = Start(at, payload.reserve_expires_at, booking_of(event))
                 self.created = max(start, self.created) if self.created else start
         elif type(payload) is BookingConfirmed:
             if self._becomes_holder(event):
-                start = Start(at, payload.booking_expires_at, _booking(event))
+                start = Start(at, payload.booking_expires_at, booking_of(event))
                 self.confirmed = max(start, self.confirmed) if self.confirmed else start
         elif type(payload) is DealCancelled:
             self.end_hold(payload.deal_id, at)
             self._cancel(payload.deal_id, at)
         else:
-            self.end_hold(payload.deal_id, at, _booking(event))
+            self.end_hold(payload.deal_id, at, booking_of(event))
 
     def end_hold(self, deal_id: UUID, at: datetime, booking: int = _ANY_BOOKING) -> None:
         known = self.ended.get(deal_id)
@@ -192,7 +192,7 @@ class Memory(Struct, omit_defaults=True, gc=False):
     def has_ended(self, event: ObjectEvent) -> bool:
         """Whether a known release ends the hold that this event starts."""
         release = self.ended.get(event.payload.deal_id)
-        return release is not None and release.ends(event.created_at, _booking(event))
+        return release is not None and release.ends(event.created_at, booking_of(event))
 
     def is_terminated(self, deal_id: UUID, sold_at: datetime) -> bool:
         return self.cancelled.get(deal_id, NEVER) >= sold_at
@@ -368,7 +368,7 @@ def _same_hold(hold: State | None, state: State) -> bool:
     return timers and hold.hold_deal_id.int == state.hold_deal_id.int
 
 
-def _booking(event: ObjectEvent) -> int:
+def booking_of(event: ObjectEvent) -> int:
     """Booking events are keyed by their BookingId. It only ever breaks a tie of times."""
     key = event.record.key
     return crc32(key) if key else _ANY_BOOKING

@@ -75,8 +75,9 @@ class Wait(Struct, frozen=True, gc=False):
     retries: int
 
 
-def duplicate(event: Event[Any], *, is_same: bool = True) -> Step:
+def duplicate(event: Event[Any], status: str | None = None, *, is_same: bool = True) -> Step:
     return Step(
+        from_status=status,
         reason="" if is_same else "another event came with this MessageId before",
         cautions=() if is_same else (Caution.REUSED_MESSAGE_ID,),
         entity_id=event.entity_id,

@@ -34,7 +34,7 @@ def resource() -> "Resource":
     return Resource.create({} if named else {"service.name": SERVICE_NAME})
 
 
-def tracer_provider() -> "TracerProvider | None":
+def tracer_provider(root_ratio: float = _DEFAULT_SAMPLE_RATIO) -> "TracerProvider | None":
     if not _is_exported("TRACES"):
         return None
     from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter
@@ -43,7 +43,7 @@ def tracer_provider() -> "TracerProvider | None":
     from opentelemetry.sdk.trace.sampling import ParentBasedTraceIdRatio
 
     chosen = _setting("OTEL_TRACES_SAMPLER")
-    sampler = None if chosen else ParentBasedTraceIdRatio(_DEFAULT_SAMPLE_RATIO)
+    sampler = None if chosen else ParentBasedTraceIdRatio(root_ratio)
     with _refusing_bad_values():
         provider = TracerProvider(sampler, resource(), shutdown_on_exit=False)
         provider.add_span_processor(BatchSpanProcessor(OTLPSpanExporter()))

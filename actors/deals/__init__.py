@@ -1,1 +1,1 @@
-"""The notifications and messenger consumers: one actor per deal in each."""
+"""The notifications, messenger and deals consumers: one actor per deal in each."""

@@ -103,10 +103,6 @@ class DealRepository(Repository[DealActor[Any]]):
         )
         return {actor.id: SYSTEM_USER_ID for actor in actors if actor.id not in saved}
 
-    async def changed_under_waits(self, connection: Connection, limit: int) -> list[UUID]:
-        """None: only shards write these rows, and a shard tries the waits as it does."""
-        return []
-
     def measure(
         self, telemetry: Telemetry, steps: Sequence[Step], duration_ms: float, now: datetime
     ) -> None:

@@ -1,15 +1,25 @@
 """The notifications consumer: stage changes go to a deal's members, documents to its investor."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
+from uuid import UUID
 
 from actors.deals.base import DealActor, DealRepository
 from domain.contracts import Event
 from domain.deals.deliveries import Notification
-from domain.deals.events import NOTIFICATIONS, DealStageChanged, DocumentStatusChanged, MemberList
+from domain.deals.enums import Role, is_known, named
+from domain.deals.events import (
+    NOTIFICATIONS,
+    DealStageChanged,
+    DocumentRequested,
+    DocumentStatusChanged,
+    MemberList,
+)
 from domain.deals.texts import document_text, stage_text
 from domain.deals.views import Announcement, Audience
 from domain.outcomes import Outcome
+from infra.layouts import input_layout
+from persistence.database import Connection
 
 _Result = tuple[Outcome, str, Sequence[Notification]]
 
@@ -28,15 +38,22 @@ class AudienceActor(DealActor[Audience]):
         """An event with nobody to tell waits: the list that names them may be on its way."""
         if isinstance(event.payload, MemberList) or self.is_foreign(event):
             return True
-        if isinstance(event.payload, DocumentStatusChanged):
+        if isinstance(event.payload, DocumentStatusChanged | DocumentRequested):
             return bool(self.view.investors)
         return bool(self.view.members)
+
+    def what_is_unknown(self) -> str:
+        if all(is_known(member.role, Role) for member in self.view.members):
+            return super().what_is_unknown()
+        return "a member's Role is a number or unknown: name it under [enums.Role] in the layout"
 
     def apply(self, event: Event[Any]) -> _Result:
         if isinstance(event.payload, DealStageChanged):
             return self._stage_changed(event)
         if isinstance(event.payload, DocumentStatusChanged):
-            return self._document_changed(event)
+            return self._document_changed(event.payload, event.message_id)
+        if isinstance(event.payload, DocumentRequested):
+            return self._document_changed(event.payload.as_status(), event.message_id)
         return self._members_changed(event)
 
     def _members_changed(self, event: Event[MemberList]) -> _Result:
@@ -70,15 +87,14 @@ class AudienceActor(DealActor[Audience]):
             for user_id in recipients
         ]
 
-    def _document_changed(self, event: Event[DocumentStatusChanged]) -> _Result:
-        change = event.payload
+    def _document_changed(self, change: DocumentStatusChanged, message_id: UUID) -> _Result:
         if not self.view.advance(change):
             return Outcome.SKIPPED_STALE, "the document has this status or a newer one", ()
         notifications = [
             Notification(
                 deal_id=self.id,
                 tenant_id=change.tenant_id,
-                source_message_id=event.message_id,
+                source_message_id=message_id,
                 changed_at=change.changed_at,
                 to_status=change.to_status,
                 text=document_text(change),
@@ -95,3 +111,10 @@ class NotificationsRepository(DealRepository):
     consumer = NOTIFICATIONS
     actor = AudienceActor
     view = Audience
+
+    async def load(self, connection: Connection, ids: Collection[UUID]) -> list[DealActor[Any]]:
+        """A role that was stored as a number takes the name that the layout has given it since."""
+        actors, numbers = await super().load(connection, ids), input_layout(self.settings).enums
+        for member in (member for actor in actors for member in actor.view.members):
+            member.role = named(member.role, Role, numbers)
+        return actors

@@ -47,6 +47,10 @@ class ObjectActor(EntityActor):
         return self.flat is not None
 
     @property
+    def status(self) -> str | None:
+        return self.flat.state.status if self.flat else None
+
+    @property
     def weight(self) -> int:
         releases = len(self.flat.memory.ended) // 4 if self.flat else 0
         return 1 + len(self._deferred or ()) + len(self._early or ()) + releases

@@ -69,6 +69,14 @@ class EntityActor(ABC):
         """Whether this batch did more than leave events waiting."""
         return any(step.outcome is not WAITING for step in self.steps)
 
+    @property
+    def status(self) -> str | None:
+        """For the record of an event that the actor never sees."""
+        return None
+
+    def what_is_unknown(self) -> str:
+        return f"unknown {self.noun}"
+
     def has_closed_letter(self, event: Event[Any]) -> bool:
         closing = (step for step in self.steps if step.origin is LETTER and not step.code)
         return any(step.event and step.event.key == event.key for step in closing)
@@ -159,7 +167,7 @@ class EntityActor(ABC):
         self.restore(Wait(event, self.not_found, reason, due_at, retries))
 
     def _give_up(self, event: Event[Any], origin: Origin, retries: int) -> None:
-        step = self.add_step(event, origin, Outcome.DEAD_LETTERED, f"unknown {self.noun}")
+        step = self.add_step(event, origin, Outcome.DEAD_LETTERED, self.what_is_unknown())
         step.code, step.retries = self.not_found, retries
 
 
@@ -193,9 +201,9 @@ class Repository(ABC, Generic[A]):
     async def save(self, connection: Connection, actors: Sequence[A]) -> dict[UUID, UUID | None]:
         """Write under a version check; give those that lost it, each with the winning user."""
 
-    @abstractmethod
     async def changed_under_waits(self, connection: Connection, limit: int) -> list[UUID]:
         """Entities whose waiting events have not been tried since someone else changed them."""
+        return []
 
     @abstractmethod
     def measure(

@@ -11,13 +11,13 @@ from msgspec.json import encode
 from actors.shard.entity import Repository
 from actors.shard.tracing import Spans, Timeline
 from domain.outcomes import ErrorCode, Outcome
+from domain.state import BOOKED, RESERVED
 from domain.steps import KAFKA, Step
 from infra import metrics
 from infra.clock import Clock
 from infra.telemetry import Telemetry
 
 _Line: TypeAlias = dict[str, object]
-_TIMERS: dict[str | None, str] = {"Reserved": "ReservedUntil", "Booked": "BookedUntil"}
 
 
 class BatchReport:
@@ -73,11 +73,11 @@ class BatchReport:
                 "DealId": step.deal_id,
                 "FromStatus": step.from_status,
                 "ToStatus": step.to_status,
+                "ReservedUntil": step.held_until if step.to_status is RESERVED else None,
+                "BookedUntil": step.held_until if step.to_status is BOOKED else None,
             }
             if step.origin is logged_origin:
                 lines.append(_consumed(step, line.copy()))
-            if step.held_until:
-                line[_TIMERS[step.to_status]] = step.held_until
             if step.reason or step.cautions or step.code:
                 lines += [each for each in _explained(step, line) if each["Level"] in levels]
             elif logged_origin:

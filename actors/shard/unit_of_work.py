@@ -65,7 +65,7 @@ class UnitOfWork(Generic[A]):
             elif (key := command.key) in seen or key in arrived:
                 known = seen[key] if key in seen else inbox.digest(arrived[key])
                 is_same = known in (None, inbox.digest(command))
-                self._duplicates.append(duplicate(command, is_same=is_same))
+                self._duplicates.append(duplicate(command, actor.status, is_same=is_same))
             else:
                 arrived[key] = command
                 actor.receive(command)

@@ -1,18 +1,18 @@
 """What a move of a deal or a document yields, and its form on each version of a topic."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterator, Sequence
 from datetime import datetime, timedelta
-from typing import Generic, NamedTuple, TypeAlias, TypeVar
+from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
 from uuid import UUID
 
 import msgspec
 from msgspec import Struct
 
 from domain.contracts import Payload
-from domain.deals.events import DocumentStatusChanged
+from domain.deals.events import DealStageChanged, DocumentRequested, DocumentStatusChanged
 from domain.envelope import Envelope, Wire
 from domain.errors import RefusedError
-from domain.messages import Outgoing
+from domain.messages import Headers, Outgoing
 
 T = TypeVar("T")
 
@@ -51,20 +51,55 @@ def v1(event: Payload) -> Rendering:
     return Rendering(event.topic, 1, event)
 
 
-def message(event: Payload, rendering: Rendering, message_id: UUID, at: datetime) -> Outgoing:
-    if isinstance(event, DocumentStatusChanged):
-        aggregate_id, aggregate_type = event.document_id, "DealDocument"
-    else:
-        aggregate_id, aggregate_type = event.deal_id, "Deal"
-    envelope = Envelope(
-        message_id=message_id,
-        created_at=at,
-        version=rendering.version,
-        aggregate_id=aggregate_id,
-        aggregate_type=aggregate_type,
-        payload=rendering.payload,
-    )
-    return Outgoing(rendering.topic, str(aggregate_id).encode(), msgspec.json.encode(envelope), [])
+def v2(event: Payload) -> Rendering:
+    """Where a breaking change to a payload goes. Until there is one, it is as in version 1."""
+    return Rendering(f"{event.topic.removesuffix('.v1')}.v2", 2, event)
+
+
+def contract_versions(stage: Collection[int], document: Collection[int]) -> list[ContractVersion]:
+    """The two contracts in their listed versions, and every other event in version 1."""
+    listed: dict[type[Payload], Collection[int]] = {
+        DealStageChanged: stage,
+        DocumentStatusChanged: document,
+    }
+
+    def if_listed(number: int, render: ContractVersion) -> ContractVersion:
+        return lambda event: render(event) if number in listed.get(type(event), (1,)) else None
+
+    return [if_listed(1, v1), if_listed(2, v2)]
+
+
+class Cause(NamedTuple):
+    """What ties the events of a change to the command or the event that made it."""
+
+    correlation_id: str | None
+    trace_headers: Headers
+
+
+def messages(
+    change: Change[Any],
+    message_ids: Sequence[UUID],
+    versions: Sequence[ContractVersion],
+    cause: Cause,
+) -> Iterator[Outgoing]:
+    """One MessageId on every version, so a reader that switches topics sees only duplicates."""
+    for event, message_id in zip(change.events, message_ids, strict=True):
+        if isinstance(event, DocumentStatusChanged | DocumentRequested):
+            aggregate_id, aggregate_type = event.document_id, "DealDocument"
+        else:
+            aggregate_id, aggregate_type = event.deal_id, "Deal"
+        for rendering in filter(None, (version(event) for version in versions)):
+            envelope = Envelope(
+                message_id=message_id,
+                created_at=change.entry.at,
+                version=rendering.version,
+                aggregate_id=aggregate_id,
+                aggregate_type=aggregate_type,
+                correlation_id=cause.correlation_id,
+                payload=rendering.payload,
+            )
+            key, value = str(aggregate_id).encode(), msgspec.json.encode(envelope)
+            yield Outgoing(rendering.topic, key, value, cause.trace_headers)
 
 
 def later_than(previous: datetime, now: datetime) -> datetime:

@@ -28,13 +28,6 @@ STATUS_OF_GROUP = {
     StepGroup.CANCELLED: DealStatus.CANCELLED,
 }
 
-# Where a deal may be dragged. A draft leaves only by `engage` or `cancel`.
-_MOVES = {
-    DealStatus.APPLICATION: (DealStatus.APPLICATION, DealStatus.BOOKING),
-    DealStatus.BOOKING: (DealStatus.APPLICATION, DealStatus.BOOKING, DealStatus.SALE),
-    DealStatus.SALE: (DealStatus.SALE,),
-}
-
 
 class PipelineStep(FrozenWire, frozen=True):
     """A column of a developer's board. Its name stays in the CRM; events carry its id."""
@@ -145,24 +138,30 @@ def engage(
 
 
 def move(
-    deal: Deal, now: datetime, by: UUID | None, step: PipelineStep, reason: str | None = None
+    deal: Deal,
+    now: datetime,
+    by: UUID | None,
+    step: PipelineStep,
+    reason: str | None = None,
+    price: Money | None = None,
 ) -> Change[Deal]:
-    """Drag the deal to a step. A move to another group obeys that group's rules."""
+    """Drag the deal to a step of any group. It needs what that group's status needs."""
+    if reason is not None and step.group is not StepGroup.CANCELLED:
+        raise RefusedError("only a move to Cancelled takes a reason")
+    if price is not None and step.group is not StepGroup.COMPLETED:
+        raise RefusedError("only a move to Completed takes a price")
     if step.group is StepGroup.CANCELLED:
         return cancel(deal, now, by, reason, step)
-    if reason is not None:
-        raise RefusedError("only a move to Cancelled takes a reason")
     require_open(deal)
-    target = STATUS_OF_GROUP[step.group]
     if deal.status is DealStatus.DRAFT:
         raise RefusedError("the deal is Draft: engage the developer first")
-    if target is DealStatus.COMPLETED:
-        raise RefusedError("a move cannot complete a deal: complete it with its price")
-    if target not in _MOVES[deal.status]:
-        raise RefusedError(f"a deal in {deal.status} cannot move to the group {step.group}")
+    if step.group is StepGroup.COMPLETED:
+        if price is None:
+            raise RefusedError("completing a deal needs its price")
+        return complete(deal, now, by, price, step)
     if step == deal.step:
         raise RefusedError(f"the deal is already on the step {step}")
-    if target is DealStatus.SALE:
+    if STATUS_OF_GROUP[step.group] is DealStatus.SALE:
         terms = deal.terms
         guard = {"a contract type": terms.contract_type, "a payment method": terms.payment_method}
         _require_all(guard, "starting the sale")
@@ -185,11 +184,13 @@ def start_sale(deal: Deal, now: datetime, by: UUID | None, terms: Terms) -> Chan
     return move(deal, now, by, PipelineStep.of(StepGroup.CONTRACT))
 
 
-def complete(deal: Deal, now: datetime, by: UUID, price: Money) -> Change[Deal]:
+def complete(
+    deal: Deal, now: datetime, by: UUID | None, price: Money, step: PipelineStep | None = None
+) -> Change[Deal]:
     _require(deal, DealStatus.SALE, "be completed")
     if not any(m.user_id == by and m.role == Role.SELL_MANAGER for m in deal.members):
         raise RefusedError(f"only the deal's sell manager can complete it, and {by} is not")
-    change = _go(deal, PipelineStep.of(StepGroup.COMPLETED), now, by)
+    change = _go(deal, step or PipelineStep.of(StepGroup.COMPLETED), now, by)
     ids = deal.deal_id, deal.tenant_id, deal.property_object_id
     return _also(change, DealCompleted(*ids, change.entry.at, price.sealed()))
 
@@ -197,7 +198,9 @@ def complete(deal: Deal, now: datetime, by: UUID, price: Money) -> Change[Deal]:
 def cancel(
     deal: Deal, now: datetime, by: UUID | None, reason: str | None, step: PipelineStep | None = None
 ) -> Change[Deal]:
-    require_open(deal)
+    """Cancelling a completed deal terminates its sale. The flat stays Sold until it is relisted."""
+    if deal.status is not DealStatus.COMPLETED:
+        require_open(deal)
     reason = checked_text(reason, "a reason for the cancellation")
     step = step or PipelineStep.of(StepGroup.CANCELLED)
     change = _go(replace(deal, cancel_reason=reason), step, now, by)

@@ -1,14 +1,15 @@
 """A document's state machine. Each move gives the change, or raises `RefusedError`."""
 
 from datetime import datetime
+from enum import StrEnum
 from uuid import UUID
 
 from msgspec.structs import replace
 
 from domain.deals.changes import Change, Entry, checked_id, later_than
 from domain.deals.deal import Deal, require_open
-from domain.deals.enums import DocumentStatus, DocumentType
-from domain.deals.events import DocumentStatusChanged
+from domain.deals.enums import DocumentStatus, DocumentType, Role
+from domain.deals.events import DocumentRequested, DocumentStatusChanged
 from domain.envelope import FrozenWire
 from domain.errors import RefusedError
 from domain.text import checked_text
@@ -20,6 +21,20 @@ _FOLLOWS = {
     DocumentStatus.ACCEPTED: DocumentStatus.UNDER_REVIEW,
     DocumentStatus.REJECTED: DocumentStatus.UNDER_REVIEW,
 }
+
+
+class Permission(StrEnum):
+    MANAGE = "crm.deal-documents.manage"
+    """To request and upload. Every member of the deal has it."""
+    REVIEW = "crm.deal-documents.review"
+    """To take for review, accept and reject. The deal's sell manager has it."""
+
+
+def require_permission(deal: Deal, user_id: UUID, permission: Permission) -> None:
+    roles = [member.role for member in deal.members if member.user_id == user_id]
+    if not roles or (permission is Permission.REVIEW and Role.SELL_MANAGER not in roles):
+        needed = "its sell manager" if permission is Permission.REVIEW else "a member"
+        raise RefusedError(f"{user_id} lacks {permission} on this deal, which needs {needed}")
 
 
 class Document(FrozenWire, frozen=True, kw_only=True):
@@ -35,7 +50,7 @@ class Document(FrozenWire, frozen=True, kw_only=True):
 def request(
     deal: Deal, document_id: UUID, kind: DocumentType, now: datetime, by: UUID
 ) -> Change[Document]:
-    """A request is on the timeline, but is not a change of status."""
+    """A request is no change of status, and has an event of its own."""
     require_open(deal)
     document = Document(
         document_id=document_id,
@@ -45,7 +60,15 @@ def request(
         status=DocumentStatus.REQUESTED,
         updated_at=now,
     )
-    return Change(document, _entry(document, "DocumentRequested", None, by), ())
+    event = DocumentRequested(
+        deal_id=deal.deal_id,
+        tenant_id=deal.tenant_id,
+        document_id=document_id,
+        document_type=kind,
+        requested_by_user_id=by,
+        requested_at=now,
+    )
+    return Change(document, _entry(document, "DocumentRequested", None, by), (event,))
 
 
 def upload_new(

@@ -1,8 +1,9 @@
-"""The CRM's contracts about deals and documents, and the two groups that read them."""
+"""The CRM's contracts about deals and documents, and the groups that work on deals."""
 
 from uuid import UUID
 
 from domain.contracts import Consumer, EnumNumbers, Payload
+from domain.crm_events import BookingCreated, BookingExpired
 from domain.deals.deliveries import Card, Notification
 from domain.deals.enums import (
     AnyDealStatus,
@@ -163,12 +164,59 @@ class DocumentStatusChanged(Payload, kw_only=True):
         }
 
 
+class DocumentRequested(Payload, kw_only=True):
+    """Someone has asked for a document. Its later statuses are document-status-changed events."""
+
+    topic = "pin.crm.document-requested.v1"
+    event_type = "DocumentRequestedEvent"
+    has_enums = True
+    is_optional = True
+
+    document_id: UUID
+    document_type: AnyDocumentType
+    requested_by_user_id: UUID
+    requested_at: Instant
+
+    def name_enums(self, numbers: EnumNumbers) -> None:
+        self.document_type = named(self.document_type, DocumentType, numbers)
+
+    def cautions(self) -> tuple[Caution, ...]:
+        return () if is_known(self.document_type, DocumentType) else _UNKNOWN
+
+    def log_fields(self) -> dict[str, object]:
+        return {
+            "DocumentId": self.document_id,
+            "DocumentType": brief(self.document_type),
+            "RequestedByUserId": self.requested_by_user_id,
+            "RequestedAt": self.requested_at,
+        }
+
+    def as_status(self) -> DocumentStatusChanged:
+        """The document's first status, for the guard and the texts that all its statuses share."""
+        return DocumentStatusChanged(
+            deal_id=self.deal_id,
+            tenant_id=self.tenant_id,
+            document_id=self.document_id,
+            document_type=self.document_type,
+            from_status=DocumentStatus.REQUESTED,
+            to_status=DocumentStatus.REQUESTED,
+            changed_by_user_id=self.requested_by_user_id,
+            changed_at=self.requested_at,
+        )
+
+
 NOTIFICATIONS = Consumer(
     name="notifications",
     group="pin-notifications-crm-deals",
     output_topic=Notification.topic,
     dlq_topic="pin.notifications.crm-deals-dlq.v1",
-    contracts=(DealCreated, DealMembersChanged, DealStageChanged, DocumentStatusChanged),
+    contracts=(
+        DealCreated,
+        DealMembersChanged,
+        DealStageChanged,
+        DocumentStatusChanged,
+        DocumentRequested,
+    ),
     entity_field="deal_id",
 )
 
@@ -178,5 +226,14 @@ MESSENGER = Consumer(
     output_topic=Card.topic,
     dlq_topic="pin.messenger.crm-deal-stage-dlq.v1",
     contracts=(DealCreated, DealStageChanged),
+    entity_field="deal_id",
+)
+
+DEAL_BOOKINGS = Consumer(
+    name="deals",
+    group="pin-crm-deal-bookings",
+    output_topic=DealStageChanged.topic,
+    dlq_topic="pin.crm.deal-bookings-dlq.v1",
+    contracts=(BookingCreated, BookingExpired),
     entity_field="deal_id",
 )

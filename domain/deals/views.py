@@ -5,10 +5,18 @@ from uuid import UUID
 
 from msgspec import Struct
 
-from domain.deals.enums import EnumValue, Role
+from domain.deals.enums import DocumentStatus, EnumValue, Role
 from domain.deals.events import DealStageChanged, DocumentStatusChanged, Member
 
 MAX_ANNOUNCEMENTS = 20
+
+_STAGES: dict[EnumValue, int] = {
+    DocumentStatus.REQUESTED: 0,
+    DocumentStatus.UPLOADED: 1,
+    DocumentStatus.UNDER_REVIEW: 2,
+    DocumentStatus.ACCEPTED: 3,
+    DocumentStatus.REJECTED: 3,
+}
 
 
 class View(Struct):
@@ -40,6 +48,11 @@ class DocumentMark(Struct):
 
     changed_at: datetime
     statuses: list[EnumValue] = []
+
+    def has_reached(self, status: EnumValue) -> bool:
+        """An unknown status has no place in the order, so only a repeat of it is behind."""
+        furthest = max((_STAGES.get(each, -1) for each in self.statuses), default=-1)
+        return status in self.statuses or (status in _STAGES and _STAGES[status] <= furthest)
 
 
 class Audience(View):
@@ -77,7 +90,7 @@ class Audience(View):
         mark = self.documents.get(change.document_id)
         if mark is None or change.changed_at > mark.changed_at:
             mark = self.documents[change.document_id] = DocumentMark(change.changed_at)
-        elif change.changed_at < mark.changed_at or change.to_status in mark.statuses:
+        elif change.changed_at < mark.changed_at or mark.has_reached(change.to_status):
             return False
         mark.statuses.append(change.to_status)
         return True

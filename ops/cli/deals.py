@@ -10,7 +10,8 @@ import typer
 from domain.deals.deal import Deal, PipelineStep, Terms
 from domain.deals.endings import Money
 from domain.deals.enums import StepGroup
-from ops.cli.common import AsJson, Limit, produce, read
+from ops.cli.common import AsJson, Limit, author, produce, read
+from ops.cli.lists import AsCsv
 from ops.terminal.output import fields_of, print_record, print_rows
 
 if TYPE_CHECKING:
@@ -19,7 +20,9 @@ if TYPE_CHECKING:
 app = typer.Typer(help="Create deals and move them through their stages.")
 
 DealId = Annotated[UUID, typer.Argument(metavar="ID", help="The deal.")]
-By = Annotated[UUID | None, typer.Option(help="The user who does it. Default: the system.")]
+By = Annotated[UUID | None, typer.Option(help="The user who does it. Default: the login's id.")]
+ByOrSystem = Annotated[UUID | None, typer.Option(help="The user who does it. Default: the system.")]
+Currency = Annotated[str, typer.Option(help="The price's CurrencyId.")]
 PaymentMethod = Annotated[str | None, typer.Option(help="Such as Mortgage.")]
 ContractType = Annotated[str | None, typer.Option(help="Such as DDU.")]
 Reason = Annotated[str | None, typer.Option(help="Why it is cancelled; needed to cancel.")]
@@ -74,7 +77,7 @@ def engage(
             intent_confirmed=intent_confirmed,
             fixation_approved=fixation_approved,
             terms=terms,
-            by=by,
+            by=_person(by),
         ),
         as_json,
     )
@@ -86,21 +89,24 @@ def move(
     group: Annotated[StepGroup, typer.Option(case_sensitive=False, help="The step's group.")],
     step: Annotated[str | None, typer.Option(help="Its name. Default: the group's.")] = None,
     reason: Reason = None,
+    price: Annotated[str | None, typer.Option(metavar="AMOUNT", help="Needed to complete.")] = None,
+    currency: Currency = "RUB",
     by: By = None,
     as_json: AsJson = False,
 ) -> None:
     """Move to another step, within its group or across groups."""
-    _change(lambda deals: deals.move(deal_id, PipelineStep.of(group, step), reason, by), as_json)
+    to, money = PipelineStep.of(group, step), None if price is None else _money(price, currency)
+    _change(lambda deals: deals.move(deal_id, to, reason, _person(by), money), as_json)
 
 
 @app.command()
-def book(deal_id: DealId, by: By = None, as_json: AsJson = False) -> None:
+def book(deal_id: DealId, by: ByOrSystem = None, as_json: AsJson = False) -> None:
     """Application → Booking. The flat itself is held by booking events."""
     _change(lambda deals: deals.book(deal_id, by), as_json)
 
 
 @app.command("return")
-def return_to_application(deal_id: DealId, by: By = None, as_json: AsJson = False) -> None:
+def return_to_application(deal_id: DealId, by: ByOrSystem = None, as_json: AsJson = False) -> None:
     """Booking → Application, after the booking ended."""
     _change(lambda deals: deals.return_to_application(deal_id, by), as_json)
 
@@ -115,7 +121,7 @@ def start_sale(
 ) -> None:
     """Booking → Sale. The deal needs a contract type and a payment method."""
     terms = Terms(payment_method, contract_type)
-    _change(lambda deals: deals.start_sale(deal_id, terms, by), as_json)
+    _change(lambda deals: deals.start_sale(deal_id, terms, _person(by)), as_json)
 
 
 @app.command()
@@ -123,22 +129,18 @@ def complete(
     deal_id: DealId,
     price: Annotated[str, typer.Option(metavar="AMOUNT", help="Published, and never shown.")],
     by: Annotated[UUID, typer.Option(help="The deal's sell manager.")],
-    currency: Annotated[str, typer.Option(help="The price's CurrencyId.")] = "RUB",
+    currency: Currency = "RUB",
     as_json: AsJson = False,
 ) -> None:
     """Sale → Completed. The flat becomes Sold."""
-    try:
-        money = Money(Decimal(price), currency)
-    except InvalidOperation:
-        # Not typer's own check, whose message would repeat the amount.
-        raise typer.BadParameter("expected digits and a point", param_hint="--price") from None
+    money = _money(price, currency)
     _change(lambda deals: deals.complete(deal_id, money, by), as_json)
 
 
 @app.command()
 def cancel(deal_id: DealId, reason: Reason = None, by: By = None, as_json: AsJson = False) -> None:
-    """Cancel, with a reason. The deal's hold on the flat is released."""
-    _change(lambda deals: deals.cancel(deal_id, reason, by), as_json)
+    """Cancel, with a reason. A hold is released; a sold flat stays Sold until it is relisted."""
+    _change(lambda deals: deals.cancel(deal_id, reason, _person(by)), as_json)
 
 
 @app.command("list")
@@ -148,6 +150,7 @@ def list_deals(
     ] = None,
     limit: Limit = None,
     as_json: AsJson = False,
+    as_csv: AsCsv = False,
 ) -> None:
     """List deals."""
     from persistence.deals.aggregates import DEALS
@@ -155,7 +158,7 @@ def list_deals(
     found = read(lambda connection: DEALS.find(connection, None))
     rows = [deal for deal in found if not developer or deal.is_visible_to(developer)]
     columns = ["DealId", "PropertyObjectId", "Status", "Step", "UpdatedAt"]
-    print_rows(rows[:limit], as_json, columns, if_empty="No deals.")
+    print_rows(rows[:limit], as_json, columns, if_empty="No deals.", as_csv=as_csv, limit=limit)
 
 
 @app.command()
@@ -168,13 +171,28 @@ def show(deal_id: DealId, as_json: AsJson = False) -> None:
 
 
 @app.command()
-def timeline(deal_id: DealId, as_json: AsJson = False) -> None:
+def timeline(deal_id: DealId, as_json: AsJson = False, as_csv: AsCsv = False) -> None:
     """Show every change of a deal and of its documents."""
     from ops.deals.lookup import load_timeline
 
     entries = read(lambda connection: load_timeline(connection, deal_id))
     columns = ["At", "Kind", "FromStatus", "ToStatus", "Step", "DocumentId", "ByUserId"]
-    print_rows(entries, as_json, columns)
+    print_rows(entries, as_json, columns, as_csv=as_csv)
+
+
+def _person(by: UUID | None) -> UUID:
+    """Readers take a null user for the system."""
+    from ops.editor import Editor
+
+    return by or Editor(author(None)).user_id
+
+
+def _money(price: str, currency: str) -> Money:
+    try:
+        return Money(Decimal(price), currency)
+    except InvalidOperation:
+        # Not typer's own check, whose message would repeat the amount.
+        raise typer.BadParameter("expected digits and a point", param_hint="--price") from None
 
 
 def _change(action: Callable[["Deals"], Awaitable[Deal]], as_json: bool) -> None:
@@ -184,7 +202,6 @@ def _change(action: Callable[["Deals"], Awaitable[Deal]], as_json: bool) -> None
 
 
 def _print(deal: Deal, as_json: bool) -> None:
-
     record = fields_of(deal)
     if not as_json:
         del record["Members"], record["Terms"]

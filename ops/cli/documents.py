@@ -9,6 +9,7 @@ import typer
 from domain.deals.document import Document
 from domain.deals.enums import DocumentType
 from ops.cli.common import AsJson, Limit, produce, read
+from ops.cli.lists import AsCsv
 from ops.terminal.output import fields_of, print_record, print_rows
 
 if TYPE_CHECKING:
@@ -28,7 +29,7 @@ def request(
     by: By,
     as_json: AsJson = False,
 ) -> None:
-    """Ask for a document. This publishes no status event."""
+    """Ask for a document. This publishes document-requested, and no status event."""
     _change(lambda documents: documents.request(deal, kind, by), as_json)
 
 
@@ -81,13 +82,21 @@ def list_documents(
     deal: Annotated[UUID | None, typer.Option(help="Only this deal's.")] = None,
     limit: Limit = None,
     as_json: AsJson = False,
+    as_csv: AsCsv = False,
 ) -> None:
     """List documents."""
     from persistence.deals.aggregates import DOCUMENTS
 
     found = read(lambda connection: DOCUMENTS.find(connection, deal, limit))
     columns = ["DocumentId", "DealId", "DocumentType", "Status", "UpdatedAt"]
-    print_rows([_row(each) for each in found], as_json, columns, if_empty="No documents.")
+    print_rows(
+        [_row(each) for each in found],
+        as_json,
+        columns,
+        if_empty="No documents.",
+        as_csv=as_csv,
+        limit=limit,
+    )
 
 
 def _change(action: Callable[["Documents"], Awaitable[Document]], as_json: bool) -> None:

@@ -77,9 +77,16 @@ class Deals:
         )
 
     async def move(
-        self, deal_id: UUID, step: PipelineStep, reason: str | None = None, by: UUID | None = None
+        self,
+        deal_id: UUID,
+        step: PipelineStep,
+        reason: str | None = None,
+        by: UUID | None = None,
+        price: Money | None = None,
     ) -> Deal:
-        return await self._change(deal_id, lambda d, now: rules.move(d, now, by, step, reason))
+        return await self._change(
+            deal_id, lambda d, now: rules.move(d, now, by, step, reason, price)
+        )
 
     async def book(self, deal_id: UUID, by: UUID | None = None) -> Deal:
         return await self._change(deal_id, lambda d, now: rules.book(d, now, by))

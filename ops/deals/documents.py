@@ -6,12 +6,14 @@ from uuid import UUID
 
 from domain.deals import document as rules
 from domain.deals.changes import Change
-from domain.deals.document import Document
+from domain.deals.deal import Deal
+from domain.deals.document import Document, Permission
 from domain.deals.enums import DocumentStatus, DocumentType
 from infra.clock import new_id
 from ops.deals.lookup import load_deal, load_document
 from ops.deals.producer import Producer
 from persistence.database import Connection
+from persistence.deals import aggregates
 
 _Decided: TypeAlias = tuple[Change[Document], int]
 
@@ -22,14 +24,14 @@ class Documents:
 
     async def request(self, deal_id: UUID, kind: DocumentType, by: UUID) -> Document:
         async def decide(connection: Connection, now: datetime) -> _Decided:
-            deal, _ = await load_deal(connection, deal_id)
+            deal = await self._deal(connection, deal_id, by, Permission.MANAGE)
             return rules.request(deal, new_id(), kind, now, by), 0
 
         return await self._producer.commit(decide)
 
     async def upload_new(self, deal_id: UUID, kind: DocumentType, by: UUID) -> Document:
         async def decide(connection: Connection, now: datetime) -> _Decided:
-            deal, _ = await load_deal(connection, deal_id)
+            deal = await self._deal(connection, deal_id, by, Permission.MANAGE)
             return rules.upload_new(deal, new_id(), kind, now, by), 0
 
         return await self._producer.commit(decide)
@@ -39,7 +41,7 @@ class Documents:
 
         async def decide(connection: Connection, now: datetime) -> _Decided:
             document, version = await load_document(connection, document_id)
-            deal, _ = await load_deal(connection, document.deal_id)
+            deal = await self._deal(connection, document.deal_id, by, Permission.MANAGE)
             change = rules.upload(deal, document, new_id(), now, by)
             return change, version if change.after.document_id == document_id else 0
 
@@ -54,11 +56,22 @@ class Documents:
     async def reject(self, document_id: UUID, reason: str | None, by: UUID) -> Document:
         return await self._advance(document_id, DocumentStatus.REJECTED, by, reason)
 
+    async def _deal(
+        self, connection: Connection, deal_id: UUID, by: UUID, permission: Permission
+    ) -> Deal:
+        """It stays as it is until the commit, so that it cannot end while a document joins it."""
+        await aggregates.hold_deal(connection, deal_id)
+        deal, _ = await load_deal(connection, deal_id)
+        if self._producer.settings.document_permissions:
+            rules.require_permission(deal, by, permission)
+        return deal
+
     async def _advance(
         self, document_id: UUID, status: DocumentStatus, by: UUID, reason: str | None = None
     ) -> Document:
         async def decide(connection: Connection, now: datetime) -> _Decided:
             document, version = await load_document(connection, document_id)
+            await self._deal(connection, document.deal_id, by, Permission.REVIEW)
             return rules.advance(document, status, now, by, reason), version
 
         return await self._producer.commit(decide)

@@ -5,13 +5,13 @@ from datetime import datetime
 from typing import Any
 from uuid import UUID
 
-from domain.deals.changes import Change, ContractVersion, message, v1
+from domain.deals.changes import Change, ContractVersion, contract_versions, messages
 from domain.deals.deal import Deal
 from domain.deals.document import Document
 from domain.errors import RefusedError
-from domain.messages import Outgoing
 from infra.clock import new_id, utc_now
 from infra.telemetry import Telemetry
+from ops.deals.trace import traced
 from persistence import outbox
 from persistence.database import Connection, Database
 from persistence.deals import aggregates
@@ -22,37 +22,37 @@ _ATTEMPTS = 3
 
 class Producer:
     def __init__(
-        self, database: Database, telemetry: Telemetry, versions: Sequence[ContractVersion] = (v1,)
+        self,
+        database: Database,
+        telemetry: Telemetry,
+        versions: Sequence[ContractVersion] | None = None,
     ) -> None:
-        """Each event is published once per entry of `versions` that has a form for it."""
+        """Each event is published once per entry of `versions` that has a form for it.
+
+        Without them, the settings say which versions there are.
+        """
+        self.settings = settings = database.settings
         self._database = database
         self._telemetry = telemetry
-        self._versions = versions
+        listed = contract_versions(settings.deal_stage_versions, settings.document_status_versions)
+        self._versions = listed if versions is None else versions
 
     async def commit(
         self, decide: Callable[[Connection, datetime], Awaitable[tuple[Change[T], int]]]
     ) -> T:
         """`decide` gives a change and the version that it read. A lost check asks it again."""
-        for _ in range(_ATTEMPTS):
-            async with self._database.transaction() as connection:
-                change, version = await decide(connection, utc_now())
-                if not await _save(connection, change.after, version):
-                    continue
-                await aggregates.add_entry(connection, change.after.deal_id, change.entry)
-                message_ids = [new_id() for _ in change.events]
-                await outbox.add(connection, self._messages(change, message_ids))
-            self._log(change, message_ids)
-            return change.after
+        with traced() as cause:
+            for _ in range(_ATTEMPTS):
+                async with self._database.transaction() as connection:
+                    change, version = await decide(connection, utc_now())
+                    if not await _save(connection, change.after, version):
+                        continue
+                    await aggregates.add_entry(connection, change.after.deal_id, change.entry)
+                    ids = [new_id() for _ in change.events]
+                    await outbox.add(connection, [*messages(change, ids, self._versions, cause)])
+                self._log(change, ids)
+                return change.after
         raise RefusedError(f"someone else changed it during each of {_ATTEMPTS} attempts")
-
-    def _messages(self, change: Change[Any], message_ids: Sequence[UUID]) -> list[Outgoing]:
-        # One MessageId on every version, so a reader that switches topics sees only duplicates.
-        return [
-            message(event, rendering, message_id, change.entry.at)
-            for event, message_id in zip(change.events, message_ids, strict=True)
-            for version in self._versions
-            if (rendering := version(event))
-        ]
 
     def _log(self, change: Change[Any], message_ids: Sequence[UUID]) -> None:
         for event, message_id in zip(change.events, message_ids, strict=True):

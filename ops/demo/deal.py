@@ -7,14 +7,15 @@ from uuid import UUID
 from domain.deals.deal import Terms
 from domain.deals.deliveries import Card, Notification
 from domain.deals.endings import Money
-from domain.deals.enums import DocumentType
-from domain.deals.events import MESSENGER, NOTIFICATIONS
+from domain.deals.enums import DealStatus, DocumentType
+from domain.deals.events import DEAL_BOOKINGS, MESSENGER, NOTIFICATIONS
 from domain.envelope import Envelope
 from domain.state import Status
 from infra.clock import new_id, utc_now
 from infra.telemetry import Telemetry
 from ops.deals.deals import Deals
 from ops.deals.documents import Documents
+from ops.deals.lookup import load_deal
 from ops.deals.producer import Producer
 from ops.demo.day import day_ending
 from ops.demo.stage import Stage, Story, expect, heading, narrate
@@ -32,20 +33,28 @@ FLAT, NUMBER = UUID("a170b338-3926-4059-b28c-105d1fb17c23"), "6"
 INVESTOR, AGENT, MANAGER = new_id(), new_id(), new_id()
 REASON = "Не видна страница с пропиской"
 STAGES = ["Application", "Booking", "Sale", "Completed"]
-REVIEWS = ["Uploaded", "UnderReview", "Rejected", "Uploaded", "UnderReview", "Accepted"]
+REVIEWS = [
+    "Requested",
+    "Uploaded",
+    "UnderReview",
+    "Rejected",
+    "Uploaded",
+    "UnderReview",
+    "Accepted",
+]
 
 
 async def tell(stage: Stage) -> None:
     heading(f"Flat {NUMBER}: a deal from draft to sale")
     narrate(
         "An agent opens a deal and engages the developer. The events of booking.jsonl book the "
-        "flat. The investor's passport is rejected, its replacement is accepted, and the "
-        "developer's manager completes the deal."
+        "flat and move the deal. The investor's passport is requested and rejected, its "
+        "replacement is accepted, and the developer's manager completes the deal."
     )
     producer = Producer(stage.database, Telemetry("demo", "error"))
     deals = Deals(producer)
     await _engage_and_book(stage, deals)
-    await _review_passport(Documents(producer))
+    await _review_passport(stage, Documents(producer))
     await deals.start_sale(DEAL, Terms(contract_type="DDU"), MANAGER)
     await deals.complete(DEAL, Money(Decimal(12_480_000), "RUB"), MANAGER)
     await _show_flat(stage, Status.SOLD, "After deal-completed")
@@ -53,7 +62,7 @@ async def tell(stage: Stage) -> None:
     await _show_cards(stage)
 
 
-STORY = Story(tell, (NOTIFICATIONS.name, MESSENGER.name))
+STORY = Story(tell, (DEAL_BOOKINGS.name, NOTIFICATIONS.name, MESSENGER.name))
 
 
 async def _engage_and_book(stage: Stage, deals: Deals) -> None:
@@ -68,11 +77,22 @@ async def _engage_and_book(stage: Stage, deals: Deals) -> None:
     )
     await send_events(stage.settings, day_ending(utc_now(), "booking.jsonl", stage.settings.home))
     await _show_flat(stage, Status.BOOKED, "After the booking events")
-    await deals.book(DEAL)
+
+    async def is_booked(connection: Connection) -> bool:
+        return (await load_deal(connection, DEAL))[0].status is DealStatus.BOOKING
+
+    await stage.until("the booking to move the deal", is_booked)
+    stdout.print("The booking has moved the deal from Application to Booking by itself.")
 
 
-async def _review_passport(documents: Documents) -> None:
+async def _review_passport(stage: Stage, documents: Documents) -> None:
     first = (await documents.request(DEAL, DocumentType.CLIENT_PASSPORT, MANAGER)).document_id
+
+    async def is_announced(connection: Connection) -> bool:
+        told = await deliveries.find(connection, Notification, DEAL)
+        return any(each.payload.document_id == first for each in told)
+
+    await stage.until("the investor to hear of the request", is_announced)
     await documents.upload(first, INVESTOR)
     await documents.review(first, MANAGER)
     await documents.reject(first, REASON, MANAGER)

@@ -1,6 +1,7 @@
 """A JSON Schema for each topic that we read or write, generated from the types."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
+from uuid import UUID
 
 import msgspec
 from msgspec import Meta, Raw
@@ -23,12 +24,18 @@ PAYLOADS: dict[str, type[Wire]] = {
     Card.topic: Card,
 }
 
-# What each `Raw` field should hold. No content of theirs refuses an event.
-_LENIENT = {
-    "BookingId": "A GUID.",
-    "Phase": "Reserve or Booking.",
-    "CancelReason": "Text.",
-    "Price": "Money: an object with a number Amount and a CurrencyId.",
+
+class Money(Wire):
+    amount: float
+    currency_id: str | int
+
+
+# What a producer must put in each `Raw` field. No content of theirs makes us refuse an event.
+_LENIENT: dict[str, tuple[Any, ...]] = {
+    "BookingId": (UUID,),
+    "Phase": (Literal["Reserve", "Booking"],),
+    "CancelReason": (Annotated[Any, Meta(description="Text.")], None),
+    "Price": (Money,),
 }
 _CONDITIONS: dict[str, Schema] = {
     DocumentStatusChanged.topic: {
@@ -57,9 +64,9 @@ def generate() -> dict[str, Schema]:
 
 
 def _describable(payload: type[Wire]) -> type[msgspec.Struct]:
-    """msgspec cannot describe a `Raw` default."""
+    """The contract as the specification has it, in place of our lenient reading."""
     lenient = [
-        (field.name, Annotated[Any, Meta(description=_LENIENT[field.encode_name])], None)
+        (field.name, *_LENIENT[field.encode_name])
         for field in msgspec.structs.fields(payload)
         if field.type is Raw
     ]

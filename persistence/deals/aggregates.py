@@ -59,6 +59,11 @@ DEALS = Table("deals", Deal, "id")
 DOCUMENTS = Table("documents", Document, "deal_id")
 
 
+async def hold_deal(connection: Connection, deal_id: UUID) -> None:
+    """Wait for a change of the deal to commit, and keep others off until this transaction ends."""
+    await connection.execute("select from deals where id = $1 for share", deal_id)
+
+
 async def add_entry(connection: Connection, deal_id: UUID, entry: Entry) -> None:
     await connection.execute(
         "insert into deal_timeline (deal_id, entry) values ($1, $2)",

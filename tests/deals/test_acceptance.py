@@ -303,6 +303,8 @@ async def test_a_request_publishes_no_status_event(live):
     deal = await live.engaged()
     await live.documents.request(deal, PASSPORT, MANAGER)
     assert await live.published(STATUSES, deal) == []
+    (request,) = await live.published("pin.crm.document-requested.v1", deal)
+    assert (request["DocumentType"], request["RequestedByUserId"]) == (PASSPORT, str(MANAGER))
 
 
 async def test_an_unknown_status_or_type_gets_the_neutral_text_and_a_warning(live):

@@ -223,3 +223,46 @@ async def test_retention_forgets_ended_deals_and_keeps_those_in_progress(world, 
     supervisor.close()
     assert await world.sql("select deal_id from deal_views") == [{"deal_id": DEAL}]
     assert {n["DealId"] for n in await notifications(world)} == {str(DEAL)}
+
+
+async def test_an_earlier_status_of_the_same_instant_does_not_notify_again(world, notifier):
+    statuses = "Accepted", "UnderReview", "Uploaded", "Rejected"
+    await apply(notifier, opened(DEAL), *(document(DEAL, PASSPORT, 2, each) for each in statuses))
+    assert await told(world) == [(INVESTOR, "Accepted")]
+
+
+async def test_each_type_of_document_is_named_in_its_own_words(world, notifier):
+    names = {
+        "ClientPassport": "Паспорт клиента",
+        "BookingContract": "Договор бронирования",
+        "SignedBookingContract": "Подписанный договор бронирования",
+        "BookingPaymentProof": "Подтверждение оплаты брони",
+        "ContractDraftDocument": "Документ для подготовки договора",
+        "SaleContract": "Договор ДДУ/ДКП",
+        "SignedSaleContract": "Подписанный договор ДДУ/ДКП",
+        "PaymentProof": "Подтверждение оплаты",
+        "RosreestrDocument": "Документ Росреестра",
+        "Other": "Прочее",
+    }
+    await apply(
+        notifier, opened(DEAL), *(document(DEAL, uuid4(), 1, DocumentType=t) for t in names)
+    )
+    texts = [each["Text"] for each in await notifications(world)]
+    assert texts == [f"Документ «{name}» загружен" for name in names.values()]
+
+
+async def test_a_letter_caused_by_a_numeric_role_says_so_and_replays_once_the_layout_names_it(
+    world, tmp_path
+):
+    world.configure(not_found_backoff_s=())
+    upload = document(DEAL, PASSPORT, 1)
+    await apply(world.shard(NotificationsRepository), opened(DEAL, roles={INVESTOR: 0}), upload)
+    assert "[enums.Role]" in (await world.open_letters())[0]["reason"]
+
+    layout = 'payload = "value.Payload"\nmessage_id = "value.MessageId"\n'
+    layout += 'created_at = "value.CreatedAt"\n[enums.Role]\nInvestor = 0\n'
+    (tmp_path / "crm.toml").write_text(layout)
+    world.configure(layout=str(tmp_path / "crm.toml"))
+    await world.shard(NotificationsRepository).replay([upload.record()])
+
+    assert await told(world) == [(INVESTOR, "Uploaded")]

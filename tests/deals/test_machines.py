@@ -32,7 +32,8 @@ REQUESTED = documents.request(DRAFT, uuid4(), DocumentType.OTHER, START, MANAGER
 
 
 def drag(group):
-    return lambda deal: deals.move(deal, START, None, PipelineStep.of(group, "other"))
+    price = PRICE if group is StepGroup.COMPLETED else None
+    return lambda deal: deals.move(deal, START, MANAGER, PipelineStep.of(group, "x"), None, price)
 
 
 MOVES = {
@@ -58,10 +59,13 @@ def after(path):
     ("path", "legal"),
     [
         ("", {"engage": "Application", "cancel": "Cancelled"}),
-        ("engage", EARLY | {"book": "Booking"}),
+        ("engage", EARLY | TO_SALE | {"book": "Booking"}),
         ("engage book", EARLY | TO_SALE | {"return": "Application", "start": "Sale"}),
-        ("engage book start", TO_SALE | {"complete": "Completed", "cancel": "Cancelled"}),
-        ("engage book start complete", {}),
+        (
+            "engage book start",
+            EARLY | TO_SALE | dict.fromkeys(["complete", "Completed"], "Completed"),
+        ),
+        ("engage book start complete", {"cancel": "Cancelled"}),
         ("cancel", {}),
     ],
 )

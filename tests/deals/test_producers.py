@@ -5,21 +5,25 @@ import json
 from uuid import uuid4
 
 import asyncpg
+import msgspec
 import pytest
 
 from actors.deals.messenger import MessengerRepository
 from actors.deals.notifications import NotificationsRepository
+from domain.deals.deal import Terms
 from domain.deals.enums import DocumentType
 from domain.errors import RefusedError
 from infra.errors import UserError
+from ops.cli.common import author
 from ops.deals.deals import Deals
 from ops.deals.documents import Documents
 from ops.deals.producer import Producer
+from ops.editor import Editor
 from persistence.database import Database
 from tests.console.support import serve
 from tests.deals import events
 from tests.deals.events import AGENT, INVESTOR, MANAGER, REASON, draft, engage
-from tests.support.crm import TENANT
+from tests.support.crm import TENANT, Message
 from tests.support.world import apply, eventually
 
 
@@ -163,3 +167,79 @@ async def test_the_dlq_commands_and_the_console_cover_both_consumers_without_the
     (told,) = await events.notifications(world)
     assert REASON in told["Text"]
     assert [each["Consumer"] for each in await run("dlq list")] == ["messenger"]
+
+
+async def outgoing(world, topic):
+    rows = await world.sql("select * from outbox where topic like $1 order by id", f"%{topic}.v1")
+    return [
+        (json.loads(row["value"]), dict(msgspec.msgpack.decode(row["headers"]))) for row in rows
+    ]
+
+
+async def test_a_persons_act_carries_the_logins_id_and_book_and_return_stay_the_systems(
+    world, producer, run
+):
+    deal = await engage(Deals(producer), await draft(Deals(producer)))
+    for verb in ("book", "return", "move --group booking", "cancel --reason why"):
+        await run(f"deals {verb} {deal}")
+
+    users = [e["Payload"]["ChangedByUserId"] for e, _ in await outgoing(world, "stage-changed")]
+    assert users[1:] == [None, None, *[str(Editor(author(None)).user_id)] * 2]
+
+
+async def test_one_trace_runs_from_the_command_to_the_flats_status_event(
+    world, producer, run, monkeypatch
+):
+    flat, trace_id = await world.add_flat(), "0af7651916cd43dd8448eb211c80319c"
+    deal = await engage(Deals(producer), await draft(Deals(producer), flat))
+    await Deals(producer).book(deal)
+    await Deals(producer).start_sale(deal, Terms(contract_type="DDU"))
+    monkeypatch.setenv("TRACEPARENT", f"00-{trace_id}-b7ad6b7169203331-01")
+
+    await run(f"deals move {deal} --group completed --price 1 --by {MANAGER}")
+    ((sale, headers),) = await outgoing(world, "deal-completed")
+    await apply(world.shard(), Message("pin.crm.deal-completed.v1", sale, [*headers.items()]))
+    monkeypatch.delenv("TRACEPARENT")
+    await run(f"deals cancel {deal} --reason terminated")
+
+    ((status, passed_on),) = await outgoing(world, "status-changed")
+    assert trace_id.encode() in passed_on["traceparent"]
+    assert status["CorrelationId"] == sale["CorrelationId"] is not None
+    ((cancelled, own),) = await outgoing(world, "deal-cancelled")
+    assert cancelled["CorrelationId"] not in (None, sale["CorrelationId"])
+    assert trace_id.encode() not in own["traceparent"]
+
+
+async def test_a_document_does_not_join_a_deal_that_is_being_cancelled(world, producer):
+    deal, canceller = await draft(Deals(producer)), await world.connect()
+    await canceller.execute(
+        """begin; update deals set version = 2, state = state || '{"Status": "Cancelled"}'"""
+    )
+    upload = asyncio.create_task(Documents(producer).upload_new(deal, DocumentType.OTHER, INVESTOR))
+    blocked = "pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'"
+    await eventually(lambda: upload.done() or world.count(blocked))
+
+    await canceller.execute("commit")
+
+    await canceller.close()
+    with pytest.raises(RefusedError, match="Cancelled"):
+        await upload
+
+
+async def test_with_permissions_on_members_upload_and_only_the_sell_manager_reviews(
+    world, producer, telemetry
+):
+    deal, stranger = await engage(Deals(producer), await draft(Deals(producer))), uuid4()
+    unchecked = (
+        await Documents(producer).upload_new(deal, DocumentType.OTHER, stranger)
+    ).document_id
+    world.configure(document_permissions=True)
+    documents = Documents(Producer(database := Database(world.settings, "test"), telemetry))
+
+    with pytest.raises(RefusedError, match=r"deal-documents\.manage"):
+        await documents.upload_new(deal, DocumentType.OTHER, stranger)
+    with pytest.raises(RefusedError, match=r"deal-documents\.review"):
+        await documents.review(unchecked, INVESTOR)
+    await documents.upload_new(deal, DocumentType.OTHER, INVESTOR)
+    assert (await documents.review(unchecked, MANAGER)).status == "UnderReview"
+    database.close()

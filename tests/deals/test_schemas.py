@@ -52,6 +52,13 @@ def test_the_schemas_accept_the_crms_events_and_refuse_a_rejection_without_a_rea
     assert is_valid(events.stage(one, 0, ToStatus="Newer"))
     assert not is_valid(events.stage(one, 0, ToStepId=None))
     assert not is_valid(events.document(one, one, 0, "Rejected"))
+    for event, field in (
+        (crm.created, "BookingId"),
+        (crm.expired, "Phase"),
+        (crm.completed, "Price"),
+    ):
+        del (lacking := event(one, one, 0)).value["Payload"][field]
+        assert not is_valid(lacking)
 
 
 @pytest.mark.parametrize(

@@ -75,7 +75,13 @@ def test_the_demo_tells_its_story_stays_up_and_leaves_nothing_after_ctrl_c(tmp_p
 
     for fact in ("19 Booked", "waiting, then applied", "waited for deal", "HOLD_MISMATCH"):
         assert fact in story
-    for fact in ("flat 6 is Sold", "отклонён. Причина: ", "Сделка завершена"):
+    for fact in (
+        "has moved the deal",
+        "запрошен",
+        "flat 6 is Sold",
+        "отклонён. Причина: ",
+        "Сделка завершена",
+    ):
         assert fact in story
     assert max(map(len, story.splitlines())) <= 100
     assert "12480000" not in story

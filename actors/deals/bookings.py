@@ -1,0 +1,101 @@
+"""The deals consumer: a booking moves its deal to Booking, and its expiry moves the deal back."""
+
+from collections.abc import Collection, Sequence
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from actors.shard.entity import EntityActor, Repository
+from domain.contracts import Event
+from domain.deals.bookings import BookingEvent, move_by
+from domain.deals.changes import Cause, Change, contract_versions, messages
+from domain.deals.deal import Deal
+from domain.deals.events import DEAL_BOOKINGS
+from domain.outcomes import Caution, ErrorCode, Outcome
+from domain.property_object import SYSTEM_USER_ID
+from domain.steps import Origin, Step
+from infra.clock import new_id
+from infra.settings import Settings
+from infra.telemetry import Telemetry
+from persistence.database import Connection
+from persistence.deals import aggregates, bookings
+
+
+class BookingActor(EntityActor):
+    __slots__ = ("changes", "row")
+
+    not_found = ErrorCode.DEAL_NOT_FOUND
+    noun = "deal"
+
+    def __init__(self, deal_id: UUID, row: bookings.Row | None, settings: Settings) -> None:
+        super().__init__(deal_id, settings)
+        self.row = row
+        self.changes: list[Change[Deal]] = []
+
+    @property
+    def is_stored(self) -> bool:
+        """Never cached: a person's commands change a deal more often than its bookings do."""
+        return False
+
+    def is_ready_for(self, event: Event[Any]) -> bool:
+        return True
+
+    def handle(self, event: Event[Any], origin: Origin, note: str) -> None:
+        row, booking = self.row, BookingEvent.of(event)
+        if row is None:
+            self.add_step(
+                event, origin, Outcome.SKIPPED_NO_HOLD, "this deal is not kept here", note
+            )
+        elif event.payload.tenant_id != row.deal.tenant_id:
+            reason = "its TenantId is not the deal's"
+            step = self.add_step(event, origin, Outcome.DEAD_LETTERED, reason, note)
+            step.code = ErrorCode.DEAL_TENANT_MISMATCH
+        elif row.last_event and not booking.follows(row.last_event):
+            reason = f"stale: older than the event of {row.last_event.at.isoformat()}"
+            step = self.add_step(event, origin, Outcome.SKIPPED_STALE, reason, note)
+            step.cautions += (Caution.OUT_OF_ORDER,)
+        else:
+            row.last_event = booking
+            if change := move_by(row.deal, booking, self.now):
+                row.deal = change.after
+                self._announce(change, event, self.add_step(event, origin, Outcome.APPLIED, note))
+            else:
+                reason = f"the deal is {row.deal.status}"
+                self.add_step(event, origin, Outcome.SKIPPED_REPEAT, reason, note)
+
+    def _announce(self, change: Change[Deal], event: Event[Any], step: Step) -> None:
+        settings = self.settings
+        versions = contract_versions(
+            settings.deal_stage_versions, settings.document_status_versions
+        )
+        cause = Cause(event.correlation_id, event.trace_headers)
+        self.changes.append(change)
+        step.from_status, step.to_status = change.entry.from_status, change.entry.to_status
+        step.published_id = message_id = new_id()
+        step.published = tuple(messages(change, [message_id], versions, cause))
+
+
+class BookingRepository(Repository[BookingActor]):
+    consumer = DEAL_BOOKINGS
+
+    async def load(self, connection: Connection, ids: Collection[UUID]) -> list[BookingActor]:
+        found = await bookings.load(connection, ids)
+        return [BookingActor(each, found.get(each), self.settings) for each in ids]
+
+    async def save(
+        self, connection: Connection, actors: Sequence[BookingActor]
+    ) -> dict[UUID, UUID | None]:
+        lost: dict[UUID, UUID | None] = {}
+        # One order for everyone, so that two writers cannot deadlock.
+        for actor in sorted(actors, key=lambda actor: actor.id.int):
+            if actor.row and not await bookings.save(connection, actor.row):
+                lost[actor.id] = SYSTEM_USER_ID
+                continue
+            for change in actor.changes:
+                await aggregates.add_entry(connection, actor.id, change.entry)
+        return lost
+
+    def measure(
+        self, telemetry: Telemetry, steps: Sequence[Step], duration_ms: float, now: datetime
+    ) -> None:
+        """The notifications and messenger consumers count the stage changes that this one makes."""
