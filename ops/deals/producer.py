@@ -49,7 +49,8 @@ class Producer:
                         continue
                     await aggregates.add_entry(connection, change.after.deal_id, change.entry)
                     ids = [new_id() for _ in change.events]
-                    await outbox.add(connection, [*messages(change, ids, self._versions, cause)])
+                    outgoing = list(messages(change, ids, self._versions, cause))
+                    await outbox.add(connection, outgoing)
                 self._log(change, ids)
                 return change.after
         raise RefusedError(f"someone else changed it during each of {_ATTEMPTS} attempts")

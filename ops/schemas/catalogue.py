@@ -65,7 +65,7 @@ def generate() -> dict[str, Schema]:
 
 def _describable(payload: type[Wire]) -> type[msgspec.Struct]:
     """The contract as the specification has it, in place of our lenient reading."""
-    lenient = [
+    lenient: list[Any] = [
         (field.name, *_LENIENT[field.encode_name])
         for field in msgspec.structs.fields(payload)
         if field.type is Raw
