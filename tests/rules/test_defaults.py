@@ -5,7 +5,9 @@ from uuid import uuid4
 
 from actors.objects.repository import ObjectRepository
 from actors.shard.commands import Wake
+from infra.loops import Backoff
 from infra.settings import Settings
+from infra.telemetry import Telemetry
 from tests.support import crm
 from tests.support.in_memory import FLAT, NOW, play, published, read
 
@@ -38,3 +40,16 @@ def test_a_booking_publishes_its_timer_and_a_sale_its_time():
     times = "ReservedUntil", "BookedUntil", "SoldAt"
     assert [booked[name] for name in times] == [None, f"{until:%FT%TZ}", None]
     assert [sold[name] for name in times] == [None, None, f"{completed_at:%FT%TZ}"]
+
+
+async def test_an_infrastructure_fault_backs_off_from_1_s_to_60_s(monkeypatch):
+    slept = []
+
+    async def sleep(seconds):
+        slept.append(seconds)
+
+    monkeypatch.setattr("infra.loops.asyncio.sleep", sleep)
+    backoff = Backoff(Telemetry("test", "error"), "task")
+    for _ in range(8):
+        await backoff.after("down")
+    assert slept == [1, 2, 4, 8, 16, 32, 60, 60]
