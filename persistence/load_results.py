@@ -13,6 +13,7 @@ Span: TypeAlias = tuple[UUID, UUID]
 
 _PAGE_ROWS = 20_000
 _IS_DUPLICATE = f"outcome = '{Outcome.SKIPPED_DUPLICATE}'"
+_IS_IMPLIED = f"outcome = '{Outcome.IMPLIED}'"
 _RESULTS = f"""
     from history
     where entity_id between $1 and $2 and consumer = '{CHESSBOARD.name}'
@@ -30,7 +31,8 @@ class Tally(NamedTuple):
 async def tally(connection: Connection, span: Span) -> Tally:
     (row,) = await connection.fetch(
         f"""
-        select count(*), count(*) filter (where {_IS_DUPLICATE}), count(published_id)
+        select count(*) filter (where not {_IS_IMPLIED}), count(*) filter (where {_IS_DUPLICATE}),
+               count(published_id)
         {_RESULTS}
         """,
         *span,
@@ -39,9 +41,9 @@ async def tally(connection: Connection, span: Span) -> Tally:
 
 
 def results(connection: Connection, span: Span) -> AsyncIterator[list[Any]]:
-    """Pages of: the MessageId's last 32 bits, is a duplicate, published, epoch seconds."""
+    """Pages of: the MessageId's last 32 bits, is a duplicate, is implied, published, epoch s."""
     query = f"""
-        select ('x' || right(message_id::text, 8))::bit(32)::int, {_IS_DUPLICATE},
+        select ('x' || right(message_id::text, 8))::bit(32)::int, {_IS_DUPLICATE}, {_IS_IMPLIED},
                published_id is not null, date_part('epoch', recorded_at)
         {_RESULTS}
     """

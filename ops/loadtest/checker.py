@@ -23,6 +23,9 @@ class Findings:
     done_at: "array[float]"
     """For each message in sending order, when it had its result; 0 if it had none."""
     closed_letters: int
+    transitions: int
+    """The CRM's changes of status."""
+    transitions_published: int
 
 
 def span_of(script: Script) -> load_results.Span:
@@ -41,7 +44,9 @@ async def check(database: Database, script: Script, heard: Announcements) -> Fin
     for number, truth in enumerate(script.workload.crm.truths):
         if heard.statuses[number] != truth.status:
             problems.add(Fault.BROKEN_CHAIN, script.ids.objects[number])
-    return Findings(problems, done_at, sum(not is_open for _, is_open in letters))
+    closed_letters = sum(not is_open for _, is_open in letters)
+    transitions = script.workload.crm.transitions
+    return Findings(problems, done_at, closed_letters, transitions, heard.transitions)
 
 
 async def check_states(connection: Connection, script: Script, problems: Problems) -> None:
@@ -78,18 +83,23 @@ async def _check_results(
     ahead_s = await _server_clock_lead_s(connection)
     first, second = (array("d", [0]) * workload.events for _ in range(2))
     is_settled = bytearray(workload.events)
+    implied: set[int] = set()
     async for page in load_results.results(connection, span_of(script)):
-        for event, is_duplicate, published, recorded_at in page:
+        for event, is_duplicate, is_implied, published, recorded_at in page:
             at = recorded_at - ahead_s
             if is_duplicate:
                 second[event] = min(at, second[event] or at)
-            elif is_settled[event]:
+            elif is_implied and event not in implied:
+                implied.add(event)
+            elif is_implied or is_settled[event]:
                 report(Fault.APPLIED_TWICE, event)
             else:
                 is_settled[event], read_at = True, heard.read_at[event]
                 first[event] = read_at if published else at
                 if published != bool(read_at):
                     report(Fault.NOT_PUBLISHED if published else Fault.NOT_RECORDED, event)
+    for event in implied ^ heard.through_free.keys():
+        report(Fault.NOT_PUBLISHED if event in implied else Fault.APPLIED_TWICE, event)
     done_at, was_sent = array("d"), bytearray(workload.events)
     for event in workload.order:
         done_at.append(second[event] if was_sent[event] else first[event])

@@ -5,6 +5,7 @@ It knows none of the service's rules, or the check would compare the service wit
 
 from array import array
 from enum import IntEnum
+from itertools import permutations
 from random import Random
 from typing import NamedTuple
 
@@ -17,6 +18,11 @@ class Kind(IntEnum):
     BOOKING_CANCELLED = 4
     DEAL_COMPLETED = 5
     DEAL_CANCELLED = 6
+
+
+STATUSES = "Free", "Reserved", "Booked", "Sold"
+MOVES = {move: number for number, move in enumerate(permutations(STATUSES, 2), start=1)}
+"""A number for each pair of an old and a new status."""
 
 
 class Truth(NamedTuple):
@@ -37,13 +43,21 @@ class Crm:
         self.objects = array("i")
         self.deals = array("i")
         self.bookings = array("i")
+        self.moves = array("b")
+        """The change of status that each event reports, or 0. Negative if the last one did too."""
         self._random = random.random
+
+    @property
+    def transitions(self) -> int:
+        return sum(move > 0 for move in self.moves)
 
     def act(self, flat: int, *, may_sell: bool) -> None:
         """Make one thing happen to an unsold object. It publishes one event, or two."""
         truth = self.truths[flat]
         move = self._on_free if truth.status == "Free" else self._on_held
-        self.truths[flat] = move(flat, truth, may_sell)
+        self.truths[flat] = new = move(flat, truth, may_sell)
+        number = MOVES.get((truth.status, new.status), 0)
+        self.moves.extend((number, -number)[: len(self.kinds) - len(self.moves)])
 
     def _on_free(self, flat: int, truth: Truth, may_sell: bool) -> Truth:
         roll, number = self._random(), len(self.kinds)

@@ -47,6 +47,8 @@ def remarks(result: Result) -> list[str]:
         f"Sent {result.messages:,} messages ({result.duplicates:,} duplicates) for tenant "
         f"{result.tenant_id}; read {result.status_events:,} status events."
     ]
+    if result.transitions:
+        lines.append(share_published(result.transitions_published, result.transitions))
     if result.sent_late:
         lines.append(
             f"The generator fell behind: {result.sent_late:,} messages left over {LATE_S} s late, "
@@ -59,6 +61,11 @@ def remarks(result: Result) -> list[str]:
             f"{problem.count:,} {fault}. See objects {', '.join(map(str, problem.examples))}"
         )
     return lines
+
+
+def share_published(published: int, transitions: int) -> str:
+    share = 10_000 * published // transitions / 10_000  # Rounded down: 100% must mean all.
+    return f"Published {published:,} of the CRM's {transitions:,} changes of status ({share:.2%})."
 
 
 def verdict(result: Result) -> str:

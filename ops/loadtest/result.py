@@ -48,6 +48,9 @@ class Result(Wire):
     sent_late: int
     max_send_lag_s: float
     problems: dict[Fault, Problem]
+    transitions: int = 0
+    """The CRM's changes of status."""
+    transitions_published: int = 0
 
 
 def summarise(
@@ -82,6 +85,8 @@ def summarise(
         sent_late=sender.late,
         max_send_lag_s=round(sender.max_lag_s, 4),
         problems=dict(findings.problems),
+        transitions=findings.transitions,
+        transitions_published=findings.transitions_published,
     )
 
 
