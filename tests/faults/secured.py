@@ -25,6 +25,7 @@ _CREATE_ACLS, _ALTER_SCRAM = 30, 51
 _RESOURCES = {"topic": 2, "group": 3}
 _OPERATIONS = {"Read": 3, "Write": 4}
 _LITERAL = _ALLOW = 3
+_DENY = 2
 _ITERATIONS = 4096
 
 
@@ -52,13 +53,16 @@ class Secured:
             "kafka_sasl_password": PASSWORD,
         }
 
-    def grant(self, acls):
+    def deny(self, acls):
+        self.grant(acls, _DENY)
+
+    def grant(self, acls, permission=_ALLOW):
         """Allow USER each (operation, kind of resource, name)."""
         text = String("utf-8").encode
         body = struct.pack(">i", len(acls))
         for operation, kind, name in acls:
             body += bytes([_RESOURCES[kind]]) + text(name) + bytes([_LITERAL])
-            body += text(f"User:{USER}") + text("*") + bytes([_OPERATIONS[operation], _ALLOW])
+            body += text(f"User:{USER}") + text("*") + bytes([_OPERATIONS[operation], permission])
         self._request(_CREATE_ACLS, 1, body)
 
     def add_scram_passwords(self):
@@ -122,6 +126,9 @@ def _kafka_settings(files, ports):
         "plain": f'{security}.plain.PlainLoginModule required user_{USER}="{PASSWORD}";',
         "scram-sha-256": scram,
         "scram-sha-512": scram,
+        # With no handler of its own, the broker takes an unsigned token at its word.
+        "oauthbearer": f"{security}.oauthbearer.OAuthBearerLoginModule required "
+        'unsecuredLoginStringClaim_sub="broker";',
     }
     return {
         "listeners": listeners,

@@ -1,10 +1,18 @@
 """TLS, SASL and ACLs against the real servers, and what stops `run` before it starts."""
 
+import asyncio
+import json
 import re
+import time
+from base64 import b64encode, urlsafe_b64encode
+from contextlib import suppress
 from pathlib import Path
 from uuid import uuid4
 
 import pytest
+from aiohttp import web
+from aiohttp.test_utils import TestServer
+from aiokafka.errors import KafkaError
 from pydantic import SecretStr
 
 from actors.consumers import REPOSITORIES
@@ -17,7 +25,7 @@ from ops.servers.backends import apply_migrations
 from ops.servers.topics import create_topics, require_topics, topics_of
 from persistence.schema import LATEST
 from tests.faults.observe import Logs, assert_reserved_once
-from tests.faults.secured import PASSWORD
+from tests.faults.secured import PASSWORD, USER
 from tests.support import crm
 from tests.support.world import World, eventually
 
@@ -107,6 +115,73 @@ async def test_every_way_of_signing_in_to_kafka_can_publish(own_world, secured):
         await eventually(lambda client=client: sees(client, ["out"]))
         await client.send(crm.Message("out", repr(way).encode()))
     assert [record.value.decode() for record in await own_world.read("out")] == [*map(repr, ways)]
+
+
+async def test_client_credentials_sign_in_and_a_refusal_names_the_token_endpoint(
+    own_world, secured
+):
+    asked = []
+
+    async def issue(request):
+        basic = b64encode(f"{USER}:{PASSWORD}".encode()).decode()
+        if request.headers["Authorization"] != f"Basic {basic}":
+            return web.json_response({"error": "invalid_client"}, status=401)
+        asked.append(dict(await request.post()))
+        parts = {"alg": "none"}, {"sub": USER, "exp": int(time.time()) + 600}
+        head, claims = (urlsafe_b64encode(json.dumps(each).encode()).rstrip(b"=") for each in parts)
+        token = f"{head.decode()}.{claims.decode()}."
+        return web.json_response({"access_token": token, "expires_in": 600})
+
+    app = web.Application()
+    app.router.add_post("/token", issue)
+    await create_topics(own_world.settings, ["out"], partitions=1)
+    secured.grant([("Write", "topic", f"{own_world.settings.kafka_prefix}out")])
+    async with TestServer(app) as server:
+        oauth = secured.kafka("SASL_SSL", "OAUTHBEARER") | {
+            "kafka_oauth_token_url": str(server.make_url("/token")),
+            "kafka_oauth_scope": "kafka",
+        }
+        client = with_settings(own_world, **oauth)
+        await eventually(lambda: sees(client, ["out"]))
+        asked.clear()
+        await client.send(crm.Message("out", b"signed in"))
+        wrong = with_settings(own_world, **oauth | {"kafka_sasl_password": WRONG})
+        message = await failure_of(require_topics(wrong.settings, []))
+
+    assert [record.value for record in await own_world.read("out")] == [b"signed in"]
+    assert asked == [{"grant_type": "client_credentials", "scope": "kafka"}]
+    assert "CHESSBOARD_KAFKA_OAUTH_TOKEN_URL answered 401" in message
+    assert WRONG not in message
+
+
+async def test_no_client_creates_a_topic_by_asking_about_it(own_world):
+    settings, name = own_world.settings, own_world.settings.kafka_prefix + "absent"
+    async with kafka.admin(settings) as admin, kafka.producer(settings) as producer:
+        await admin.describe_topics([name])
+        with pytest.raises(KafkaError):
+            await kafka.partitions_of(admin, [name])
+        with suppress(TimeoutError):
+            await asyncio.wait_for(producer.partitions_for(name), 0.5)
+        await create_topics(settings, ["later"], partitions=1)  # The controller works in order.
+        assert name not in await admin.list_topics()
+
+
+async def test_a_topic_that_cannot_be_read_stops_no_other(own_world, secured):
+    await own_world.create_topics()
+    flat, prefix = await own_world.add_flat(), own_world.settings.kafka_prefix
+    unreadable = crm.cancelled(flat, uuid4(), 0)
+    secured.deny([("Read", "topic", prefix + unreadable.topic)])
+    secured.grant(documented_acls(prefix))
+    service = with_settings(own_world, **secured.kafka("SASL_PLAINTEXT"))
+    await eventually(lambda: sees(service, topics_of(["chessboard"])))
+    await own_world.send(unreadable, crm.created(flat, uuid4(), 1))
+    async with service.running() as running:
+        await eventually(lambda: own_world.read(CHESSBOARD.output_topic), 30)
+    service.close()
+    await assert_reserved_once(own_world, flat)
+    faults = Logs(running.telemetry).of("fault")
+    assert {fault["Task"] for fault in faults} == {"fetch"}
+    assert unreadable.topic in faults[0]["Error"]
 
 
 async def test_a_refused_kafka_connection_says_why_and_shows_no_secret(own_world, secured):

@@ -62,6 +62,9 @@ async def test_a_stall_counts_against_every_event_that_was_due_during_it(world):
 
     assert result.problems == {}
     assert result.latency.at(10) >= 1
+    # The stall made a backlog, which is read in the CRM's order.
+    assert result.transitions_published == result.transitions > 300
+    assert "(100.00%)" in " ".join(report.remarks(result))
     assert not result.passed
     assert "p99" in report.verdict(result)
 

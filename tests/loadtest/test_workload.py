@@ -54,6 +54,16 @@ def test_every_message_meets_its_contract_and_is_dated_near_its_turn():
         assert abs(event.created_at.timestamp() - script.starts_at - slot / PLAN.rate) < 1
 
 
+IDS = Ids()
+
+
+def status(cause=1, message_id=None, sequence=2, before="Reserved", after="Booked"):
+    change = {"FromStatus": before, "ToStatus": after, "Sequence": sequence}
+    envelope = {"MessageId": message_id or uuid4(), "CorrelationId": IDS.messages[cause]}
+    payload = change | {"PropertyObjectId": IDS.objects[0]}
+    return json.dumps(envelope | {"Payload": payload}, default=str).encode()
+
+
 @pytest.mark.parametrize(
     ("second", "faults"),
     [
@@ -66,14 +76,17 @@ def test_every_message_meets_its_contract_and_is_dated_near_its_turn():
     ids=["next", "resend", "applied twice", "gap", "wrong FromStatus"],
 )
 def test_a_status_event_must_follow_the_last_or_be_a_resend(second, faults):
-    ids = Ids()
-
-    def status(cause=1, message_id=None, sequence=2, before="Reserved", after="Booked"):
-        change = {"FromStatus": before, "ToStatus": after, "Sequence": sequence}
-        envelope = {"MessageId": message_id or uuid4(), "CorrelationId": ids.messages[cause]}
-        payload = change | {"PropertyObjectId": ids.objects[0]}
-        return json.dumps(envelope | {"Payload": payload}, default=str).encode()
-
-    heard = Announcements(generate(Plan(rate=10, duration_s=1)), ids)
+    heard = Announcements(generate(Plan(rate=10, duration_s=1)), IDS)
     heard.add([status(0, "first", 1, "Free", "Reserved"), status(**second)], at=1)
     assert set(heard.problems) == faults
+
+
+def test_one_event_may_cause_two_status_events_only_through_free():
+    heard = Announcements(generate(Plan(rate=10, duration_s=1)), IDS)
+    through_free = [status(1, "a", 2, "Booked", "Free"), status(1, "b", 3, "Free", "Reserved")]
+    heard.add([status(0, "first", 1, "Free", "Booked"), *through_free, *through_free], at=1)
+    assert (heard.problems, heard.count, heard.resends) == ({}, 3, 2)
+    assert list(heard.through_free) == [1]
+    assert heard.transitions == 0  # The CRM made none of these moves with these events.
+    heard.add([status(1, "c", 4, "Reserved", "Free")], at=1)
+    assert set(heard.problems) == {Fault.APPLIED_TWICE}
