@@ -24,6 +24,14 @@ class UnreadablePartitionError(KafkaError):  # type: ignore[misc]
         self.partition = partition
 
 
+def as_parsed(value: bytes) -> bytes:
+    """As `value_deserializer`, it spares building a `ConsumerRecord`, half of a record's cost.
+
+    The parser's own record has `offset`, `timestamp`, `key`, `value` and `headers`.
+    """
+    return value
+
+
 def apply() -> None:
     # By default a broker creates any topic that a client asks about.
     harmless = partial(MetadataRequest, allow_auto_topic_creation=False)
@@ -45,6 +53,8 @@ class _Records(_PartitionRecords):  # type: ignore[misc]
     """Reads past a header name that is not UTF-8, and names a partition that it cannot read."""
 
     def _unpack_records(self) -> Iterator[ConsumerRecord]:
+        if self._value_deserializer is as_parsed:
+            self._consumer_record = lambda _, record: record
         aborted = list(self._aborted_transactions)
         try:
             try:

@@ -4,6 +4,7 @@ The merge only makes disorder rare. The ordering layer is what makes the result 
 """
 
 from bisect import bisect_right
+from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from math import inf
@@ -27,7 +28,6 @@ class Item(Struct, gc=False):
     """A record on its way to a shard. Its time is in epoch seconds, and infinite if it has none."""
 
     time: float
-    offset: int
     size_bytes: int
     shard: int
     record: Record
@@ -42,12 +42,14 @@ class Step(NamedTuple):
     """Nothing older is known to be left. Infinite when nothing at all is."""
 
 
-time_of, _offset_of, size_of = attrgetter("time"), attrgetter("offset"), attrgetter("size_bytes")
+time_of, size_of = attrgetter("time"), attrgetter("size_bytes")
 
 
 @dataclass(slots=True)
 class _Buffer:
     items: list[Item] = field(default_factory=list)
+    by_offset: deque[Item] = field(default_factory=deque)
+    """From the first item that may still be held."""
     size_bytes: int = 0
     last_time: float = -inf
     fetched_to: int | None = None
@@ -73,6 +75,11 @@ class _Buffer:
         del self.items[:count]
         self.size_bytes -= sum(map(size_of, taken))
         self.has_moved |= bool(taken)
+        by_offset = self.by_offset
+        if not self.items:
+            by_offset.clear()
+        while by_offset and by_offset[0].time <= mark:
+            by_offset.popleft()
         return taken
 
 
@@ -102,6 +109,7 @@ class Merge:
             return
         buffer.size_bytes += sum(map(size_of, items))
         buffer.items += items
+        buffer.by_offset += items
         if self._by_time:
             wild = now + _WILD_AFTER_S
             # Sorted by its own date, such a record would hold the position until the backlog ends.
@@ -123,7 +131,8 @@ class Merge:
             if buffer.items:
                 items += buffer.take(mark)
             if buffer.has_moved and buffer.fetched_to is not None:
-                positions[partition] = min(map(_offset_of, buffer.items), default=buffer.fetched_to)
+                held = buffer.by_offset
+                positions[partition] = held[0].record.offset if held else buffer.fetched_to
                 buffer.has_moved = False
         if self._by_time:
             items.sort(key=time_of)

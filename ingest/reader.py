@@ -7,14 +7,14 @@ from contextlib import suppress
 from math import inf
 from typing import Any, NoReturn
 
-from aiokafka import ConsumerRecord, TopicPartition
+from aiokafka import TopicPartition
 from aiokafka.errors import OffsetOutOfRangeError, TopicAuthorizationFailedError
 
 from actors.shard.routing import ShardPool, owner
 from domain.contracts import Consumer
 from domain.crm_events import CHESSBOARD
 from domain.messages import Record
-from infra.kafka_patches import UnreadablePartitionError
+from infra.kafka_patches import UnreadablePartitionError, as_parsed
 from infra.loops import describe, until_one_ends
 from infra.metrics import FAULTS
 from infra.settings import Settings
@@ -26,6 +26,7 @@ from ingest.router import ALONE, Router, Seat
 FETCH_OPTIONS = {
     # Any other policy skips lost offsets without a word.
     "auto_offset_reset": "none",
+    "value_deserializer": as_parsed,
     "max_partition_fetch_bytes": 256 * 1024,
     # A new record ends a fetch at once. These two only set how often an idle ingest wakes.
     "fetch_max_wait_ms": 500,
@@ -109,21 +110,19 @@ class Reader:
                 self._fetched_to[tp] = position = await client.position(tp)
                 self._merge.add(tp, self._items(tp, fetched.get(tp, ())), position, end, now)
 
-    def _items(self, tp: TopicPartition, messages: Sequence[ConsumerRecord]) -> list[Item]:
+    def _items(self, tp: TopicPartition, messages: Sequence[Any]) -> list[Item]:
         """The only work that is done for each record, so it is kept to one pass."""
         topic, partition = tp.topic.removeprefix(self._prefix), tp.partition
         address, shard_count = self._consumer.address, self._shards.size
         items = []
         for each in messages:
-            record = Record(
-                topic, partition, each.offset, each.key, each.value, each.headers, each.timestamp
-            )
+            offset, value = each.offset, each.value
+            record = Record(topic, partition, offset, each.key, value, each.headers, each.timestamp)
             entity_id, created_at = address(record)
             items.append(
                 Item(
                     created_at.timestamp() if created_at else inf,
-                    each.offset,
-                    each.serialized_value_size + _RECORD_OVERHEAD_BYTES,
+                    len(value or b"") + _RECORD_OVERHEAD_BYTES,
                     # A record that names no entity is a dead letter, which any shard can store.
                     owner(entity_id, shard_count) if entity_id else 0,
                     record,

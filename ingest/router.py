@@ -2,11 +2,13 @@
 
 import asyncio
 import secrets
+from bisect import bisect_left
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import accumulate
 from math import inf
-from typing import NamedTuple, NoReturn
+from typing import NamedTuple, NoReturn, TypeAlias
 
 from actors.shard.alignment import HEARTBEAT_S
 from actors.shard.commands import Batch, Progress
@@ -29,6 +31,9 @@ class Seat(NamedTuple):
 
 ALONE = Seat(0, 1)
 
+_Share: TypeAlias = tuple[list[Item], Checkpoint]
+"""Some of a checkpoint's records, all for one shard."""
+
 
 class Router:
     def __init__(self, shards: ShardPool, seat: Seat, on_progress: Callable[[], None]) -> None:
@@ -36,7 +41,7 @@ class Router:
         self._shards = shards
         self._seat = seat
         self._on_progress = on_progress
-        self._lanes: list[deque[tuple[Item, Checkpoint]]] = [deque() for _ in range(shards.size)]
+        self._lanes: list[deque[_Share]] = [deque() for _ in range(shards.size)]
         self._has_news = [asyncio.Event() for _ in range(shards.size)]
         self._progress = asyncio.Event()
         self._max_records = 3 * MAX_BATCH_RECORDS * shards.size
@@ -54,11 +59,14 @@ class Router:
     def accept(self, step: Step) -> None:
         items, lanes = step.items, self._lanes
         checkpoint = self.checkpoints.open(step.positions, len(items), sum(map(size_of, items)))
+        shares: list[list[Item]] = [[] for _ in lanes]
         for item in items:
-            lanes[item.shard].append((item, checkpoint))
+            shares[item.shard].append(item)
         others_wait = self._seat != ALONE and step.mark != self._mark
         self._mark = step.mark
-        for lane, has_news in zip(lanes, self._has_news, strict=True):
+        for lane, share, has_news in zip(lanes, shares, self._has_news, strict=True):
+            if share:
+                lane.append((share, checkpoint))
             if lane or others_wait:
                 has_news.set()
 
@@ -87,29 +95,34 @@ class Router:
             await self._has_news[home].wait()
             taken = self._take(home)
             await self._shards.deliver(home, self._batch(home, taken))
-            for _, checkpoint in taken:
-                checkpoint.pending -= 1
+            for items, checkpoint in taken:
+                checkpoint.pending -= len(items)
             self.checkpoints.advance()
             self._progress.set()
             self._on_progress()
 
-    def _take(self, home: int) -> list[tuple[Item, Checkpoint]]:
+    def _take(self, home: int) -> list[_Share]:
         lane = self._lanes[home]
-        taken: list[tuple[Item, Checkpoint]] = []
-        size_bytes = 0
-        for _ in range(min(len(lane), MAX_BATCH_RECORDS)):
-            taken.append(entry := lane.popleft())
-            size_bytes += entry[0].size_bytes
-            if size_bytes >= MAX_BATCH_BYTES:
-                break
+        taken: list[_Share] = []
+        room, room_bytes = MAX_BATCH_RECORDS, MAX_BATCH_BYTES
+        while lane and room and room_bytes > 0:
+            items, checkpoint = lane.popleft()
+            sizes = list(accumulate(map(size_of, items[:room])))
+            count = min(bisect_left(sizes, room_bytes) + 1, len(sizes))
+            if count < len(items):
+                lane.appendleft((items[count:], checkpoint))
+            taken.append((items[:count], checkpoint))
+            room, room_bytes = room - count, room_bytes - sizes[count - 1]
         if not lane:
             self._has_news[home].clear()
         return taken
 
-    def _batch(self, home: int, taken: list[tuple[Item, Checkpoint]]) -> Batch:
-        batch = Batch(records=[item.record for item, _ in taken], generation=self._generation)
+    def _batch(self, home: int, taken: list[_Share]) -> Batch:
+        records = [item.record for items, _ in taken for item in items]
+        batch = Batch(records=records, generation=self._generation)
         if self._seat != ALONE:
             lane = self._lanes[home]
-            mark = lane[0][0].time if lane else self._mark
-            batch.progress = Progress(*self._seat, [item.time for item, _ in taken], mark)
+            times = [item.time for items, _ in taken for item in items]
+            mark = lane[0][0][0].time if lane else self._mark
+            batch.progress = Progress(*self._seat, times, mark)
         return batch

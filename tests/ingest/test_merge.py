@@ -20,13 +20,13 @@ NOW = 1_000_000
 NEXT_YEAR = NOW + 365 * 86_400
 
 
-def record(time):
-    return Record("topic", 0, 0, None, None, [], time)
+def record(time, offset=0):
+    return Record("topic", 0, offset, None, None, [], time)
 
 
 def items(*times, first=0, size_bytes=1, shards=1):
     return [
-        Item(time, offset, size_bytes, hash(time) % shards, record(time))
+        Item(time, size_bytes, hash(time) % shards, record(time, offset))
         for offset, time in enumerate(times, first)
     ]
 

@@ -50,7 +50,7 @@ class GatedShard:
 
 
 def step(offsets, shard, size_bytes=1):
-    items = [Item(0, n, size_bytes, shard, Record("t", 0, n, None, None, [])) for n in offsets]
+    items = [Item(0, size_bytes, shard, Record("t", 0, n, None, None, [])) for n in offsets]
     return Step(items, {"a": offsets[-1] + 1}, inf)
 
 

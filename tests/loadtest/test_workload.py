@@ -87,6 +87,6 @@ def test_one_event_may_cause_two_status_events_only_through_free():
     heard.add([status(0, "first", 1, "Free", "Booked"), *through_free, *through_free], at=1)
     assert (heard.problems, heard.count, heard.resends) == ({}, 3, 2)
     assert list(heard.through_free) == [1]
-    assert heard.transitions == 0  # The CRM made none of these moves with these events.
+    assert heard.transitions == 1  # The CRM's event 1 did reserve a free flat.
     heard.add([status(1, "c", 4, "Reserved", "Free")], at=1)
     assert set(heard.problems) == {Fault.APPLIED_TWICE}
