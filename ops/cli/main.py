@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from ops.cli import (
+    api,
     changes,
     concerns,
     deals,
@@ -34,6 +35,7 @@ app = typer.Typer(
 )
 app.add_typer(demo.app)
 app.add_typer(service.app)
+app.add_typer(api.app)
 app.add_typer(health.app)
 app.add_typer(changes.app)
 app.add_typer(loadtest.app)
@@ -44,6 +46,7 @@ app.add_typer(concerns.app, name="concerns", no_args_is_help=True)
 app.add_typer(sweep.app, name="sweep", no_args_is_help=True)
 app.add_typer(projects.app, name="projects", no_args_is_help=True)
 app.add_typer(events.app, name="events", no_args_is_help=True)
+app.add_typer(api.tokens, name="tokens", no_args_is_help=True)
 app.add_typer(deals.app, name="deals", no_args_is_help=True)
 app.add_typer(documents.app, name="documents", no_args_is_help=True)
 app.add_typer(deliveries.notifications, name="notifications", no_args_is_help=True)
