@@ -15,7 +15,7 @@ from chaos.rig import SOURCE, rig_on
 from chaos.running import run_drill
 from chaos.sabotage import SABOTAGES, Sabotage, broken_copy
 from chaos.schedule import FAULTS, MIN_FAULTS, SECONDS_PER_FAULT, Strike, draw
-from chaos.servers import Servers, own_servers
+from chaos.servers import BROKERS, Servers, own_servers
 from chaos.trial import Verdict, run_trial
 from ops.loadtest.workload import Plan
 from ops.terminal.output import stdout
@@ -85,7 +85,7 @@ def main(
             return sum(_is_caught(servers, logs, each) for each in SABOTAGES) == len(SABOTAGES)
         return _run_seeds(servers, logs, range(first, first + seeds), faults)
 
-    run_drill(own_servers(), drill)
+    run_drill(own_servers(1 if sabotage else BROKERS), drill)
 
 
 if __name__ == "__main__":

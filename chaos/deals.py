@@ -13,6 +13,7 @@ from chaos import evidence
 from chaos.rig import Rig
 from chaos.rollbacks import Rollback, without_undone
 from domain.deals.deliveries import Card, Notification
+from domain.deals.events import DEAL_BOOKINGS
 from infra import kafka
 from infra.clock import utc_now
 from ops.loadtest.outages import persist
@@ -27,6 +28,11 @@ _STAGES = (
     ("Contract", "Sale"),
     ("Payment", "Sale"),
 )
+_BOOKING_TYPES = [contract.event_type for contract in DEAL_BOOKINGS.contracts]
+_UNREAD_BOOKINGS = """
+    select message_id::text from inbox where event_type = any($2)
+    except select message_id::text from inbox where consumer = $1
+"""
 
 
 class Due(NamedTuple):
@@ -62,13 +68,14 @@ class Deals:
         await persist(lambda: self._send_until(stop), lambda: self.messages)
 
     async def judge(self, rollbacks: Sequence[Rollback]) -> dict[str, list[UUID]]:
-        """Each problem, with the deals that show it."""
+        """Each problem, with the deals or messages that show it."""
         settings = self._rig.settings
         async with self._rig.database.connection() as connection:
             rows = await connection.fetch("select topic, envelope from deliveries order by id")
             letters = await connection.fetch(
                 "select entity_id from dead_letters where consumer != 'chessboard'"
             )
+            unread = await connection.fetch(_UNREAD_BOOKINGS, DEAL_BOOKINGS.name, _BOOKING_TYPES)
         stored = [(row[0], msgspec.json.decode(row[1])) for row in rows]
         made = Counter(Due.met_by(topic, each["Payload"]) for topic, each in stored)
         recorded = {each["MessageId"]: each["Payload"] for _, each in stored}
@@ -90,6 +97,7 @@ class Deals:
             "cards out of sequence": [
                 deal for deal, seen in cards.items() if seen != list(range(1, len(seen) + 1))
             ],
+            "booking events that the deals consumer did not read": [row[0] for row in unread],
             "dead letters about deals": [str(row[0]) for row in letters],
         }
         return {problem: list(map(UUID, deals)) for problem, deals in problems.items() if deals}

@@ -29,9 +29,9 @@ from ops.loadtest.sender import Sender
 from ops.loadtest.wire import Script
 from ops.loadtest.workload import Plan, Workload, generate
 
-_TOP_UPS = 30
-_TOP_UP_S = 6
-_TOP_UP_OBJECTS = 100
+_TOP_UPS = 12
+_FIRST_TOP_UP_S = 2
+_TOP_UP_OBJECTS = 200
 _STRIKE_TIMEOUT_S = 180
 
 
@@ -78,8 +78,11 @@ async def run_trial(rig: Rig, plan: Plan, schedule: Sequence[Strike]) -> Verdict
 
 def _top_ups(plan: Plan) -> list[Plan]:
     """A fault that had to wait for its target must still find events in flight."""
-    top_up = replace(plan, duration_s=_TOP_UP_S, objects=_TOP_UP_OBJECTS)
-    return [replace(top_up, seed=plan.seed * 1000 + number) for number in range(_TOP_UPS)]
+    top_up = replace(plan, objects=_TOP_UP_OBJECTS)
+    return [
+        replace(top_up, duration_s=number * _FIRST_TOP_UP_S, seed=plan.seed * 1000 + number)
+        for number in range(1, _TOP_UPS + 1)
+    ]
 
 
 async def _prepare(rig: Rig, plan: Plan) -> tuple[Workload, Ids]:
