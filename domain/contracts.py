@@ -39,6 +39,8 @@ class Payload(Wire):
     topic: ClassVar[str]
     event_type: ClassVar[str]
     has_enums: ClassVar[bool] = False
+    is_optional: ClassVar[bool] = False
+    """Whether a cluster may lack its topic."""
 
     deal_id: UUID
     tenant_id: UUID
@@ -99,14 +101,18 @@ class Event(Struct, Generic[P_co], frozen=True, gc=False):
 class _Reader:
     """Decodes one contract and checks what a decoder cannot: unset ids and times."""
 
-    def __init__(self, contract: type[Payload], entity_field: str, layout: Layout) -> None:
+    def __init__(
+        self, topic: str, contract: type[Payload], entity_field: str, layout: Layout
+    ) -> None:
         self._contract = contract
         self._entity_field = entity_field
         self._layout = layout
         self._zone = layout.zone
         self._stamp = None if layout == PIN else msgspec.json.encode(layout)
         self._id_name, self._time_name = _name(layout.message_id), _name(layout.created_at)
-        self._unpacker = Unpacker(layout, layout.places, contract)
+        # A later topic's name says its version.
+        parts = layout.places.keys() - (set() if topic == contract.topic else {"version"})
+        self._unpacker = Unpacker(layout, parts, contract)
         fields = msgspec.structs.fields(contract)
         self._ids = [(each.name, each.encode_name) for each in fields if each.type is UUID]
         self._times = [(each.name, each.encode_name) for each in fields if each.type == Instant]
@@ -197,6 +203,7 @@ class Consumer:
         self.dlq_topic = dlq_topic
         self.contracts = tuple(contracts)
         self.topics = tuple(contract.topic for contract in self.contracts)
+        self.optional_topics = tuple(each.topic for each in self.contracts if each.is_optional)
         self.entity_field = entity_field
         self._bind(PIN)
 
@@ -205,6 +212,18 @@ class Consumer:
         bound = copy(self)
         bound._bind(layout)
         return bound
+
+    def at_versions(self, versions: Mapping[str, int]) -> Self:
+        """The same group, on other versions of some topics, each named as its contract does."""
+        bound = copy(self)
+        bound.topics = tuple(
+            f"{_unversioned(each.topic)}.v{versions.get(each.topic, 1)}" for each in self.contracts
+        )
+        return bound
+
+    def contract_of(self, topic: str) -> type[Payload]:
+        """All versions of a topic are read by one contract."""
+        return {_unversioned(each.topic): each for each in self.contracts}[_unversioned(topic)]
 
     def read(self, record: Record) -> Event[Any]:
         """Raises `InvalidEventError` for a record that breaks its contract."""
@@ -231,9 +250,7 @@ class Consumer:
         self.layout = layout
         # By topic, since each decoder remembers how its topic's producer spells keys.
         self._readers = _OnDemand(
-            lambda topic: _Reader(
-                self.contracts[self.topics.index(topic)], self.entity_field, layout
-            )
+            lambda topic: _Reader(topic, self.contract_of(topic), self.entity_field, layout)
         )
         self._addressers = _OnDemand(lambda _: _Addresser(self.entity_field, layout))
 
@@ -258,3 +275,7 @@ def _as_stamped(consumer: Consumer, stamp: bytes | None) -> Consumer:
 
 def _name(place: str) -> str:
     return place.removeprefix("value.")
+
+
+def _unversioned(topic: str) -> str:
+    return topic.rpartition(".v")[0]

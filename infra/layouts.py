@@ -11,6 +11,7 @@ import msgspec
 
 from domain.contracts import Consumer
 from domain.deals.enums import ENUMS
+from domain.deals.events import DealStageChanged, DocumentStatusChanged
 from domain.layout import PIN, Layout
 from infra.errors import UserError
 from infra.settings import PREFIX, Settings
@@ -20,8 +21,12 @@ SHADOW_SUFFIX = "-shadow"
 
 
 def reading(consumer: Consumer, settings: Settings) -> Consumer:
-    """The consumer as these settings run it: in their layout, and as a shadow in its own group."""
-    bound = consumer.in_layout(input_layout(settings))
+    """The consumer as these settings run it: its layout, its topics, and a shadow's own group."""
+    versions = {
+        DealStageChanged.topic: min(settings.deal_stage_versions),
+        DocumentStatusChanged.topic: min(settings.document_status_versions),
+    }
+    bound = consumer.in_layout(input_layout(settings)).at_versions(versions)
     if settings.shadow:
         bound.group = consumer.group.removesuffix(SHADOW_SUFFIX) + SHADOW_SUFFIX
     return bound
@@ -72,7 +77,8 @@ def _named(name: str, variable: str) -> Layout:
     except tomllib.TOMLDecodeError as error:
         raise UserError(f"{PREFIX}{variable}: {name} is not TOML: {error}.") from None
     except (ValueError, RecursionError) as error:
-        fault = str(error).replace("Object ", "it ").replace("field `", "key `").replace("$.", "")
+        fault = str(error).replace("Object missing", "it lacks the").replace("Object ", "it ")
+        fault = fault.replace("field `", "key `").replace("$.", "")
         raise UserError(f"{PREFIX}{variable}: {name} is not a layout: {fault}.") from None
 
 

@@ -16,6 +16,7 @@ app = typer.Typer()
 class Sibling(StrEnum):
     NOTIFICATIONS = "notifications"
     MESSENGER = "messenger"
+    DEALS = "deals"
 
 
 @app.command()

@@ -59,9 +59,7 @@ def _layout_of(consumer: Consumer, record: Record) -> Layout:
 def _safe_fields(consumer: Consumer, topic: str) -> dict[str, Any]:
     return {
         field.encode_name: field.type
-        for contract in consumer.contracts
-        if contract.topic == topic
-        for field in msgspec.structs.fields(contract)
+        for field in msgspec.structs.fields(consumer.contract_of(topic))
         if field.type in _SAFE_TYPES
     }
 

@@ -11,7 +11,7 @@ from domain.layout import TIMESTAMP, Layout
 from domain.messages import Record
 from domain.outcomes import Caution
 from infra.errors import UserError
-from infra.layouts import input_layout, presets
+from infra.layouts import input_layout, presets, reading
 from infra.settings import Settings
 from ops.events.keys import keys_of
 from ops.events.newest import existing, newest
@@ -54,8 +54,10 @@ async def inspect_topics(
     settings: Settings, consumers: Collection[str] = REPOSITORIES.keys(), limit: int = 50
 ) -> Inspection:
     layout = input_layout(settings)
-    groups = [REPOSITORIES[name].consumer for name in consumers]
-    readers = {topic: consumer for consumer in groups for topic in consumer.topics}
+    groups = [reading(REPOSITORIES[name].consumer, settings) for name in consumers]
+    readers: dict[str, Consumer] = {}
+    for consumer in groups:
+        readers |= {topic: consumer for topic in consumer.topics if topic not in readers}
     tallies = {topic: _Tally(readers[topic], layout) for topic in await existing(settings, readers)}
     if not tallies:
         raise UserError(

@@ -19,6 +19,11 @@ from tests.support.world import eventually
 
 LAYOUTS = {"CHESSBOARD_LAYOUT": "wolverine", "CHESSBOARD_OUTPUT_LAYOUT": "cloudevents"}
 MAX_EVENTS = 10_000
+# The actors outlive a killed `run` by a moment.
+NO_SERVICE_SESSIONS = """
+    select from pg_stat_activity
+    where datname = current_database() and application_name like 'chessboard %' having count(*) = 0
+"""
 
 
 class Marketplace:
@@ -133,6 +138,7 @@ async def test_going_live_loses_readers_no_change(world, chessboard, tmp_path):
             await reconcile()
             await command("objects", "hide", spare, "--reason", "while shadowing")
             await asyncio.to_thread(shadow.kill)
+        await eventually(lambda: world.sql(NO_SERVICE_SESSIONS))
         shadow_stopped = len(market.changes)
         await command("objects", "unhide", spare, "--reason", "after the shadow's crash")
         assert await world.read(CHESSBOARD.output_topic) == []

@@ -15,7 +15,8 @@ from domain.envelope import InvalidEventError
 from domain.layout import PIN, Layout
 from domain.messages import Record
 from domain.time_format import time_parser
-from infra.layouts import presets
+from infra.layouts import presets, reading
+from infra.settings import Settings
 from tests.support import crm
 from tests.support.buses import STYLES, Stamped, sent_by, spelled
 
@@ -198,3 +199,17 @@ def test_a_role_is_known_in_any_case_and_by_the_number_that_the_layout_gives_it(
 def test_a_roles_number_is_never_guessed():
     event = read("pin", members(0), NOTIFICATIONS)
     assert (event.payload.members[0].role, event.cautions) == (0, ("unknown-enum",))
+
+
+def test_a_topics_second_version_is_read_once_the_first_is_no_longer_published():
+    def consumer(*versions):
+        return reading(NOTIFICATIONS, Settings(deal_stage_versions=versions))
+
+    assert "pin.crm.deal-stage-changed.v1" in consumer(1, 2).topics
+    assert set(consumer(2).topics) - set(NOTIFICATIONS.topics) == {"pin.crm.deal-stage-changed.v2"}
+    change = {"ToStepId": USER, "ToStepGroup": "Booking", "ChangedAt": crm.at(0)}
+    change |= {"DealId": DEAL, "TenantId": USER, "FromStatus": "Draft", "ToStatus": "Booking"}
+    message = crm.message("deal-stage-changed", 0, change)
+    message.topic, message.value["Version"] = "pin.crm.deal-stage-changed.v2", 2
+    event = NOTIFICATIONS.reread(consumer(2).read(message.record()).record)
+    assert (event.payload.to_status, event.cautions) == ("Booking", ())
