@@ -9,6 +9,7 @@ from aiokafka.errors import TopicAlreadyExistsError, for_code
 from actors.consumers import REPOSITORIES
 from infra import kafka
 from infra.errors import UserError
+from infra.layouts import reading
 from infra.settings import Settings
 
 PARTITIONS = 3
@@ -21,6 +22,16 @@ TOPICS_BY_CONSUMER = {
 
 def topics_of(consumers: Iterable[str]) -> list[str]:
     return sorted({topic for name in consumers for topic in TOPICS_BY_CONSUMER[name]})
+
+
+def required_topics(settings: Settings, consumers: Iterable[str]) -> list[str]:
+    """Those without which the consumers cannot run, as these settings name them."""
+    required: set[str] = set()
+    for name in consumers:
+        consumer = reading(REPOSITORIES[name].consumer, settings)
+        required |= set(consumer.topics) - set(consumer.optional_topics)
+        required |= {consumer.output_topic, consumer.dlq_topic}
+    return sorted(required)
 
 
 async def create_topics(
