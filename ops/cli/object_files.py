@@ -4,12 +4,11 @@ from datetime import datetime, tzinfo
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 from uuid import UUID
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import typer
 
 from ops.cli.common import AsJson, By, OptionalReason, author, with_database
-from ops.cli.lists import AsCsv
+from ops.cli.lists import AsCsv, zone_option
 from ops.terminal.output import fields_of, print_json, print_record, print_rows, progress_bar, say
 
 if TYPE_CHECKING:
@@ -54,7 +53,7 @@ def import_(
     for option, given in (("--tenant", tenant), ("--project", project)):
         if given and not given.int:
             raise typer.BadParameter("the GUID is all zeros", param_hint=option)
-    zone = _zone(timezone)
+    zone = None if timezone is None else zone_option(timezone)
     moment = None if as_of is None else _moment(as_of, zone)
     editor = Editor(author(by))
     objects = ObjectFile(file, Reading(moment, encoding, zone, tenant, project))
@@ -121,7 +120,7 @@ def reconcile_(
         raise typer.BadParameter("--apply needs --reason")
     if as_json and as_csv:
         raise typer.BadParameter("choose either --json or --csv")
-    zone = _zone(timezone)
+    zone = None if timezone is None else zone_option(timezone)
     moment, editor = _moment(as_of, zone), Editor(author(by))
     why = checked_text(reason, "a reason (--reason)") if apply else None
     request = Request(moment, Scope(tenant, project), complete, why, relist, max_changes)
@@ -172,15 +171,6 @@ def _say_warnings(faults: "FileFaults") -> None:
         say(warning)
     faults.ignored.clear()
     faults.warnings.clear()
-
-
-def _zone(name: str | None) -> tzinfo | None:
-    try:
-        return None if name is None else ZoneInfo(name)
-    except (ZoneInfoNotFoundError, ValueError, OSError):
-        raise typer.BadParameter(
-            "expected a zone's name, such as Europe/Moscow or UTC", param_hint="--timezone"
-        ) from None
 
 
 def _moment(text: str, zone: tzinfo | None) -> datetime:
