@@ -13,9 +13,12 @@ else:
     Connection = asyncpg.Connection
 
 _HEAD_START_S = 0.5
+_STATEMENTS_KEPT = 100
 
 
-async def connect(dsn: Dsn, user: str, timeout_s: float) -> Connection:
+async def connect(
+    dsn: Dsn, user: str, timeout_s: float, *, keep_statements: bool = True
+) -> Connection:
     """Each host has a head start over the next, so a silent one does not cost its whole timeout."""
     attempts: list[asyncio.Task[Connection]] = []
     chosen = None
@@ -25,6 +28,7 @@ async def connect(dsn: Dsn, user: str, timeout_s: float) -> Connection:
                 url,
                 timeout=dsn.connect_timeout_s,
                 command_timeout=timeout_s,
+                statement_cache_size=_STATEMENTS_KEPT if keep_statements else 0,
                 # PgBouncer refuses nearly every other start-up parameter.
                 server_settings={"application_name": f"chessboard {user}"},
             )

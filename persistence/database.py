@@ -13,7 +13,7 @@ from persistence import dsn
 from persistence.connecting import Connection as Connection
 from persistence.connecting import connect
 
-UNREACHABLE = (OSError, asyncpg.PostgresError, asyncpg.InterfaceError)
+UNREACHABLE = (OSError, asyncpg.PostgresError, asyncpg.InterfaceError, asyncpg.InternalClientError)
 """What a call raises when the server, the network or the sign-in fails."""
 BAD_DATA = (
     asyncpg.DataError,

@@ -1,5 +1,6 @@
 """Numbered SQL migrations."""
 
+import re
 from importlib.resources import files
 
 import asyncpg
@@ -13,6 +14,12 @@ MIGRATIONS = {
     for file in (files("persistence") / "migrations").iterdir()
 }
 LATEST = max(MIGRATIONS)
+
+
+def tables() -> list[str]:
+    """Ours, which may share their schema with others."""
+    scripts = "".join(file.read_text(encoding="utf-8") for file in MIGRATIONS.values())
+    return sorted(re.findall(r"^create table (\w+)", scripts, re.MULTILINE))
 
 
 async def migrate(database: Database) -> list[int]:

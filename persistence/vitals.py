@@ -26,6 +26,22 @@ async def server(connection: Connection) -> Server:
     return Server(connection.get_server_version().major, row[0], row[1])
 
 
+async def missing_grants(connection: Connection, tables: list[str]) -> list[str]:
+    rows = await connection.fetch(
+        """
+        select privilege || ' on ' || string_agg(name, ', ' order by name)
+        from unnest($1::text[]) as name,
+             unnest(array['SELECT', 'INSERT', 'UPDATE', 'DELETE']) as privilege
+        where not has_table_privilege(name, privilege) group by privilege
+        union all
+        select 'TEMPORARY on the database'
+        where not has_database_privilege(current_database(), 'TEMPORARY')
+        """,
+        tables,
+    )
+    return [row[0] for row in rows]
+
+
 async def objects_by_status(connection: Connection) -> dict[str, int]:
     rows = await connection.fetch("select status, count(*) from objects group by 1")
     return {status.value: 0 for status in Status} | {row[0]: row[1] for row in rows}

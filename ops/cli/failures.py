@@ -9,6 +9,7 @@ from domain.errors import RefusedError
 from infra.errors import UserError
 from infra.loops import describe
 from persistence.database import UNREACHABLE
+from persistence.remedies import remedy
 
 
 def explain(error: Exception) -> str | None:
@@ -23,5 +24,5 @@ def explain(error: Exception) -> str | None:
     if isinstance(error, OSError) and not isinstance(error, network):
         return str(error)
     if isinstance(error, UNREACHABLE):
-        return f"Postgres failed ({describe(error)}). Check CHESSBOARD_POSTGRES_DSN."
+        return f"Postgres failed ({describe(error)}). {remedy(error)}"
     return None

@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-from contextlib import closing
 from difflib import get_close_matches
 
 from actors.consumers import REPOSITORIES
@@ -10,15 +9,12 @@ from domain.crm_events import CHESSBOARD
 from infra.errors import UserError
 from infra.loops import describe
 from infra.settings import PREFIX, Settings
-from ops.health import broker
+from ops.health import broker, postgres
 from ops.health.check import Check
 from ops.servers.backends import current_settings
 from ops.servers.ray_address import AUTO, cluster_address
 from ops.servers.topics import topics_of
-from persistence import schema, vitals
-from persistence.database import UNREACHABLE, Connection, Database
 
-MIN_POSTGRES = 14
 _TIMEOUT_S = 4
 _DAY_MS = 86_400_000
 
@@ -28,7 +24,7 @@ async def examine() -> list[Check]:
         settings = current_settings(kafka=True)
     except UserError as error:
         return [Check("settings", "failed", str(error)), *_typos(), *await _ray()]
-    found = await asyncio.gather(_postgres(settings), _kafka(settings), _ray())
+    found = await asyncio.gather(_servers(settings), _ray())
     own = _typos() or [Check("settings", "ok", "valid")]
     return own + [check for checks in found for check in checks]
 
@@ -44,44 +40,15 @@ def _typos() -> list[Check]:
     ]
 
 
-async def _postgres(settings: Settings) -> list[Check]:
+async def _servers(settings: Settings) -> list[Check]:
+    checks, running = await postgres.examine(settings)
+    # The service's principal need have no right to the group of a consumer that it does not run.
+    return checks + await _kafka(settings, (running | {CHESSBOARD.name}) & set(REPOSITORIES))
+
+
+async def _kafka(settings: Settings, consumers: set[str]) -> list[Check]:
     try:
-        with closing(Database(settings, "doctor", timeout_s=_TIMEOUT_S)) as database:
-            async with asyncio.timeout(_TIMEOUT_S), database.connection() as connection:
-                return [*_server(await vitals.server(connection)), await _schema(connection)]
-    except UNREACHABLE as error:
-        fix = f"Start Postgres, or correct {PREFIX}POSTGRES_DSN."
-        return [Check("postgres", "failed", describe(error), fix)]
-
-
-def _server(server: vitals.Server) -> list[Check]:
-    check = Check("postgres", "ok", f"version {server.major_version}")
-    if server.major_version < MIN_POSTGRES:
-        check.result, check.fix = "failed", f"Upgrade to version {MIN_POSTGRES} or later."
-    elif server.is_read_only:
-        fix = f"Point {PREFIX}POSTGRES_DSN at the primary."
-        check = Check("postgres", "failed", "the database is read-only", fix)
-    if not server.switched_off:
-        return [check, Check("durability", "ok", "commits are flushed to disk")]
-    detail = f"off: {', '.join(server.switched_off)}"
-    fix = "Turn it on: a crash can lose events whose offsets are already committed."
-    return [check, Check("durability", "warning", detail, fix)]
-
-
-async def _schema(connection: Connection) -> Check:
-    try:
-        pending = await schema.pending_migrations(connection)
-    except UserError as error:
-        return Check("schema", "failed", "newer than this release", str(error))
-    if pending:
-        detail = f"version {pending[0] - 1}, and this release needs {schema.LATEST}"
-        return Check("schema", "failed", detail, "Run `chessboard migrate`.")
-    return Check("schema", "ok", f"version {schema.LATEST}")
-
-
-async def _kafka(settings: Settings) -> list[Check]:
-    try:
-        survey = await broker.survey(settings)
+        survey = await broker.survey(settings, consumers)
     except broker.UNREACHABLE as error:
         fix = f"Start Kafka, or correct the {PREFIX}KAFKA_* settings."
         return [Check("kafka", "failed", describe(error), fix)]

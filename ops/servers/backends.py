@@ -11,6 +11,7 @@ from infra.settings import Settings, load_settings
 from ops.local.stack import LocalStack
 from ops.servers.topics import TOPICS_BY_CONSUMER, create_topics, topics_of
 from persistence.database import Database
+from persistence.pooling import require_own_sessions
 from persistence.schema import migrate, pending_migrations
 
 _MIGRATION_TIMEOUT_S = 3600
@@ -67,6 +68,7 @@ def _half_configured(missing: str, present: str) -> UserError:
 
 
 async def apply_migrations(settings: Settings) -> list[int]:
+    await require_own_sessions(settings)
     with closing(Database(settings, "migrate", timeout_s=_MIGRATION_TIMEOUT_S)) as database:
         return await migrate(database)
 
@@ -74,6 +76,7 @@ async def apply_migrations(settings: Settings) -> list[int]:
 @asynccontextmanager
 async def open_database(settings: Settings, *, timeout_s: float = 600) -> AsyncIterator[Database]:
     """A command's connection to a database whose schema is this release's."""
+    await require_own_sessions(settings)
     with closing(Database(settings, "cli", timeout_s=timeout_s)) as database:
         async with database.connection() as connection:
             if await pending_migrations(connection):

@@ -1,0 +1,105 @@
+"""`doctor`'s checks of Postgres."""
+
+import asyncio
+from contextlib import closing
+from typing import NamedTuple
+
+from infra.errors import UserError
+from infra.loops import describe
+from infra.settings import PREFIX, Settings
+from ops.health.check import Check
+from persistence import blockers, gaps, pooling, schema, services, vitals
+from persistence.database import UNREACHABLE, Connection, Database
+from persistence.remedies import remedy
+
+MIN_POSTGRES = 14
+_TIMEOUT_S = 4
+
+
+class Findings(NamedTuple):
+    checks: list[Check]
+    consumers: set[str]
+    """Those that some copy of the service runs."""
+
+
+async def examine(settings: Settings) -> Findings:
+    checks: list[Check] = []
+    consumers: set[str] = set()
+    try:
+        await asyncio.wait_for(pooling.require_own_sessions(settings), _TIMEOUT_S)
+        with closing(Database(settings, "doctor", timeout_s=_TIMEOUT_S)) as database:
+            async with database.connection() as connection:
+                checks += [*_server(await vitals.server(connection)), await _schema(connection)]
+                if checks[-1].result == "ok":
+                    checks.append(await _grants(connection))
+                if checks[-1].result == "ok":
+                    checks += [*await _locks(connection), *await _gaps(connection)]
+                    copies = await services.running(connection)
+                    consumers = {name for copy in copies for name in copy.consumers}
+    except UserError as error:
+        problem, _, fix = str(error).partition(". ")
+        checks.append(Check("postgres", "failed", problem, fix or None))
+    except UNREACHABLE as error:
+        checks.append(Check("postgres", "failed", describe(error), remedy(error)))
+    return Findings(checks, consumers)
+
+
+def _server(server: vitals.Server) -> list[Check]:
+    check = Check("postgres", "ok", f"version {server.major_version}")
+    if server.major_version < MIN_POSTGRES:
+        check.result, check.fix = "failed", f"Upgrade to version {MIN_POSTGRES} or later."
+    elif server.is_read_only:
+        fix = f"Point {PREFIX}POSTGRES_DSN at the primary, with default_transaction_read_only off."
+        check = Check("postgres", "failed", "the database is read-only", fix)
+    if not server.switched_off:
+        return [check, Check("durability", "ok", "commits are flushed to disk")]
+    detail = f"off: {', '.join(server.switched_off)}"
+    fix = "Turn it on: a crash can lose events whose offsets are already committed."
+    return [check, Check("durability", "warning", detail, fix)]
+
+
+async def _schema(connection: Connection) -> Check:
+    try:
+        pending = await schema.pending_migrations(connection)
+    except UserError as error:
+        return Check("schema", "failed", "newer than this release", str(error))
+    if pending:
+        detail = f"version {pending[0] - 1}, and this release needs {schema.LATEST}"
+        return Check("schema", "failed", detail, "Run `chessboard migrate`.")
+    return Check("schema", "ok", f"version {schema.LATEST}")
+
+
+async def _grants(connection: Connection) -> Check:
+    if missing := await vitals.missing_grants(connection, schema.tables()):
+        fix = "Give the role the grants that docs/deployment.md lists."
+        return Check("grants", "failed", f"the role lacks {'; '.join(missing)}", fix)
+    return Check("grants", "ok", "the role may read and write every table")
+
+
+async def _locks(connection: Connection) -> list[Check]:
+    return [
+        Check(
+            "locks",
+            "failed" if each.has_table or each.events_wait else "warning",
+            _describe_blocker(each),
+            f"Have it commit or roll back, or run: select pg_terminate_backend({each.pid})",
+        )
+        for each in await blockers.find(connection)
+    ] or [Check("locks", "ok", "no session keeps an object locked")]
+
+
+def _describe_blocker(blocker: blockers.Blocker) -> str:
+    about = [f"user {blocker.user}", blocker.application, blocker.state]
+    if blocker.age_s is not None:
+        about.append(f"{blocker.age_s} s old")
+    rows = ", ".join(map(str, blocker.objects)) or "some objects"
+    what = "the table of objects" if blocker.has_table else rows
+    waits = ", and events wait for it" if blocker.events_wait else ""
+    return f"session {blocker.pid} ({', '.join(filter(None, about))}) has locked {what}{waits}"
+
+
+async def _gaps(connection: Connection) -> list[Check]:
+    fix = 'Follow the runbook "Offsets were lost".'
+    return [
+        Check("gaps", "failed", gap.summary, fix) for gap in await gaps.open_gaps(connection)
+    ] or [Check("gaps", "ok", "no lost records await a reconciliation")]

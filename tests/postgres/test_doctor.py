@@ -1,0 +1,46 @@
+"""`doctor` names the real cause."""
+
+from persistence import gaps
+from tests.postgres.support import dsn_of, role
+
+
+async def found(chessboard, name, **environment):
+    checks = (await chessboard("doctor", "--json", **environment)).json["Checks"]
+    (check,) = [each for each in checks if each["Name"] == name]
+    return check
+
+
+async def test_doctor_names_the_session_that_keeps_a_flat_locked(world, chessboard):
+    locked, other = await world.add_flat(), await world.add_flat()
+    psql, reader = await world.connect(), await world.connect()
+    await reader.execute("begin; select from objects")
+    await psql.execute("set application_name = psql; begin")
+    await psql.execute("update objects set floor = 7 where id = $1", locked)
+    row = await found(chessboard, "locks")
+    await reader.close()
+    await psql.execute("lock table objects")
+    table = await found(chessboard, "locks")
+    pid = psql.get_server_pid()
+    await psql.close()
+
+    for text in (f"session {pid} ", "psql", "idle in transaction", str(locked)):
+        assert text in row["Detail"]
+    assert str(other) not in row["Detail"]
+    assert f"pg_terminate_backend({pid})" in row["Fix"]
+    assert (row["Result"], table["Result"]) == ("warning", "failed")
+
+
+async def test_doctor_tells_a_full_server_from_one_that_is_down(world, chessboard):
+    async with role(world, "connection limit 0") as (_, user):
+        full = await found(chessboard, "postgres", CHESSBOARD_POSTGRES_DSN=dsn_of(world, user=user))
+    assert "max_connections" in full["Fix"]
+    assert "Start Postgres" not in full["Fix"]
+
+
+async def test_doctor_fails_while_a_gap_is_open(world, chessboard):
+    connection = await world.connect()
+    await gaps.add(connection, "chessboard", ("bookings", 3), gaps.Cause.RECORDS_DELETED, 10, 25)
+    await connection.close()
+    check = await found(chessboard, "gaps")
+    assert check["Result"] == "failed"
+    assert "offset 10 of bookings/3" in check["Detail"]
