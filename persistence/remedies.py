@@ -5,6 +5,8 @@ import ssl
 
 import asyncpg
 
+from persistence.database import LOCKED, TOO_SLOW
+
 _DSN = "CHESSBOARD_POSTGRES_DSN"
 _REMEDIES: dict[type[Exception] | tuple[type[Exception], ...], str] = {
     asyncpg.TooManyConnectionsError: (
@@ -21,9 +23,11 @@ _REMEDIES: dict[type[Exception] | tuple[type[Exception], ...], str] = {
         f"Point {_DSN} at the primary, and see that default_transaction_read_only is off."
     ),
     asyncpg.DiskFullError: "Make room on the disk of Postgres.",
-    (asyncpg.LockNotAvailableError, asyncpg.DeadlockDetectedError, asyncpg.QueryCanceledError): (
-        "Postgres is up, and is slow or holds a lock for another session. Try again."
+    LOCKED: (
+        "Another session has locked a row that this command needs. Run it again when that session "
+        "has ended; `chessboard doctor` may name it."
     ),
+    TOO_SLOW: "Postgres is up, and took too long over a statement. Try again.",
     (
         asyncpg.UndefinedObjectError,
         asyncpg.InvalidParameterValueError,

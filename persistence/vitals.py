@@ -43,5 +43,7 @@ async def missing_grants(connection: Connection, tables: list[str]) -> list[str]
 
 
 async def objects_by_status(connection: Connection) -> dict[str, int]:
-    rows = await connection.fetch("select status, count(*) from objects group by 1")
+    rows = await connection.fetch(
+        "select status, count(*) from objects where archived_at is null group by 1"
+    )
     return {status.value: 0 for status in Status} | {row[0]: row[1] for row in rows}

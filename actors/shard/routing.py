@@ -12,6 +12,8 @@ from zlib import crc32
 import msgspec
 
 from actors.shard.commands import Batch, Wake
+from domain.contracts import Consumer
+from domain.crm_events import CHESSBOARD
 from infra.loops import Backoff
 from infra.metrics import FAILOVERS, RETRIES
 from infra.telemetry import Telemetry
@@ -40,11 +42,14 @@ def owner(entity_id: UUID, shard_count: int) -> int:
 class ShardPool:
     """Moving work needs no hand-over: the version check and the inbox make any routing safe."""
 
-    def __init__(self, shards: Sequence[ShardLink], telemetry: Telemetry) -> None:
+    def __init__(
+        self, shards: Sequence[ShardLink], telemetry: Telemetry, consumer: Consumer = CHESSBOARD
+    ) -> None:
         self.size = len(shards)
         self.faulted = 0
         """How many deliveries have met an infrastructure fault and have yet to get through."""
         self._shards = shards
+        self._counts_retries = consumer.name == CHESSBOARD.name  # The metric is that consumer's.
         self._telemetry = telemetry
         self._probes: dict[int, asyncio.Task[None]] = {}
 
@@ -61,7 +66,8 @@ class ShardPool:
         self.faulted += 1
         try:
             while fault:
-                self._telemetry.count(RETRIES, cause="infrastructure")
+                if self._counts_retries:
+                    self._telemetry.count(RETRIES, cause="infrastructure")
                 await backoff.after(fault)
                 fault = await self._send(home, encoded)
         finally:

@@ -32,7 +32,12 @@ class Supervisor:
         self._settings = settings
         self._telemetry = telemetry
         self._timers = [
-            Timers(repository(settings), ShardPool(links, telemetry), telemetry, utc_now)
+            Timers(
+                repository(settings),
+                ShardPool(links, telemetry, repository.consumer),
+                telemetry,
+                utc_now,
+            )
             for repository, links in shards.items()
         ]
         self._database = Database(settings, "supervisor", timeout_s=30)

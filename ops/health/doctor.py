@@ -11,6 +11,7 @@ from infra.loops import describe
 from infra.settings import PREFIX, Settings
 from ops.health import broker, postgres
 from ops.health.check import Check
+from ops.health.layouts import layout_checks
 from ops.servers.backends import current_settings
 from ops.servers.ray_address import AUTO, cluster_address
 from ops.servers.topics import topics_of
@@ -41,7 +42,8 @@ def _typos() -> list[Check]:
 
 
 async def _servers(settings: Settings) -> list[Check]:
-    checks, running = await postgres.examine(settings)
+    checks, running, is_shadow = await postgres.examine(settings)
+    settings = settings.model_copy(update={"shadow": settings.shadow or is_shadow})
     # The service's principal need have no right to the group of a consumer that it does not run.
     return checks + await _kafka(settings, (running | {CHESSBOARD.name}) & set(REPOSITORIES))
 
@@ -49,6 +51,8 @@ async def _servers(settings: Settings) -> list[Check]:
 async def _kafka(settings: Settings, consumers: set[str]) -> list[Check]:
     try:
         survey = await broker.survey(settings, consumers)
+        has_topics = survey.topics.issuperset(topics_of(consumers))
+        layouts = await layout_checks(settings, consumers) if has_topics else []
     except broker.UNREACHABLE as error:
         fix = f"Start Kafka, or correct the {PREFIX}KAFKA_* settings."
         return [Check("kafka", "failed", describe(error), fix)]
@@ -57,6 +61,7 @@ async def _kafka(settings: Settings, consumers: set[str]) -> list[Check]:
         *_topics(survey, settings.kafka_prefix),
         *_retention(survey, settings),
         *_offsets(survey),
+        *layouts,
     ]
 
 

@@ -8,7 +8,7 @@ from infra.errors import UserError
 from infra.loops import describe
 from infra.settings import PREFIX, Settings
 from ops.health.check import Check
-from persistence import blockers, gaps, pooling, schema, services, vitals
+from persistence import blockers, gaps, pooling, schema, services, shadow, vitals
 from persistence.database import UNREACHABLE, Connection, Database
 from persistence.remedies import remedy
 
@@ -20,11 +20,13 @@ class Findings(NamedTuple):
     checks: list[Check]
     consumers: set[str]
     """Those that some copy of the service runs."""
+    is_shadow: bool
 
 
 async def examine(settings: Settings) -> Findings:
     checks: list[Check] = []
     consumers: set[str] = set()
+    is_shadow = False
     try:
         await asyncio.wait_for(pooling.require_own_sessions(settings), _TIMEOUT_S)
         with closing(Database(settings, "doctor", timeout_s=_TIMEOUT_S)) as database:
@@ -36,12 +38,15 @@ async def examine(settings: Settings) -> Findings:
                     checks += [*await _locks(connection), *await _gaps(connection)]
                     copies = await services.running(connection)
                     consumers = {name for copy in copies for name in copy.consumers}
+                    is_shadow = await shadow.since(connection) is not None
     except UserError as error:
         problem, _, fix = str(error).partition(". ")
         checks.append(Check("postgres", "failed", problem, fix or None))
     except UNREACHABLE as error:
         checks.append(Check("postgres", "failed", describe(error), remedy(error)))
-    return Findings(checks, consumers)
+    if is_shadow:
+        checks.append(Check("shadow", "ok", "this database is a shadow's, and publishes nothing"))
+    return Findings(checks, consumers, is_shadow)
 
 
 def _server(server: vitals.Server) -> list[Check]:

@@ -42,14 +42,18 @@ async def test_publishing_and_consuming_resume_unaided_after_the_broker_was_away
     await assert_no_dead_letter(world)
 
 
-async def actors(world):
-    """The pid of each actor, once the service says that it is ready."""
+async def described(world):
+    """Each actor by name, once the service says that it is ready."""
     connection = await world.connect()
     try:
         copies = await services.running(connection)
     finally:
         await connection.close()
-    return {actor.name: actor.pid for copy in copies if copy.ready for actor in copy.actors}
+    return {actor.name: actor for copy in copies if copy.ready for actor in copy.actors}
+
+
+async def actors(world):
+    return {name: actor.pid for name, actor in (await described(world)).items()}
 
 
 def restarted_and_failing(service, since):
@@ -71,7 +75,7 @@ async def test_actors_killed_while_postgres_is_down_come_back_and_apply_the_even
         killed = await eventually(lambda: actors(world))
         postgres.stop()
         await world.send(crm.created(flat, uuid4(), 0))
-        for pid in killed.values():
+        for pid in set(killed.values()):
             os.kill(pid, signal.SIGKILL)
         killed_at = datetime.now(UTC)
 
@@ -87,3 +91,26 @@ async def test_actors_killed_while_postgres_is_down_come_back_and_apply_the_even
         await eventually(all_replaced)
     await assert_reserved_once(world, flat)
     await assert_no_dead_letter(world)
+
+
+async def test_the_spare_supervises_while_the_supervisor_is_frozen_and_then_hands_back(world):
+    await world.create_topics()
+    booked, _free = await world.add_flat(), await world.add_flat()
+
+    async def are(*states):
+        found = await described(world)
+        return found and (found["supervisor"].state, found["supervisor-1"].state) == states
+
+    with world.service():
+        await eventually(lambda: are("active", "standby"))
+        pid = (await eventually(lambda: actors(world)))["supervisor"]
+        os.kill(pid, signal.SIGSTOP)
+        try:
+            await world.send(crm.created(booked, uuid4(), 0))
+            await world.settled()
+            await eventually(lambda: world.sql("select from projects where free_count = 1"))
+            await eventually(lambda: are("down", "active"))
+        finally:
+            os.kill(pid, signal.SIGCONT)
+        await eventually(lambda: are("active", "standby"))
+    await assert_reserved_once(world, booked)

@@ -8,10 +8,12 @@ from uuid import UUID
 import msgspec
 import pytest
 
+from actors.consumers import REPOSITORIES
 from actors.shard import routing
 from actors.shard.commands import Batch, Wake
 from actors.shard.routing import ShardDownError, ShardPool, owner
-from infra.telemetry import Telemetry
+from infra.metrics import RETRIES
+from infra.telemetry import Telemetry, series
 from tests.faults.observe import Logs
 from tests.support.world import eventually
 
@@ -139,3 +141,11 @@ async def test_a_fault_of_postgres_is_retried_on_the_same_shard_with_a_growing_d
     await rig.deliver(1)
     assert (rig.received, rig.pool.faulted) == ([0, 4, 0], 0)
     assert [line["RetryInS"] for line in rig.logs.of("fault")] == [0.005, 0.01, 0.02]
+
+
+@pytest.mark.parametrize(("name", "counted"), [("chessboard", 1), ("messenger", 0)])
+async def test_the_retry_metric_counts_the_chessboard_consumer_alone(rig, name, counted):
+    telemetry = Telemetry("ingest", "info")
+    rig.links[0].faults = ["Postgres is away"]
+    await ShardPool(rig.links, telemetry, REPOSITORIES[name].consumer).deliver(0, Batch())
+    assert telemetry.collect().counters[series(RETRIES, {"cause": "infrastructure"})] == counted
