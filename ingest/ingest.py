@@ -39,7 +39,7 @@ class Ingest:
         self._seat_count = seats
         self._settings = settings
         self._telemetry = telemetry
-        self._shards = ShardPool(shards, telemetry)
+        self._shards = ShardPool(shards, telemetry, consumer)
         self._seats = Seats(settings, f"ingest {consumer.name}", seats)
         self._topics = TopicWatch(self._consumer, settings)
         self._session: Session | None = None

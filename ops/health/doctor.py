@@ -14,7 +14,7 @@ from ops.health.check import Check
 from ops.health.layouts import layout_checks
 from ops.servers.backends import current_settings
 from ops.servers.ray_address import AUTO, cluster_address
-from ops.servers.topics import topics_of
+from ops.servers.topics import required_topics, topics_of
 
 _TIMEOUT_S = 4
 _DAY_MS = 86_400_000
@@ -51,29 +51,36 @@ async def _servers(settings: Settings) -> list[Check]:
 async def _kafka(settings: Settings, consumers: set[str]) -> list[Check]:
     try:
         survey = await broker.survey(settings, consumers)
-        has_topics = survey.topics.issuperset(topics_of(consumers))
+        has_topics = survey.topics.issuperset(required_topics(settings, consumers))
         layouts = await layout_checks(settings, consumers) if has_topics else []
     except broker.UNREACHABLE as error:
         fix = f"Start Kafka, or correct the {PREFIX}KAFKA_* settings."
         return [Check("kafka", "failed", describe(error), fix)]
     return [
         Check("kafka", "ok", settings.kafka_bootstrap),
-        *_topics(survey, settings.kafka_prefix),
+        *_topics(survey, settings),
         *_retention(survey, settings),
         *_offsets(survey),
         *layouts,
     ]
 
 
-def _topics(survey: broker.Survey, prefix: str) -> list[Check]:
+def _topics(survey: broker.Survey, settings: Settings) -> list[Check]:
+    def lacking(name: str, topics: set[str]) -> str:
+        return f"{name} lacks {', '.join(settings.kafka_prefix + t for t in sorted(topics))}"
+
     checks = []
     for name in REPOSITORIES:
-        if missing := [prefix + topic for topic in topics_of([name]) if topic not in survey.topics]:
+        required = set(required_topics(settings, [name]))
+        if missing := required - survey.topics:
             fix = "Create them, or grant this user Describe on them."
-            check = Check("topics", "failed", f"{name} lacks {', '.join(missing)}", fix)
+            check = Check("topics", "failed", lacking(name, missing), fix)
             if name != CHESSBOARD.name:
                 check.result, check.fix = "warning", f"Only `run --with {name}` needs them. {fix}"
             checks.append(check)
+        if optional := set(topics_of([name])) - required - survey.topics:
+            fix = "It runs without them, and reads each from its start once you create it."
+            checks.append(Check("topics", "warning", lacking(name, optional), fix))
     return checks or [Check("topics", "ok", "all exist")]
 
 
