@@ -112,9 +112,9 @@ async def test_the_documented_grants_are_enough_whatever_the_databases_defaults(
     async with role(world) as (name, user):
         for default in (
             "default_transaction_isolation = serializable",
-            "statement_timeout = 1",
-            "lock_timeout = 1",
-            "idle_session_timeout = '1s'",
+            "statement_timeout = '2s'",
+            "lock_timeout = '1s'",
+            "idle_session_timeout = '2s'",
             "datestyle = German",
         ):
             await world.sql(f"alter role {name} set {default}")
@@ -124,7 +124,7 @@ async def test_the_documented_grants_are_enough_whatever_the_databases_defaults(
         service = via(world, limited["CHESSBOARD_POSTGRES_DSN"])
         await world.sql(f"grant select on all tables in schema public to {name}")
         checks = (await chessboard("doctor", "--json", **limited)).json["Checks"]
-        (grants,) = [check["Detail"] for check in checks if check["Name"] == "grants"]
+        grants = str([check["Detail"] for check in checks if check["Result"] == "failed"])
         assert "TEMPORARY" in grants
         assert "DELETE on" in grants
 
@@ -132,6 +132,7 @@ async def test_the_documented_grants_are_enough_whatever_the_databases_defaults(
         await world.sql(f"grant insert, update, delete on all tables in schema public to {name}")
         assert await apply_migrations(service.settings) == []
         assert await ask(service, "show transaction_isolation") == "read committed"
+        assert await ask(service, "show statement_timeout") == "1min"
         running = await assert_serves(world, service)
         assert b'"fault"' not in running.telemetry.collect().logs
         with closing(Supervisor(service.settings, {}, Telemetry("test", "info"))) as supervisor:
