@@ -7,10 +7,9 @@ from contextlib import contextmanager
 
 import uvloop
 
-from actors.consumers import REPOSITORIES
 from infra import otlp
 from infra.errors import UserError
-from infra.layouts import reading, with_layouts_read
+from infra.layouts import with_layouts_read
 from infra.settings import Settings, load_settings
 from ops.console import access
 from ops.local.private_ray import private_ray
@@ -19,7 +18,7 @@ from ops.local.signals import interrupt_on_termination
 from ops.local.stack import LocalStack
 from ops.servers import backends
 from ops.servers.ray_address import cluster_address
-from ops.servers.topics import require_topics
+from ops.servers.topics import require_topics, required_topics
 from ops.service import http
 from ops.service.shadow import take_mode
 
@@ -41,7 +40,7 @@ def run_service(
     ):
         settings = with_layouts_read(found).model_copy(update={"shadow": shadow or found.shadow})
         asyncio.run(backends.apply_migrations(settings))
-        asyncio.run(require_topics(settings, _needed_topics(consumers, settings)))
+        asyncio.run(require_topics(settings, required_topics(settings, consumers)))
         with _ray(settings, say, nodes) as dashboard_url:
             # Ray reads its environment on import, so this import must follow the set-up above.
             from ops.service.service import Service
@@ -52,13 +51,6 @@ def run_service(
                 say("Running as a shadow: nothing is published, then or later.")
             say(access.announcement(settings, http.url_of(listener)))
             uvloop.run(Service(settings, consumers, listener, dashboard_url).run())
-
-
-def _needed_topics(consumers: Sequence[str], settings: Settings) -> Iterator[str]:
-    for name in consumers:
-        consumer = reading(REPOSITORIES[name].consumer, settings)
-        yield from (topic for topic in consumer.topics if topic not in consumer.optional_topics)
-        yield from (consumer.output_topic, consumer.dlq_topic)
 
 
 @contextmanager
