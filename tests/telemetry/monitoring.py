@@ -40,13 +40,16 @@ class Prometheus:
 
 
 @contextmanager
-def scraping_twice(target, folder):
+def scraping_twice(target, api_target, folder):
     """Scrapes one service under two instance names, which looks like two copies."""
     copies = [{"targets": [target], "labels": {"instance": name}} for name in "ab"]
     config = {
         "global": {"scrape_interval": "300ms", "evaluation_interval": "500ms"},
         "rule_files": [shutil.copy(FILES / "alerts.yml", folder)],
-        "scrape_configs": [{"job_name": "chessboard", "static_configs": copies}],
+        "scrape_configs": [
+            {"job_name": "chessboard", "static_configs": copies},
+            {"job_name": "api", "static_configs": [{"targets": [api_target]}]},
+        ],
     }
     (folder / "prometheus.yml").write_text(json.dumps(config))
     address = f"127.0.0.1:{free_port()}"

@@ -6,7 +6,9 @@ import os
 import re
 import signal
 import subprocess
+import sys
 from contextlib import contextmanager
+from datetime import UTC, datetime
 from urllib.parse import urlsplit
 from uuid import uuid4
 
@@ -14,7 +16,9 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from domain.outcomes import ErrorCode
-from infra.metrics import CATALOGUE
+from infra.metrics import API_DURATION, API_REQUESTS, CATALOGUE
+from ops.local.ports import free_port
+from ops.service.process import environment_of
 from tests.deals import events as deals
 from tests.support import crm
 from tests.support.databases import new_world, run_apart
@@ -35,6 +39,7 @@ SPECIFIED = {
     "chessboard_crm_dlq_total": "counter",
     "chessboard_crm_contract_mismatch_total": "counter",
 }
+OF_THE_SERVICE = set(CATALOGUE) - {API_REQUESTS.name, API_DURATION.name}
 ODD_PRICES = [AMOUNT, str(AMOUNT), [AMOUNT], {"Amount": str(AMOUNT)}, {str(AMOUNT): None}]
 BAD_FIELDS = [{"DealId": AMOUNT}, {"CompletedAt": str(AMOUNT)}, {"TenantId": None}]
 LETTERS = len(BAD_FIELDS) + 4
@@ -61,7 +66,8 @@ def live(stack, template, tmp_path_factory):
                 OTEL_METRIC_EXPORT_INTERVAL="1000",
             )
         try:
-            with scraping_twice(urlsplit(world.process.url).netloc, home) as world.prometheus:
+            service = urlsplit(world.process.url).netloc
+            with _api(world) as api, scraping_twice(service, api, home) as world.prometheus:
                 world.process.wait_until_ready()
                 run_apart(eventually(world.prometheus.has_scraped))
                 world.at_start = world.process.get("/metrics")
@@ -70,6 +76,18 @@ def live(stack, template, tmp_path_factory):
         finally:
             status = world.process.stop()
         assert status == 0
+
+
+@contextmanager
+def _api(world):
+    """The real `chessboard api`. Prometheus's own scrapes are the requests that it counts."""
+    port = free_port()
+    environment = environment_of(world.settings) | {"CHESSBOARD_API_PORT": str(port)}
+    with subprocess.Popen([sys.executable, "-m", "ops.cli", "api"], env=environment) as process:
+        try:
+            yield f"127.0.0.1:{port}"
+        finally:
+            process.terminate()
 
 
 @contextmanager
@@ -101,7 +119,13 @@ async def _story(world):
         *(truncated, unquoted, sale(held, B), sale(uuid4())),
     )
     await world.settled()
+    export = world.settings.home / "export.csv"
+    export.write_text(f"PropertyObjectId,Status\n{sold},Sold\n")
+    reconciled = world.cli("objects", "reconcile", export, "--as-of", datetime.now(UTC).isoformat())
+    assert reconciled.returncode == 0, reconciled.stdout + reconciled.stderr
+    await eventually(lambda: world.prometheus.query(f"rate({API_REQUESTS.name}[1m])"))
     for metric, total in {
+        "chessboard_reconciliation_differences": 0,
         "chessboard_open_dead_letters": LETTERS,
         "chessboard_crm_dlq_total": LETTERS,
         "chessboard_delivery_delay_seconds_count": 3,
@@ -145,7 +169,7 @@ def test_every_metric_is_served_under_its_exact_name(live):
     served = dict(re.findall(r"^# TYPE (\S+) (\S+)", live.process.get("/metrics"), re.M))
 
     assert SPECIFIED.items() <= served.items()
-    assert set(served) == {*CATALOGUE, "target_info"}
+    assert set(served) == {*OF_THE_SERVICE, "target_info"}
 
 
 def test_every_counter_is_there_at_zero_before_its_first_event(live):
@@ -179,7 +203,7 @@ async def test_otlp_carries_the_same_metrics_with_the_headers_and_the_service_na
         return sum(point.as_int for point in exported()["chessboard_crm_dlq_total"].sum.data_points)
 
     await eventually(lambda: letters() == LETTERS)
-    assert set(exported()) == set(CATALOGUE)
+    await eventually(lambda: set(exported()) == OF_THE_SERVICE)
     assert {headers["x-key"] for _, headers, _ in live.collector.requests} == {OTLP_KEY}
 
 
@@ -198,9 +222,10 @@ def test_every_dashboard_query_returns_data_and_counts_a_shared_backlog_once(liv
 
 async def test_every_alert_reads_live_series_and_only_the_due_ones_go_off(live):
     prometheus = live.prometheus
-    for name, rule in prometheus.rules().items():
+    for rule in prometheus.rules().values():
         without_threshold = re.sub(r"> [\d.]+", ">= 0", rule["query"]).replace("== 1", "== 0")
-        assert prometheus.query(without_threshold), name
+        any_status = without_threshold.replace('"5.."', '".+"')
+        await eventually(lambda query=any_status: prometheus.query(query))
 
     def raised():
         return {name for name, rule in prometheus.rules().items() if rule["state"] != "inactive"}
