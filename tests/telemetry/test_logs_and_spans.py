@@ -59,7 +59,7 @@ async def test_the_logs_have_the_specified_events_and_fields(world):
     fields = "Event", "EventType", "DealId", "FromStatus", "ToStatus"
     assert [tuple(line[field] for field in fields) for line in results] == [
         ("applied", "BookingCreatedEvent", str(A), "Free", "Reserved"),
-        ("skipped-duplicate", "BookingCreatedEvent", str(A), None, None),
+        ("skipped-duplicate", "BookingCreatedEvent", str(A), "Reserved", None),
         ("timer-extended", "BookingCreatedEvent", str(A), "Reserved", "Reserved"),
         ("skipped-no-hold", "DealCancelledEvent", str(B), "Reserved", None),
         ("hold-mismatch", "BookingConfirmedEvent", str(B), "Reserved", None),
