@@ -11,9 +11,9 @@ from ops.demo.stage import Stage, Story, heading, narrate
 from ops.local.private_ray import token_path_in
 from ops.local.stack import throwaway_stack
 from ops.servers import backends
-from ops.service.process import ServiceProcess
+from ops.service.process import ApiProcess, ServiceProcess
 from ops.terminal.output import say, stdout
-from persistence import services
+from persistence import object_views, services
 
 STORIES: tuple[Story, ...] = (flats.STORY, deal.STORY)
 
@@ -30,11 +30,13 @@ def run_demo(keep: bool) -> None:
             asyncio.run(_tell_stories(settings))
             heading("All as expected")
             if keep:
-                _keep(settings, service)
+                with ApiProcess(settings, settings.home / "api.log") as api:
+                    _keep(settings, service, api)
             else:
                 narrate(
                     "Every result above was read back from Postgres or Kafka, and checked. To look "
-                    "around in the web console and Ray's dashboard, run `chessboard demo --keep`."
+                    "around in the web console, the API and Ray's dashboard, run "
+                    "`chessboard demo --keep`."
                 )
             say("Stopping everything and deleting its data…")
 
@@ -62,11 +64,18 @@ async def _dashboard_url(settings: Settings) -> str | None:
         return next((copy.dashboard_url for copy in await services.running(connection)), None)
 
 
-def _keep(settings: Settings, service: ServiceProcess) -> None:
+async def _public_board_path(settings: Settings) -> str:
+    async with backends.open_database(settings) as database, database.connection() as connection:
+        (project,) = await object_views.projects(connection, limit=1)
+    return f"/api/v1/public/projects/{project.project_id}/chessboard"
+
+
+def _keep(settings: Settings, service: ServiceProcess, api: ApiProcess) -> None:
     dashboard = asyncio.run(_dashboard_url(settings))
     sign_in = f"sign in with the token in {token_path_in(settings.home)}"
     for line in (
         f"Console: {service.url}",
+        f"API: {api.url}{asyncio.run(_public_board_path(settings))}",
         f"Ray dashboard: {dashboard} ({sign_in})" if dashboard else "Ray dashboard: off",
         f"The service's log: {service.log_path}",
         "\nTo use other commands, such as `chessboard objects list`, in another terminal:",

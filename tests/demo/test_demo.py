@@ -1,3 +1,4 @@
+import json
 import os
 import signal
 import subprocess
@@ -67,6 +68,8 @@ def test_the_demo_tells_its_story_stays_up_and_leaves_nothing_after_ctrl_c(tmp_p
             told = dict(line.split(": ", 1) for line in addresses.splitlines() if ": " in line)
             with build_opener(ProxyHandler({})).open(told["Console"] + "/readyz") as response:
                 assert response.status == 200
+            with build_opener(ProxyHandler({})).open(told["API"]) as response:
+                assert json.load(response)["Name"] == "Северный парк"
             home = Path(told["The service's log"]).parent
             started = psutil.Process(demo.pid).children(recursive=True)
         finally:
