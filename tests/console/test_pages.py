@@ -13,7 +13,7 @@ from ops.console.board import SECTIONS_PER_PAGE, TILES_PER_PAGE
 from ops.console.flat import STEPS_PER_PAGE, STUCK_PER_PAGE
 from ops.console.overview import PROJECTS_PER_PAGE
 from ops.local.ports import free_port
-from persistence import services, sweep_pause
+from persistence import gaps, services, sweep_pause
 from tests.console.support import BOARD, place, serve
 from tests.support import crm
 from tests.support.world import apply, eventually
@@ -115,10 +115,12 @@ async def test_the_overview_shows_what_needs_a_person_and_a_paused_sweep(world, 
     await apply(world.shard(), crm.completed(flat, deal, 0), crm.deal_cancelled(flat, deal, 5))
     connection = await world.connect()
     await sweep_pause.begin(connection, "Анна", None, "the CRM is down")
+    await gaps.add(connection, "chessboard", ("bookings", 2), gaps.Cause.RECORDS_DELETED, 5, 9)
     await connection.close()
 
     overview = await site.text("/")
     assert re.search("Needs a person.*terminated.*Flat 142.*chessboard concerns ack 1", overview)
+    assert re.search("offset 5 of bookings/2.*objects reconcile.*concerns ack gap-1", overview)
     assert re.search("sweep has been paused since .* by Анна: the CRM is down", overview)
 
 
