@@ -7,6 +7,7 @@ from uuid import uuid4
 
 from aiokafka import TopicPartition
 from aiokafka.admin import NewPartitions, RecordsToDelete
+from aiokafka.consumer import fetcher
 from aiokafka.record.default_records import _DefaultRecordBatchBuilderPy
 
 from actors.supervisor.barrier import end_marks, unread
@@ -16,7 +17,7 @@ from infra.telemetry import Telemetry
 from ingest.ingest import Ingest
 from ops.servers.topics import create_topics, required_topics
 from persistence import gaps
-from tests.faults.observe import assert_no_dead_letter, assert_reserved_once
+from tests.faults.observe import Logs, assert_no_dead_letter, assert_reserved_once
 from tests.support import crm
 from tests.support.world import eventually
 
@@ -186,3 +187,20 @@ async def test_an_optional_topic_is_not_waited_for_and_is_read_once_it_appears(w
         flats = await bookings(world, 1)
         await world.settled(timeout_s=30)
     await assert_reserved_once(world, *flats)
+
+
+async def test_a_corrupt_batch_stops_only_its_partition_and_loses_nothing(world, monkeypatch):
+    await world.create_topics()
+    behind_it = await world.add_flat()
+    await world.send(crm.confirmed(behind_it, uuid4(), 0, Note="whole"))
+    flats = await bookings(world, 2)
+    intact = fetcher.MemoryRecords
+    with monkeypatch.context() as damage:
+        damage.setattr(fetcher, "MemoryRecords", lambda b: intact(b.replace(b"whole", b"holed")))
+        async with world.running() as running:
+            await eventually(lambda: world.sql("select from inbox having count(*) = 2"), 30)
+            assert "booking-confirmed.v1/0" in Logs(running.telemetry).of("fault")[0]["Error"]
+            damage.undo()
+            await world.settled()
+    await assert_reserved_once(world, *flats)
+    assert (await world.flat(behind_it))["status"] == "Booked"
