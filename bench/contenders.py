@@ -48,5 +48,7 @@ async def _actors(settings: Settings) -> dict[str, psutil.Process]:
         while True:
             for copy in await services.running(connection):
                 if copy.ready and all(actor.pid for actor in copy.actors):
-                    return {actor.name: psutil.Process(actor.pid) for actor in copy.actors}
+                    # Jobs that share a process go by the name of the first.
+                    names = {actor.pid: actor.name for actor in reversed(copy.actors)}
+                    return {name: psutil.Process(pid) for pid, name in names.items()}
             await asyncio.sleep(0.1)

@@ -72,6 +72,8 @@ def _program(process: psutil.Process) -> str:
     program, *arguments = process.cmdline() or [process.name()]
     if not Path(program).name.startswith("python"):
         return Path(program).name
+    if "-c" in arguments:
+        return "Python's helpers"
     script = Path(next((each for each in arguments if not each.startswith("-")), program))
     return "/".join(script.parts[-2:])[:40]
 
