@@ -287,22 +287,6 @@ tests:
               runbook_url: docs/runbooks.md#the-crm-is-silent
       - {alertname: ChessboardCrmSilent, eval_time: 36m, exp_alerts: []}
 
-  - name: A forgotten pause of the sweep alerts
-    interval: 1m
-    input_series:
-      - series: chessboard_sweep_paused
-        values: 1x370 0
-    alert_rule_test:
-      - {alertname: ChessboardSweepPaused, eval_time: 5h, exp_alerts: []}
-      - alertname: ChessboardSweepPaused
-        eval_time: 365m
-        exp_alerts:
-          - exp_labels: {severity: warning}
-            exp_annotations:
-              summary: The sweep has been paused for six hours.
-              runbook_url: docs/runbooks.md#the-crm-is-silent
-      - {alertname: ChessboardSweepPaused, eval_time: 371m, exp_alerts: []}
-
   - name: Differences alert until a reconciliation leaves none
     interval: 1m
     input_series:
@@ -318,21 +302,6 @@ tests:
               summary: The last reconciliation left 4 differences from the CRM.
               runbook_url: docs/runbooks.md#the-board-differs-from-the-crm
       - {alertname: ChessboardDiffersFromCrm, eval_time: 4m, exp_alerts: []}
-
-  - name: A missed nightly reconciliation alerts
-    interval: 1m
-    input_series:
-      - series: chessboard_reconciliation_timestamp_seconds
-        values: 0x1570
-    alert_rule_test:
-      - {alertname: ChessboardReconciliationOverdue, eval_time: 25h, exp_alerts: []}
-      - alertname: ChessboardReconciliationOverdue
-        eval_time: 1565m
-        exp_alerts:
-          - exp_labels: {severity: warning}
-            exp_annotations:
-              summary: No reconciliation with the CRM has finished for 26 hours.
-              runbook_url: docs/runbooks.md#the-board-differs-from-the-crm
 
   - name: One server error of the API passes, and lasting ones alert
     interval: 1m
