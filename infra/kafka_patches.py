@@ -52,6 +52,9 @@ class _Fetched:
 class _Records(_PartitionRecords):  # type: ignore[misc]
     """Reads past a header name that is not UTF-8, and names a partition that it cannot read."""
 
+    _aborted_transactions: list[Any]
+    _records: Any
+
     def _unpack_records(self) -> Iterator[ConsumerRecord]:
         if self._value_deserializer is as_parsed:
             self._consumer_record = lambda _, record: record
