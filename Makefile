@@ -3,6 +3,9 @@ WORKERS ?= 3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
+# The tests start hundreds of Python processes, each of which would compile the project again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: help chaos failover cluster-drill demo check test lint bench
 
 help: ## List the tasks
@@ -21,7 +24,7 @@ failover: .venv/.installed ## Measure latency with one actor killed, and each fa
 	$(BIN)/python -m chaos.failover $(ARGS)
 
 check: lint ## Run `make lint` and the tests that need no server, in seconds
-	$(BIN)/pytest --quiet -m 'not servers' $(ARGS)
+	$(BIN)/pytest --quiet --numprocesses 2 -m 'not servers' $(ARGS)
 
 # The tests mostly wait, so more workers than cores pay. A file's tests share fixtures and stay together.
 test: lint ## Run `make lint` and every test
