@@ -5,6 +5,7 @@ from typing import NamedTuple
 from uuid import UUID
 
 from domain.crm_events import CHESSBOARD
+from persistence import board_views
 from persistence.database import Connection
 from persistence.labels import naturally
 from persistence.object_views import (
@@ -49,13 +50,18 @@ async def on_board(
         f"""
         {OBJECTS}
         where project_id = $1 and archived_at is null and ($2::uuid is null or tenant_id = $2)
-        order by {naturally("building")}, building, {naturally("section")}, section,
-                 floor desc nulls last, {naturally("number")}, objects.id
+        order by building, section, floor desc nulls last, {naturally("number")}, objects.id
         """,
         project_id,
         tenant_id,
     )
-    return [ObjectView(*row) for row in rows]
+    # The natural key is too slow to work out for every object's building and section.
+    sections = await board_views.sections(connection, project_id)
+    places = {(each.building, each.name): place for place, each in enumerate(sections)}
+    return sorted(
+        (ObjectView(*row) for row in rows),
+        key=lambda flat: places.get((flat.building or "", flat.section or ""), len(places)),
+    )
 
 
 async def history(

@@ -66,6 +66,8 @@ class Api:
             response = await handler(request)
         except Exception as error:
             response = self._explained(error, route)
+        if request.content.exception():
+            response.force_close()  # aiohttp drops the connection, so the caller must not reuse it.
         response.headers["X-Content-Type-Options"] = "nosniff"
         self._telemetry.count(API_REQUESTS, route=route, status=str(response.status))
         self._telemetry.observe(API_DURATION, [time.perf_counter() - started], route=route)

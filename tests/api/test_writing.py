@@ -89,6 +89,10 @@ async def test_a_faulty_write_is_refused_whole(world, api):
     developer, hide = await api.token("developer", crm.TENANT), f"/objects/{flat}/hide"
     for body in (b"{", b'{"Reason": "\\u0000"}', b'{"Reason": "\\ud800"}', b'{"Raeson": "x"}'):
         await api.ask("POST", hide, developer, data=body, status=400)
+    for body in (b'{"Reason": "\xff"}', b'{"Reason":' + b"[" * 100_000):
+        await api.ask("POST", hide, developer, data=body, status=400)
+    gzip = {"Content-Encoding": "gzip"}
+    await api.ask("POST", hide, developer, headers=gzip, data=b"not gzip", status=400)
     await api.ask("POST", hide, developer, headers={"X-On-Behalf-Of": "x" * 201}, status=400)
     assert (await world.flat(flat))["status"] == "Free"
 
