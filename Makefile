@@ -14,7 +14,7 @@ help: ## List the tasks
 demo: .venv/.installed ## Run a day of CRM events through a throwaway Kafka, Ray and Postgres
 	$(BIN)/chessboard demo
 
-cluster-drill: .venv/.installed ## Kill a node of a three-node Ray under load, then upgrade under load
+cluster-drill: .venv/.installed ## Run `ray up` on three hosts made of namespaces and disturb them under load; needs root
 	$(BIN)/python -m chaos.cluster
 
 chaos: .venv/.installed ## Load the service under 1,000 faults in 10 seeded schedules, in about 20 minutes
