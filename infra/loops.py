@@ -12,6 +12,7 @@ from infra.telemetry import Telemetry
 
 FIRST_DELAY_S = 1.0
 MAX_DELAY_S = 60.0
+_MAX_REST_S = 10.0
 
 recovery: ContextVar[Callable[[float], Coroutine[Any, Any, None]] | None] = ContextVar(
     "recovery", default=None
@@ -81,7 +82,9 @@ async def repeat(
         started = time.monotonic()
         await one_pass()
         progressed()
-        await asyncio.sleep(max(every_s, (time.monotonic() - started) * rest_ratio))
+        # One pass that stood behind a lock must not put the next one off for minutes.
+        rest_s = min((time.monotonic() - started) * rest_ratio, _MAX_REST_S)
+        await asyncio.sleep(max(every_s, rest_s))
 
     await keep_running(task, pass_and_rest, telemetry)
 
