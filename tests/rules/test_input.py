@@ -136,7 +136,7 @@ def test_a_bad_time_is_refused_by_name_and_not_by_value(field, value):
         (TEXT[:-1] + ', "Pad": "' + "x" * 262_144 + '"}', "256 KiB"),
         (TEXT[:-1] + ', "Deep": ' + "[" * 100_000 + "]" * 100_000 + "}", "too deep"),
     ],
-    ids=lambda value: repr(value)[:20],
+    ids=lambda value: repr(value)[:12],
 )
 def test_bytes_that_are_no_event_are_refused_with_the_cause(value, cause):
     with pytest.raises(InvalidEventError, match=cause):
@@ -167,7 +167,7 @@ def test_only_a_valid_trace_context_is_passed_on(parent, states, passed_on):
     [
         ({"Amount": 9_500_000, "CurrencyId": "RUB"}, True, "RUB"),
         ({"amount": 9_500_000, "currencyId": 643}, True, "643"),
-        ({"Amount": 9_500_000, "CurrencyId": str(DEAL)}, True, str(DEAL)),
+        ({"Amount": 9_500_000, "CurrencyId": str(crm.TENANT)}, True, str(crm.TENANT)),
         ({"Amount": "RUB", "CurrencyId": 9_500_000}, True, None),
         ({"Amount": 9_500_000}, True, None),
         (9_500_000, False, None),
