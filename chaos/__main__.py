@@ -71,7 +71,7 @@ def _is_caught(servers: Servers, logs: Path, sabotage: Sabotage) -> bool:
 
 
 def main(
-    seeds: Annotated[int, typer.Option(min=1, max=10_000, help="How many seeds to run.")] = 10,
+    seeds: Annotated[int, typer.Option(min=1, max=10_000, help="How many seeds to run.")] = 5,
     faults: Annotated[int, typer.Option(min=MIN_FAULTS, max=1000, help="In each seed.")] = FAULTS,
     first: Annotated[int, typer.Option(min=0, help="The first seed.")] = 1,
     sabotage: Annotated[

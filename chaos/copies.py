@@ -5,7 +5,7 @@ import re
 import time
 from collections.abc import Collection
 from contextlib import chdir, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
 from random import Random
@@ -31,6 +31,16 @@ class Copy:
     process: ServiceProcess
     description: services.Description | None = None
     """The last that it gave, which stands while Postgres is down."""
+    actors: dict[int, psutil.Process] = field(default_factory=dict)
+    """By pid. One counts only if it descends from this copy."""
+
+    def hear(self, description: services.Description) -> None:
+        self.description = description
+        for pid in {actor.pid for actor in description.actors if actor.pid} - set(self.actors):
+            with suppress(psutil.NoSuchProcess):
+                process = psutil.Process(pid)
+                if any(each.pid == self.process.process.pid for each in process.parents()):
+                    self.actors[pid] = process
 
     def descendants(self) -> list[psutil.Process]:
         with suppress(psutil.NoSuchProcess):
@@ -95,8 +105,8 @@ class Copies:
         while True:
             found = [
                 process
-                for actor, process in self._live_actors()
-                if re.match(role, actor.name) and actor.state in states
+                for actor, process in self._actors()
+                if re.match(role, actor.name) and actor.state in states and _is_running(process)
             ]
             if found:
                 return random.choice(found)
@@ -135,27 +145,34 @@ class Copies:
         async with self._database.connection() as connection:
             by_url = {each.url: each for each in await services.running(connection)}
         for copy in self.wanted:
-            copy.description = by_url.get(copy.process.url, copy.description)
+            if description := by_url.get(copy.process.url):
+                copy.hear(description)
         self._heard_at = time.monotonic()
 
     def _is_whole(self) -> bool:
         if len(self.wanted) != 1 or not (description := self.wanted[0].description):
             return False
-        well = [actor for actor, _ in self._live_actors() if actor.state in ("active", "standby")]
+        well = [
+            actor
+            for actor, process in self._actors()
+            if actor.state in ("active", "standby") and _is_running(process)
+        ]
         return description.ready and len(well) == len(description.actors)
 
-    def _live_actors(self) -> list[tuple[services.ActorDescription, psutil.Process]]:
-        found = []
-        for copy in self.wanted:
-            ours = {process.pid: process for process in copy.descendants()}
-            for actor in copy.description.actors if copy.description else ():
-                if (process := ours.get(actor.pid or 0)) and _is_running(process):
-                    found.append((actor, process))
-        return found
+    def _actors(self) -> list[tuple[services.ActorDescription, psutil.Process]]:
+        return [
+            (actor, process)
+            for copy in self.wanted
+            for actor in (copy.description.actors if copy.description else ())
+            if (process := copy.actors.get(actor.pid or 0))
+        ]
 
 
 def _is_running(process: psutil.Process) -> bool:
     try:
-        return process.status() not in (psutil.STATUS_ZOMBIE, psutil.STATUS_STOPPED)
+        return process.is_running() and process.status() not in (
+            psutil.STATUS_ZOMBIE,
+            psutil.STATUS_STOPPED,
+        )
     except psutil.NoSuchProcess:
         return False

@@ -40,23 +40,28 @@ class Kind(StrEnum):
     KILL_FIRST_COPY = "kill-first-copy"
 
 
-FAULTS = 100
-MIN_FAULTS = 30
+FAULTS = 200
+MIN_FAULTS = 50
 SECONDS_PER_FAULT = 0.7
 
 _RESTARTS = Kind.KILL_SERVICE, Kind.RESIZE, Kind.UPGRADE, Kind.KILL_FIRST_COPY
 _OF_ALL_BROKERS = Kind.ROLL_BROKERS, Kind.CRASH_BROKER, Kind.ROLL_BROKERS
 _COUNTED = {
     Kind.RACE_EDITS: 1,
-    Kind.CRASH_POSTGRES: 2,
-    Kind.PROMOTE_REPLICA: 2,
-    Kind.RESTORE_BACKUP: 1,
-    Kind.FULL_DISK: 1,
-    Kind.READ_ONLY: 2,
-    Kind.KILL_LEADER: 2,
+    Kind.CRASH_POSTGRES: 3,
+    Kind.PROMOTE_REPLICA: 4,
+    Kind.RESTORE_BACKUP: 2,
+    Kind.FULL_DISK: 2,
+    Kind.READ_ONLY: 4,
+    Kind.KILL_LEADER: 3,
     Kind.NEW_PARTITIONS: 2,
 }
-_BRIEF = [kind for kind in Kind if kind not in (*_RESTARTS, *_OF_ALL_BROKERS, *_COUNTED)]
+_BRIEF = [
+    *(kind for kind in Kind if kind not in (*_RESTARTS, *_OF_ALL_BROKERS, *_COUNTED)),
+    # Twice as often: these leave a result in doubt, and cost no restart.
+    *(Kind.FREEZE_SHARD, Kind.FREEZE_INGEST, Kind.FREEZE_RELAY),
+    *(Kind.CUT_BEFORE_COMMIT, Kind.CUT_AFTER_COMMIT),
+]
 
 
 class Strike(NamedTuple):

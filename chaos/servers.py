@@ -20,7 +20,13 @@ from ops.terminal.output import say
 BROKERS = 3
 
 _DISK_SIZE = "1500m"
-_POSTGRES_SETTINGS = {"shared_buffers": "64MB", "max_wal_size": "192MB", "wal_keep_size": "64MB"}
+_POSTGRES_SETTINGS = {
+    # The server never learns that a silenced connection was given up.
+    "max_connections": 600,
+    "shared_buffers": "64MB",
+    "max_wal_size": "192MB",
+    "wal_keep_size": "64MB",
+}
 
 
 class Replica(Postgres):

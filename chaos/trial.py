@@ -29,10 +29,10 @@ from ops.loadtest.sender import Sender
 from ops.loadtest.wire import Script
 from ops.loadtest.workload import Plan, Workload, generate
 
-_TOP_UPS = 12
+_TOP_UPS = 16
 _FIRST_TOP_UP_S = 2
 _TOP_UP_OBJECTS = 200
-_STRIKE_TIMEOUT_S = 180
+_STRIKE_TIMEOUT_S = 300
 
 
 @dataclass
@@ -49,11 +49,13 @@ class Verdict:
 async def run_trial(rig: Rig, plan: Plan, schedule: Sequence[Strike]) -> Verdict:
     verdict, races, deals = Verdict(), Races(rig), Deals(rig)
     faults = Faults(rig, races, Random(plan.seed))
+    # Or those that had to wait for a target would all strike the first one at once.
+    turns = {kind: asyncio.Lock() for kind in Kind}
 
     async def strike(at_s: float, kind: Kind) -> None:
         await asyncio.sleep(at_s)
         try:
-            async with asyncio.timeout(_STRIKE_TIMEOUT_S):
+            async with asyncio.timeout(_STRIKE_TIMEOUT_S), turns[kind]:
                 verdict.struck.append((kind, await faults.inflict(kind)))
         except TimeoutError:
             verdict.problems[f"{kind} could not be carried out"] = []

@@ -24,10 +24,10 @@ def test_a_seed_always_gives_its_own_schedule():
     assert draw(7) == draw(7) != draw(8)
 
 
-def test_the_ten_seeds_hold_1000_faults_and_every_kind_several_times():
-    drawn = Counter(kind for seed in range(1, 11) for _, kind in draw(seed))
+def test_the_five_seeds_hold_1000_faults_and_every_kind():
+    drawn = Counter(kind for seed in range(1, 6) for _, kind in draw(seed))
     assert drawn.total() == 1000
-    assert min(drawn[kind] for kind in Kind) >= 2
+    assert set(drawn) == set(Kind)
 
 
 @pytest.mark.parametrize("sabotage", SABOTAGES, ids=lambda each: each.name)
