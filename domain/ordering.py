@@ -28,6 +28,7 @@ NEVER = datetime(1900, 1, 1, tzinfo=UTC)
 _TICK = timedelta(microseconds=1)
 _CANCELLED_DEALS_KEPT = 20
 _ANY_BOOKING = 0
+_UNKNOWN_DEAL = UUID(int=0)
 _OUT_OF_ORDER = (Caution.OUT_OF_ORDER,)
 
 
@@ -150,9 +151,19 @@ class Memory(Struct, omit_defaults=True, gc=False):
         is_another = known and known.at == at and known.booking != booking
         self.ended[deal_id] = Release(at, _ANY_BOOKING if is_another else booking)
 
+    def note_resale(self, sale: Sale) -> None:
+        """Take note of a sale that found the object Sold."""
+        known = self.sale, self.resale
+        is_new = not any(each and each.deal_id == sale.deal_id for each in known)
+        if is_new and (not self.resale or sale.at > self.resale.at):
+            self.resale = sale
+
     def relist(self, state: State, now: datetime) -> Sale | None:
         """End the sale that made the object Sold. Gives the sale that has followed it, if any."""
         sale, resale = self.sale, self.resale
+        if sale and resale and self._is_undone(resale) and not self._is_undone(sale):
+            # The terminated one is what the person means, though the two came in reverse.
+            sale, resale = sorted((sale, resale), key=lambda each: each.at)
         if sale:
             self.raise_floor(sale.at)
             self.end_hold(sale.deal_id, sale.at)
@@ -164,7 +175,12 @@ class Memory(Struct, omit_defaults=True, gc=False):
     def take_snapshot(self, state: State, as_of: datetime) -> None:
         self.snapshot_at = as_of
         self.raise_floor(as_of)
+        self.holder = self.created = self.confirmed = None
+        self.ended = {deal: each for deal, each in self.ended.items() if each.at > as_of}
         self.adopt(state)
+        if state.sold_at and self.sale and self._is_undone(self.sale):
+            # The CRM has it Sold after the termination, so someone has bought it since.
+            self.resale = self.resale or Sale(_UNKNOWN_DEAL, as_of, as_of)
 
     def adopt(self, state: State) -> None:
         """Agree with a state that was not derived from this memory, and keep what still holds."""
@@ -196,6 +212,9 @@ class Memory(Struct, omit_defaults=True, gc=False):
 
     def is_terminated(self, deal_id: UUID, sold_at: datetime) -> bool:
         return self.cancelled.get(deal_id, NEVER) >= sold_at
+
+    def _is_undone(self, sale: Sale) -> bool:
+        return self.is_terminated(sale.deal_id, sale.at)
 
     def _stands(self, start: Start) -> bool:
         release = self.ended.get(self.holder) if self.ended and self.holder else None
@@ -318,12 +337,11 @@ def _take_sale(
         memory.sale = sale
         if memory.is_terminated(sale.deal_id, event.created_at):
             caution = Caution.SALE_TERMINATED
-    elif not memory.sale or memory.sale.deal_id != sale.deal_id:
-        is_known = memory.resale and memory.resale.deal_id == sale.deal_id
-        if memory.sale and not is_known:
+    else:
+        buyers = [each.deal_id for each in (memory.sale, memory.resale) if each]
+        if memory.sale and sale.deal_id not in buyers:
             caution = Caution.SECOND_SALE
-        if not memory.resale or (at > memory.resale.at and not is_known):
-            memory.resale = sale
+        memory.note_resale(sale)
     return replace(answer, cautions=(*answer.cautions, caution)) if caution else answer
 
 

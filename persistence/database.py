@@ -2,9 +2,10 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Collection, Mapping
 from contextlib import asynccontextmanager
 from typing import Any, Self
+from uuid import UUID
 
 import asyncpg
 
@@ -130,6 +131,20 @@ class Database:
             list(session.values()),
         )
         return connection
+
+
+async def locked_rows(connection: Connection, table: str, ids: Collection[UUID]) -> set[UUID]:
+    """Those of the table's rows that another transaction has locked."""
+    rows = await connection.fetch(
+        f"""
+        select id from {table} where id = any($1)
+        except select id from (
+            select id from {table} where id = any($1) for no key update skip locked
+        ) as free
+        """,
+        list(ids),
+    )
+    return {row[0] for row in rows}
 
 
 def columns(rows: list[tuple[Any, ...]]) -> "zip[tuple[Any, ...]]":

@@ -1,9 +1,12 @@
 """The `history` table: every step of every entity."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from typing import Any
+from uuid import UUID
 
 from domain.contracts import Event
+from domain.crm_events import CHESSBOARD, DealCompleted
 from domain.envelope import MAX_NOTE_CHARS
 from domain.steps import Step
 from persistence import bulk
@@ -60,3 +63,28 @@ def _without_event(step: Step) -> tuple[object, ...]:
     record = step.invalid_record
     place = (record.partition, record.offset) if record else (None, None)
     return step.event_type, *place, None, None, None, None
+
+
+async def sales(
+    connection: Connection, object_ids: Sequence[UUID]
+) -> list[tuple[UUID, UUID, datetime, bool]]:
+    """Those since each object's last relisting: object, deal, time, and whether it was applied."""
+    if not object_ids:
+        return []
+    rows = await connection.fetch(
+        """
+        select entity_id, deal_id, event_at, outcome = 'applied' from history as sale
+        where entity_id = any($1) and consumer = $2 and event_type = $3
+          and outcome in ('applied', 'skipped-repeat') and event_at <= recorded_at + '5 min'
+          and not exists (
+              select from history
+              where entity_id = sale.entity_id and id > sale.id
+                and from_status = 'Sold' and to_status is not null
+          )
+        order by entity_id, id
+        """,
+        object_ids,
+        CHESSBOARD.name,
+        DealCompleted.event_type,
+    )
+    return [(row[0], row[1], row[2], row[3]) for row in rows]

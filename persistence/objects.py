@@ -181,20 +181,6 @@ def _row(flat: PropertyObject) -> tuple[object, ...]:
     )
 
 
-async def locked(connection: Connection, ids: Collection[UUID]) -> set[UUID]:
-    """Those whose row another transaction has locked."""
-    rows = await connection.fetch(
-        """
-        select id from objects where id = any($1)
-        except select id from (
-            select id from objects where id = any($1) for no key update skip locked
-        ) as free
-        """,
-        list(ids),
-    )
-    return {row[0] for row in rows}
-
-
 async def hold_off_imports(connection: Connection) -> bool:
     """Keep any import from starting until this transaction ends. False if one is under way."""
     held: bool = await connection.fetchval(
@@ -224,7 +210,8 @@ async def changed_under_waits(connection: Connection, consumer: str, limit: int)
         """
         select objects.id from waiting_events join objects on objects.id = entity_id
         where consumer = $1 and (error_code = $2 or version <> checked_version)
-        union select id from objects where is_unfinished
+        union select id from objects
+        where (is_unfinished or hide_when_free) and (is_unfinished or status = 'Free')
         limit $3
         """,
         consumer,

@@ -7,6 +7,7 @@ from typing import TypeAlias, cast
 import msgspec
 
 from domain.messages import Headers, Outgoing
+from domain.property_object import STATUS_TOPIC
 from persistence.bulk import array
 from persistence.database import Connection
 from persistence.environment import scoped
@@ -84,7 +85,10 @@ async def topics(connection: Connection) -> list[str]:
 async def oldest(
     connection: Connection, topic: str, max_rows: int, max_bytes: int, stalled: Sequence[int] = ()
 ) -> list[Row]:
-    """Always from the start: a row with a low id may commit after one with a higher id was sent."""
+    """Always from the start: a row with a low id may commit after one with a higher id was sent.
+
+    A status event stays behind a refused one of its object, or readers would end on the older one.
+    """
     rows = await connection.fetch(
         """
         select id, key, value, headers from (
@@ -95,6 +99,10 @@ async def oldest(
                 select id, key, value, headers from outbox
                 where topic = $1 and (refused_at is null or refused_at < now() - interval '1 min')
                   and (waits_for is null or waits_for <> all($4))
+                  and ($1 <> $5 or coalesce(key, '') <> all(array(
+                      select key from outbox where topic = $5 and key is not null
+                        and refused_at >= now() - interval '1 min'
+                  )))
                 order by id limit $2
             ) as first
         ) as sized
@@ -104,6 +112,7 @@ async def oldest(
         max_rows,
         max_bytes,
         stalled,
+        STATUS_TOPIC,
     )
     return cast(list[Row], rows)
 

@@ -5,9 +5,11 @@ from datetime import datetime
 from typing import Any
 from uuid import UUID
 
+from msgspec.structs import replace
+
 from actors.shard.entity import EntityActor, Repository
 from domain.contracts import Event
-from domain.deals.bookings import BookingEvent, move_by
+from domain.deals.bookings import BookingEvent, is_stale, move_by
 from domain.deals.changes import Cause, Change, contract_versions, messages
 from domain.deals.deal import Deal
 from domain.deals.events import DEAL_BOOKINGS
@@ -17,7 +19,7 @@ from domain.steps import Origin, Step
 from infra.clock import new_id
 from infra.settings import Settings
 from infra.telemetry import Telemetry
-from persistence.database import Connection
+from persistence.database import Connection, locked_rows
 from persistence.deals import aggregates, bookings
 
 
@@ -34,14 +36,19 @@ class BookingActor(EntityActor):
 
     @property
     def is_stored(self) -> bool:
-        """Never cached: a person's commands change a deal more often than its bookings do."""
-        return False
+        return self.row is not None
+
+    def begin(self, now: datetime) -> None:
+        super().begin(now)
+        self.changes = []
 
     def is_ready_for(self, event: Event[Any]) -> bool:
         return True
 
     def handle(self, event: Event[Any], origin: Origin, note: str) -> None:
-        row, booking = self.row, BookingEvent.of(event)
+        # A date far ahead of our clock would make every later event stale.
+        is_wild = (event.created_at - self.now).total_seconds() > self.settings.max_clock_lead_s
+        row, booking = self.row, BookingEvent.of(event, self.now if is_wild else event.created_at)
         if row is None:
             self.add_step(
                 event, origin, Outcome.SKIPPED_NO_HOLD, "this deal is not kept here", note
@@ -50,18 +57,18 @@ class BookingActor(EntityActor):
             reason = "its TenantId is not the deal's"
             step = self.add_step(event, origin, Outcome.DEAD_LETTERED, reason, note)
             step.code = ErrorCode.DEAL_TENANT_MISMATCH
-        elif row.last_event and not booking.follows(row.last_event):
-            reason = f"stale: older than the event of {row.last_event.at.isoformat()}"
+        elif is_stale(booking, row.last_event, row.staged_at):
+            reason = "stale: older than another booking event, or than a command"
             step = self.add_step(event, origin, Outcome.SKIPPED_STALE, reason, note)
             step.cautions += (Caution.OUT_OF_ORDER,)
         else:
-            row.last_event = booking
             if change := move_by(row.deal, booking, self.now):
-                row.deal = change.after
+                row.deal, row.staged_at = change.after, change.entry.at
                 self._announce(change, event, self.add_step(event, origin, Outcome.APPLIED, note))
             else:
                 reason = f"the deal is {row.deal.status}"
                 self.add_step(event, origin, Outcome.SKIPPED_REPEAT, reason, note)
+            row.last_event = replace(booking, staged_at=row.staged_at)
 
     def _announce(self, change: Change[Deal], event: Event[Any], step: Step) -> None:
         settings = self.settings
@@ -94,6 +101,9 @@ class BookingRepository(Repository[BookingActor]):
             for change in actor.changes:
                 await aggregates.add_entry(connection, actor.id, change.entry)
         return lost
+
+    async def locked(self, connection: Connection, ids: Collection[UUID]) -> set[UUID]:
+        return await locked_rows(connection, "deals", ids)
 
     def measure(
         self, telemetry: Telemetry, steps: Sequence[Step], duration_ms: float, now: datetime

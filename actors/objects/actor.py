@@ -24,6 +24,7 @@ class ObjectActor(EntityActor):
 
     not_found = ErrorCode.NOT_FOUND
     noun = "object"
+    order = staticmethod(crm_order)
 
     def __init__(
         self,
@@ -72,6 +73,8 @@ class ObjectActor(EntityActor):
             super().restore(wait)
 
     def resume(self) -> None:
+        if self.flat and self.flat.hide_when_free:
+            self._hide_if_free()  # Another writer may have ended the hold.
         if self._deferred:
             super().resume()
         if self._early and self.flat:
@@ -188,11 +191,14 @@ class ObjectActor(EntityActor):
             flat.move(free, implied, new_id, self.now)
             self.steps.insert(-1, implied)
         flat.move(state, step, new_id, self.now)
-        if flat.hide_when_free and state.status is FREE:
-            flat.hide_when_free = False
-            self.edit(
-                edits.hide(state, self.now), "Hide", "it was to be hidden when its hold ended"
-            )
+        if flat.hide_when_free:
+            self._hide_if_free()
+
+    def _hide_if_free(self) -> None:
+        flat = self._flat
+        if flat.state.status is FREE:
+            flat.hide_when_free, reason = False, "it was to be hidden when its hold ended"
+            self.edit(edits.hide(flat.state, self.now), "Hide", reason)
 
     def _close_letter(self, event: ObjectEvent, decision: Decision, cause: str) -> None:
         self.early.letters.discard(event)

@@ -14,13 +14,14 @@ from actors.shard.unit_of_work import restore_waits
 from domain import edits
 from domain.edits import Author
 from domain.errors import RefusedError
+from domain.ordering import Sale
 from domain.outcomes import Caution, ErrorCode
 from domain.property_object import PropertyObject
 from domain.state import Source, State, Status
 from domain.steps import Origin, Step
 from infra.clock import utc_now
 from infra.settings import Settings
-from persistence import journal, letters, objects
+from persistence import history, journal, letters, objects
 from persistence.database import Connection
 
 
@@ -150,10 +151,10 @@ class Edit:
         """The object takes whatever came after the sale that is ended."""
         memory, actor = self.flat.memory, self._actor
         if resale := memory.relist(self.flat.state, actor.now):
-            bought = f"deal {resale.deal_id} has bought it since, so it stays Sold"
+            bought = "another deal has bought it since, so it stays Sold"
             sold = State(Status.SOLD, resale.at, Source.CRM, sold_at=resale.sold_at)
             step = self._sign(actor.edit(sold, name, "; ".join(filter(None, (reason, bought)))))
-            step.deal_id = resale.deal_id
+            step.deal_id = resale.deal_id if resale.deal_id.int else None
             if memory.is_terminated(resale.deal_id, resale.at):
                 step.cautions = (Caution.SALE_TERMINATED,)
         else:
@@ -161,15 +162,15 @@ class Edit:
             if self.flat.state.status is Status.FREE and (hold := memory.hold()):
                 self._sign(actor.edit(hold, name, "a deal has taken it since the sale"))
         if actor.settings.ordering == "event-time":
-            codes = ErrorCode.INVALID_STATUS_TRANSITION, ErrorCode.HOLD_MISMATCH
-            self._close_letters("the relisting", *codes, keep_causes=bool(resale))
+            illegal = ErrorCode.INVALID_STATUS_TRANSITION
+            self._close_letters("the relisting", illegal, keep_causes=bool(resale))
         return step
 
     def _close_letters(self, cause: str, *codes: ErrorCode, keep_causes: bool = True) -> None:
         """Unless `keep_causes`, a letter that is refused again gets its new cause."""
         self._actor.close_letters((each.event for each in self._with(codes)), cause)
         if not keep_causes:
-            self.replay_letters(*set(codes) - {ErrorCode.HOLD_MISMATCH})
+            self.replay_letters(*codes)
         self._actor.settle_early_events(cause)
 
     def _with(self, codes: Collection[ErrorCode]) -> Iterator[letters.Open]:
@@ -202,6 +203,7 @@ async def editing(
     actors = [
         repository.actor(flat) for flat in await objects.load(connection, ids, lock=not dry_run)
     ]
+    await _recall_sales(connection, [actor.flat for actor in actors if actor.flat])
     found = await repository.open_letters(connection, actors, None)
     await restore_waits(connection, consumer, actors)
     for actor in actors:
@@ -215,3 +217,14 @@ async def editing(
     if changed and not dry_run:
         await objects.save_edited(connection, [edit.flat for edit in changed], author.user_id)
         await journal.write(connection, consumer, [s for edit in changed for s in edit.steps])
+
+
+async def _recall_sales(connection: Connection, flats: list[PropertyObject]) -> None:
+    """A release that knows only schema 2 leaves the sales that it handles in the history alone."""
+    sold = {flat.id: flat for flat in flats if flat.state.sold_at}
+    for object_id, deal_id, at, was_applied in await history.sales(connection, list(sold)):
+        memory, sold_at = sold[object_id].memory, sold[object_id].state.sold_at
+        if not was_applied:
+            memory.note_resale(Sale(deal_id, at, at))
+        elif not memory.sale:
+            memory.sale = Sale(deal_id, at, sold_at or at)

@@ -16,7 +16,7 @@ from domain.steps import Step
 from infra.settings import Settings
 from infra.telemetry import Telemetry
 from persistence import letters, objects
-from persistence.database import Connection
+from persistence.database import Connection, locked_rows
 
 
 class ObjectRepository(Repository[ObjectActor]):
@@ -71,7 +71,7 @@ class ObjectRepository(Repository[ObjectActor]):
         return lost | await self._imported_meanwhile(connection, unknown) if unknown else lost
 
     async def locked(self, connection: Connection, ids: Collection[UUID]) -> set[UUID]:
-        return await objects.locked(connection, ids)
+        return await locked_rows(connection, "objects", ids)
 
     async def changed_under_waits(self, connection: Connection, limit: int) -> list[UUID]:
         return await objects.changed_under_waits(connection, CHESSBOARD.name, limit)

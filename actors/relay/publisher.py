@@ -11,6 +11,7 @@ from aiokafka.errors import KafkaError, TopicAuthorizationFailedError
 
 from actors.relay.forms import packer_for
 from actors.relay.sender import Sender
+from domain.property_object import STATUS_TOPIC
 from infra import kafka
 from infra.loops import FIRST_DELAY_S, describe
 from infra.metrics import FAULTS, PARTITION_STALLED, PUBLISHED
@@ -44,7 +45,10 @@ class Publisher:
                 async with kafka.producer(
                     self._settings, max_batch_size=_KAFKA_BATCH_BYTES, max_request_size=_MAX_BYTES
                 ) as producer:
-                    await self._publish_through(Sender(producer, topic, packer), progressed)
+                    sender = Sender(
+                        producer, topic, packer, keeps_order=self._topic == STATUS_TOPIC
+                    )
+                    await self._publish_through(sender, progressed)
         finally:
             self._database.close()
             self._telemetry.gauge(PARTITION_STALLED, 0, topic=self._topic)

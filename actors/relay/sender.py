@@ -42,13 +42,17 @@ errors.kafka_errors.setdefault(InvalidRecordError.errno, InvalidRecordError)
 class Sender:
     """Collects the ids of the rows that are done with, for its owner to take."""
 
-    def __init__(self, producer: Any, topic: str, packer: Packer | None) -> None:
+    def __init__(
+        self, producer: Any, topic: str, packer: Packer | None, *, keeps_order: bool
+    ) -> None:
+        """With `keeps_order`, no message passes a refused one that has its key."""
         self.acknowledged: list[int] = []
         self.refused: dict[int, str] = {}
         self.acknowledged_at = 0.0
         self._producer = producer
         self._topic = topic
         self._packer = packer
+        self._keeps_order = keeps_order
 
     async def partition_count(self) -> int:
         return len(await self._producer.partitions_for(self._topic))
@@ -56,7 +60,7 @@ class Sender:
     async def send(self, partition: int, rows: Sequence[outbox.Row]) -> None:
         """Raises if the partition takes no messages. Those before the fault are acknowledged."""
         await self._wait_for_leader(partition)
-        await self._send_in_order(partition, self._messages(rows))
+        await self._send_in_order(partition, self._messages(rows), set())
 
     async def _wait_for_leader(self, partition: int) -> None:
         """Given a batch that has no leader, the client would ask for metadata without a pause."""
@@ -80,9 +84,11 @@ class Sender:
                 self.refused[row_id] = "it cannot be put into the output layout"
         return messages
 
-    async def _send_in_order(self, partition: int, messages: list[_Message]) -> None:
+    async def _send_in_order(
+        self, partition: int, messages: list[_Message], held: set[bytes | None]
+    ) -> None:
         """One batch in flight at a time: a later message can never land before an earlier one."""
-        while messages:
+        while messages := [each for each in messages if each[1] not in held] if held else messages:
             batch = self._producer.create_batch()
             append, now_ms = batch.append, time.time_ns() // 1_000_000
             for _, key, value, headers, at_ms in messages:
@@ -97,10 +103,12 @@ class Sender:
                 if error.retriable or isinstance(error, _NOT_THE_MESSAGE):
                     raise
                 if middle := count // 2:
-                    await self._send_in_order(partition, sent[:middle])
-                    await self._send_in_order(partition, sent[middle:])
+                    await self._send_in_order(partition, sent[:middle], held)
+                    await self._send_in_order(partition, sent[middle:], held)
                 else:
                     self.refused[sent[0][0]] = describe(error)
+                    if self._keeps_order:
+                        held.add(sent[0][1])
             else:
                 self.acknowledged += [message[0] for message in sent]
                 self.acknowledged_at = time.monotonic()

@@ -54,6 +54,11 @@ class EntityActor(ABC):
     def handle(self, event: Event[Any], origin: Origin, note: str) -> None:
         """Decide, change this actor, and append the steps. `note` says why the event is late."""
 
+    @staticmethod
+    def order(event: Event[Any]) -> tuple[Any, ...]:
+        """In which order the events that have waited are handled."""
+        return event.created_at, *event.key
+
     @property
     def is_stored(self) -> bool:
         """Whether a row's version guards this actor. One without is never cached."""
@@ -148,7 +153,7 @@ class EntityActor(ABC):
         if not self._deferred:
             return
         waits, self._deferred = self._deferred, None
-        for wait in sorted(waits, key=lambda wait: time_order(wait.event)):
+        for wait in sorted(waits, key=lambda wait: self.order(wait.event)):
             if self.is_ready_for(wait.event):
                 awaited = f"the {self.noun} to be known" if wait.code else "its turn"
                 self.handle(wait.event, WAIT, f"waited for {awaited}")
@@ -169,10 +174,6 @@ class EntityActor(ABC):
     def _give_up(self, event: Event[Any], origin: Origin, retries: int) -> None:
         step = self.add_step(event, origin, Outcome.DEAD_LETTERED, self.what_is_unknown())
         step.code, step.retries = self.not_found, retries
-
-
-def time_order(event: Event[Any]) -> tuple[datetime, int, str]:
-    return event.created_at, event.message_id.int, event.payload.event_type
 
 
 A = TypeVar("A", bound=EntityActor)

@@ -1,8 +1,10 @@
 """Seeing a batch through: what is tried again, what is set aside, and what is given up on."""
 
+import time
 import traceback
 from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
+from math import inf
 from typing import Any, NamedTuple, TypeAlias
 from uuid import UUID
 
@@ -12,7 +14,7 @@ from actors.shard.report import BatchReport
 from actors.shard.set_aside import SetAside
 from actors.shard.unit_of_work import Conflicts
 from domain.crm_events import CHESSBOARD
-from domain.outcomes import APPLIED, ErrorCode
+from domain.outcomes import ErrorCode, Outcome
 from domain.property_object import SYSTEM_USER_ID
 from domain.steps import Step, Wait
 from infra.metrics import RETRIES
@@ -22,8 +24,11 @@ from persistence.database import BAD_DATA, LOCKED, TOO_SLOW, UNREACHABLE, Databa
 
 MAX_CONFLICTS = 3
 MAX_FAILING_ENTITIES = 10
-"""When the events of this many entities fail and none is applied, the fault is not theirs."""
+"""When the events of this many entities fail and no other gets a result, the fault is ours."""
 
+_MAX_PAUSE_S = 600
+"""Then one batch becomes letters after all, in case its entities really are the only bad ones."""
+_NO_PROOF = (Outcome.SKIPPED_DUPLICATE, Outcome.WAITING)
 _MAX_LOCK_TIMEOUTS = 10
 _MAX_COMMANDS = 100_000
 
@@ -46,7 +51,8 @@ class Troubles:
         self.locked: set[UUID] = set()
         """The entities whose rows another session held when they were last tried."""
         self.failing: set[object] = set()
-        """The entities whose events have failed since an event was last applied."""
+        """The entities whose events have failed since an event last got its result."""
+        self.paused_at: float | None = None
         self.max_commands = _MAX_COMMANDS
         """How many fit in one transaction's time."""
 
@@ -148,16 +154,20 @@ class Retries:
             self._failures.append(Failure(cause, error))
 
     def _refuse_if_all_fail(self, invalid: list[Step]) -> None:
-        failing = self._troubles.failing
+        troubles = self._troubles
         if self._failures:
             log_bug(self._telemetry, self._failures[0].error)
-        if any(step.outcome is APPLIED for step in self._report.steps):
-            failing.clear()
-            return
-        unread = {step.entity_id for step in invalid if step.code is ErrorCode.UNPROCESSABLE}
-        if failed := unread | {cause.entity_id for cause, _ in self._failures}:
-            failing |= failed
-            if len(failing) >= MAX_FAILING_ENTITIES:
+        failed: set[object] = {
+            cause.entity_id for cause, _ in self._failures if not isinstance(cause, Wake)
+        }
+        failed |= {step.entity_id for step in invalid if step.code is ErrorCode.UNPROCESSABLE}
+        has_paused_enough = time.monotonic() - (troubles.paused_at or inf) > _MAX_PAUSE_S
+        if has_paused_enough or any(step.outcome not in _NO_PROOF for step in self._report.steps):
+            troubles.failing, troubles.paused_at = set(), None
+        elif failed:
+            troubles.failing |= failed
+            if len(troubles.failing) >= MAX_FAILING_ENTITIES:
+                troubles.paused_at = troubles.paused_at or time.monotonic()
                 raise EveryEventFailsError("no event can be processed; see the log's `bug` lines")
 
     async def _without_locked(self, commands: list[Command], suspects: set[UUID]) -> list[Command]:

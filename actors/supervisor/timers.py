@@ -15,7 +15,7 @@ from infra.telemetry import Telemetry
 from persistence import waiting
 from persistence.database import Database
 
-_TICK_S = 0.05
+_TICK_S = 0.1
 _IDLE_S = 0.4
 _MAX_WAKES = 20_000
 

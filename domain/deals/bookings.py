@@ -17,16 +17,26 @@ class BookingEvent(Struct, frozen=True):
     at: datetime
     booking: int
     is_expiry: bool
+    staged_at: datetime | None = None
+    """When the deal's status had last changed once this event was handled."""
 
     @classmethod
-    def of(cls, event: Event[BookingCreated | BookingExpired]) -> "BookingEvent":
-        return cls(event.created_at, booking_of(event), isinstance(event.payload, BookingExpired))
+    def of(cls, event: Event[BookingCreated | BookingExpired], at: datetime) -> "BookingEvent":
+        return cls(at, booking_of(event), isinstance(event.payload, BookingExpired))
 
     def follows(self, other: "BookingEvent") -> bool:
         if self.is_expiry == other.is_expiry:
             return self.at > other.at
         expiry, start = (self, other) if self.is_expiry else (other, self)
         return Release(expiry.at, expiry.booking).ends(start.at, start.booking) == self.is_expiry
+
+
+def is_stale(event: BookingEvent, last: BookingEvent | None, staged_at: datetime | None) -> bool:
+    """Whether a newer booking event is known, or a command has changed the status since."""
+    by_command = staged_at != (last.staged_at if last else None)
+    if by_command and staged_at and event.at < staged_at:
+        return True
+    return last is not None and not event.follows(last)
 
 
 def move_by(deal: Deal, event: BookingEvent, now: datetime) -> Change[Deal] | None:

@@ -1,6 +1,7 @@
 """The `deals` table, as the deals consumer reads and writes it."""
 
 from collections.abc import Collection
+from datetime import datetime
 from uuid import UUID
 
 import msgspec
@@ -15,13 +16,21 @@ class Row(Struct):
     deal: Deal
     version: int
     last_event: BookingEvent | None
+    staged_at: datetime | None
+    """When its status last changed, after it was engaged."""
 
 
 async def load(connection: Connection, deal_ids: Collection[UUID]) -> dict[UUID, Row]:
     rows = await connection.fetch(
         """
         select id, json_build_object(
-            'deal', state, 'version', version, 'last_event', last_booking_event
+            'deal', state, 'version', version, 'last_event', last_booking_event,
+            'staged_at', (
+                select entry -> 'At' from deal_timeline
+                where deal_id = deals.id and entry ->> 'Kind' = 'DealStatusChanged'
+                  and entry ->> 'FromStatus' <> 'Draft'
+                order by id desc limit 1
+            )
         )
         from deals where id = any($1)
         """,

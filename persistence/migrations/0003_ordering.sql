@@ -11,7 +11,7 @@ alter table objects
     add column is_unfinished boolean not null default false;
 -- An update touches no index only while its page has room, and a first hold nearly doubles a row.
 alter table objects set (fillfactor = 50);
-create index unfinished_objects on objects (id) where is_unfinished;
+create index unfinished_objects on objects (id) where is_unfinished or hide_when_free;
 
 -- A sold object's sale, and the newest one by another deal that the table skipped after it.
 with sales as (

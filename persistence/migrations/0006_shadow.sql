@@ -6,3 +6,6 @@ create table shadow (
 
 -- The partition that took no messages when the relay came to this one.
 alter table outbox add column waits_for integer;
+
+-- Finds the few refused rows, behind which their objects' later status events wait.
+create index refused_outbox_rows on outbox (topic, refused_at) where refused_at is not null;

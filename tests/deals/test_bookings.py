@@ -7,11 +7,13 @@ from uuid import uuid4
 import pytest
 
 from actors.deals.bookings import BookingRepository
+from actors.shard.commands import Wake
 from domain.deals.deal import Terms
+from infra.clock import utc_now
 from ops.deals.deals import Deals
 from tests.deals.events import draft, engage
 from tests.support import crm
-from tests.support.world import apply
+from tests.support.world import apply, eventually
 
 FLAT = uuid4()
 TRACEPARENT = b"00-0af7651916cd43dd8448eb211c80319c-b7ad6b7169203331-01"
@@ -112,3 +114,30 @@ async def test_a_deal_that_is_cancelled_during_the_batch_is_not_booked(world, de
     await apply(world.shard(Raced), crm.created(FLAT, deal, 1))
 
     assert [e["Payload"]["ToStatus"] for e in await stage_changes(world, deal)] == ["Cancelled"]
+
+
+async def test_an_event_from_before_a_command_does_not_undo_it(world, deals, shard):
+    deal = await engaged(deals)
+    await deals.book(deal)
+    await apply(shard, crm.expired(FLAT, deal, 1))
+    assert await status(world, deal) == "Booking"
+
+
+async def test_a_booking_dated_next_year_does_not_make_its_expiry_stale(world, deals, shard):
+    deal = await engaged(deals)
+    await apply(shard, crm.created(FLAT, deal, 365 * 86_400))
+    (expiry := crm.expired(FLAT, deal, 0)).value["CreatedAt"] = utc_now()
+    await apply(shard, expiry)
+    assert await status(world, deal) == "Application"
+
+
+async def test_a_locked_deals_event_waits_while_the_others_flow(world, deals, shard):
+    locked, other, psql = await engaged(deals), await engaged(deals), await world.connect()
+    await psql.execute(f"begin; select from deals where id = '{locked}' for update")
+    await apply(shard, crm.created(FLAT, locked, 1), crm.created(FLAT, other, 1))
+    assert [await status(world, each) for each in (locked, other)] == ["Application", "Booking"]
+
+    await psql.close()
+    await eventually(lambda: world.sql("select from deals for update"))
+    await apply(shard, wakes=[Wake(locked)])
+    assert await status(world, locked) == "Booking"

@@ -13,6 +13,7 @@ from aiokafka.admin import NewTopic
 
 from actors.relay.relay import Relay
 from domain.messages import Outgoing
+from domain.property_object import STATUS_TOPIC
 from infra import kafka
 from infra.telemetry import Telemetry
 from ops.servers.topics import create_topics
@@ -203,3 +204,17 @@ async def test_the_outbox_keeps_each_message_byte_for_byte_and_in_order(world, c
     await outbox.add(connection, messages)
     rows = await connection.fetch("select topic, key, value, headers from outbox order by id")
     assert [Outgoing(*each[:3], outbox.HEADERS.decode(each[3])) for each in rows] == messages
+
+
+async def test_a_status_event_does_not_pass_a_refused_one_of_its_own_flat(world, connection):
+    await create_topics(world.settings, [STATUS_TOPIC], partitions=1)
+    values = [(b"a", b"1"), (b"a", os.urandom(2 * 2**20)), (b"a", b"3"), (b"b", b"other")]
+    await outbox.add(connection, [Outgoing(STATUS_TOPIC, *each, []) for each in values])
+    async with relays(world):
+        await drained(world, leaving=2)
+        await outbox.add(connection, [Outgoing(STATUS_TOPIC, b"b", b"later", [])])
+        await drained(world, leaving=2)
+        await world.sql("update outbox set value = '2', refused_at = null where length(value) > 9")
+        await drained(world)
+    sent = [record.value for record in await world.read(STATUS_TOPIC)]
+    assert sent == [b"1", b"other", b"later", b"2", b"3"]

@@ -249,3 +249,26 @@ def test_the_work_per_event_does_not_grow_with_the_events_that_wait(monkeypatch,
 
     assert (holder(actor), dead_letters(actor)) == (deals[-1], [])
     assert len(decisions) < 5 * (len(bookings) + len(releases))
+
+
+def test_relisting_never_frees_a_resold_flat_though_the_two_sales_came_in_reverse():
+    actor = run(
+        crm.completed(FLAT, B, 5), crm.completed(FLAT, A, 1), crm.deal_cancelled(FLAT, A, 2)
+    )
+    edit(actor).relist()
+    assert (statuses(actor), actor.flat.state.sold_at) == (["Sold"], crm.at(5))
+
+
+def test_a_snapshot_that_says_sold_after_a_termination_outlasts_the_relisting():
+    actor = run(crm.completed(FLAT, A, 1), crm.deal_cancelled(FLAT, A, 2))
+    edit(actor).take_snapshot(actor.flat.state, crm.at(10), "Reconcile")
+    edit(actor).relist()
+    assert statuses(actor) == ["Sold"]
+
+
+def test_a_snapshot_can_be_repeated():
+    actor = run(crm.created(FLAT, A, 1))
+    for _ in range(2):
+        edit(actor).take_snapshot(actor.flat.state, crm.at(10), "Reconcile")
+    actor.receive(read(crm.confirmed(FLAT, A, 11)))
+    assert statuses(actor) == ["Reserved", "Booked"]

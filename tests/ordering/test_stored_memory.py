@@ -6,6 +6,7 @@ from uuid import uuid4
 from actors.shard.commands import Wake
 from actors.shard.entity import MAX_WAITS
 from infra.telemetry import Telemetry
+from persistence import objects
 from persistence.schema import MIGRATIONS
 from tests.support import crm
 from tests.support.commands import chessboard  # noqa: F401
@@ -60,6 +61,7 @@ async def test_the_migration_takes_a_sold_flats_sales_from_its_history(world, ch
 
     (statement,) = (s for s in MIGRATIONS[3].read_text().split(";\n") if "with sales as" in s)
     await world.sql(statement)
+    await world.sql("delete from history")
     await chessboard("objects", "relist", flat, "--reason", "terminated")
 
     assert (await outbox_statuses(world), await world.open_letters()) == (["Sold"], [])
@@ -121,3 +123,26 @@ async def test_letters_beyond_one_window_are_closed_by_further_wakes(world):
 
     assert await world.open_letters() == []
     assert not (await world.flat(flat))["is_unfinished"]
+
+
+async def test_a_resale_that_only_the_history_has_outlasts_the_relisting(world, chessboard):  # noqa: F811
+    flat = await world.add_flat()
+    await apply(world.shard(), *resale(flat))
+    await world.sql("update objects set memory = null, memory_version = 0, mark = $1", crm.at(5))
+
+    await chessboard("objects", "relist", flat, "--reason", "terminated")
+    assert await outbox_statuses(world) == ["Sold"]
+    await chessboard("objects", "relist", flat, "--reason", "terminated again")
+    assert await outbox_statuses(world) == ["Sold", "Free"]
+
+
+async def test_a_flat_to_be_hidden_when_free_is_hidden_whoever_ends_its_hold(world):
+    flat = await world.add_flat()
+    await world.sql("update objects set hide_when_free = true")
+    connection = await world.connect()
+    assert await objects.changed_under_waits(connection, "chessboard", 10) == [flat]
+    await connection.close()
+
+    await apply(world.shard(), wakes=[Wake(flat)])
+
+    assert await outbox_statuses(world) == ["Hidden"]

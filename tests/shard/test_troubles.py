@@ -183,3 +183,16 @@ async def test_a_new_generation_empties_the_cache(world):
     await shard.handle(msgspec.msgpack.encode(batch))
 
     assert (await world.flat(flat))["status"] == "Hidden"
+
+
+async def test_a_few_damaged_objects_do_not_stop_the_shard_for_good(world, monkeypatch):
+    await world.add_flats(flats := [uuid4() for _ in range(MAX_FAILING_ENTITIES)])
+    await world.sql("update objects set status_source = 'Unheard of'")
+    batch = msgspec.msgpack.encode(Batch([crm.created(flat, A, 1).record() for flat in flats]))
+    await apply(shard := world.shard(), wakes=[Wake(flat) for flat in flats])
+    assert "EveryEventFails" in await shard.handle(batch)
+
+    monkeypatch.setattr("actors.shard.retries._MAX_PAUSE_S", 0)
+
+    assert await shard.handle(batch) is None
+    assert await world.count("dead_letters") == len(flats)
