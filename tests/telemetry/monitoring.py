@@ -6,7 +6,7 @@ import subprocess
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from urllib.error import URLError
-from urllib.parse import urlencode
+from urllib.parse import urlencode, urlsplit
 from urllib.request import ProxyHandler, Request, build_opener
 
 import ops
@@ -40,8 +40,9 @@ class Prometheus:
 
 
 @contextmanager
-def scraping_twice(target, api_target, folder):
+def scraping_twice(service_url, api_url, folder):
     """Scrapes one service under two instance names, which looks like two copies."""
+    target, api_target = urlsplit(service_url).netloc, urlsplit(api_url).netloc
     copies = [{"targets": [target], "labels": {"instance": name}} for name in "ab"]
     config = {
         "global": {"scrape_interval": "300ms", "evaluation_interval": "500ms"},

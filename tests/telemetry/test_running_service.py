@@ -6,7 +6,6 @@ import os
 import re
 import signal
 import subprocess
-import sys
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from urllib.parse import urlsplit
@@ -17,8 +16,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from domain.outcomes import ErrorCode
 from infra.metrics import API_DURATION, API_REQUESTS, CATALOGUE
-from ops.local.ports import free_port
-from ops.service.process import environment_of
+from ops.service.process import ApiProcess
 from tests.deals import events as deals
 from tests.support import crm
 from tests.support.databases import new_world, run_apart
@@ -66,8 +64,10 @@ def live(stack, template, tmp_path_factory):
                 OTEL_METRIC_EXPORT_INTERVAL="1000",
             )
         try:
-            service = urlsplit(world.process.url).netloc
-            with _api(world) as api, scraping_twice(service, api, home) as world.prometheus:
+            with (
+                ApiProcess(world.settings, home / "api.log") as api,
+                scraping_twice(world.process.url, api.url, home) as world.prometheus,
+            ):
                 world.process.wait_until_ready()
                 run_apart(eventually(world.prometheus.has_scraped))
                 world.at_start = world.process.get("/metrics")
@@ -76,18 +76,6 @@ def live(stack, template, tmp_path_factory):
         finally:
             status = world.process.stop()
         assert status == 0
-
-
-@contextmanager
-def _api(world):
-    """The real `chessboard api`. Prometheus's own scrapes are the requests that it counts."""
-    port = free_port()
-    environment = environment_of(world.settings) | {"CHESSBOARD_API_PORT": str(port)}
-    with subprocess.Popen([sys.executable, "-m", "ops.cli", "api"], env=environment) as process:
-        try:
-            yield f"127.0.0.1:{port}"
-        finally:
-            process.terminate()
 
 
 @contextmanager
