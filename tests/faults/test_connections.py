@@ -76,8 +76,8 @@ async def test_the_documented_acls_are_enough_over_sasl_and_tls(own_world, secur
     async with service.running(*REPOSITORIES) as running:
         # The second buyer's letter waits for the barrier, which needs its own rights.
         await own_world.send(crm.created(flat, uuid4(), 0), crm.created(flat, uuid4(), 1))
-        for repository in REPOSITORIES.values():
-            await own_world.send(crm.Message(next(iter(repository.consumer.topics)), b"invalid"))
+        for topic in {next(iter(each.consumer.topics)) for each in REPOSITORIES.values()}:
+            await own_world.send(crm.Message(topic, b"invalid"))
         for repository in REPOSITORIES.values():
             await own_world.settled(repository.consumer)
         encrypted = await own_world.sql(
