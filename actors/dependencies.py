@@ -53,7 +53,8 @@ class _Probe:
 
     async def _look(self) -> None:
         try:
-            found = await asyncio.wait_for(self._find(), _TIMEOUT_S)
+            async with asyncio.timeout(_TIMEOUT_S):
+                found = await self._find()
         except Exception:
             found = set()  # The loop that backs off has already logged why.
         self._looked_at = time.monotonic()

@@ -20,7 +20,8 @@ async def live_brokers(settings: Settings) -> set[int]:
     sign_in = {k: v for k, v in options.items() if k.startswith(("sasl_", "security_", "ssl_"))}
     for host, port, _ in collect_hosts(options["bootstrap_servers"], randomize=True):
         with suppress(OSError, KafkaError):
-            return await asyncio.wait_for(_ask(host, port, sign_in), _HOST_TIMEOUT_S)
+            async with asyncio.timeout(_HOST_TIMEOUT_S):
+                return await _ask(host, port, sign_in)
     return set()
 
 

@@ -15,7 +15,7 @@ from aiokafka.helpers import create_ssl_context
 from infra import kafka_patches
 from infra.errors import UserError
 from infra.kafka_topics import TopicIds, topic_ids
-from infra.loops import describe
+from infra.loops import describe, until_one_ends
 from infra.oauth import ClientCredentials
 from infra.settings import Settings
 
@@ -120,7 +120,7 @@ async def _started(client: Any, stop: Any) -> AsyncIterator[None]:
     finally:
         # Stopping hangs while the broker is away, and repeats an error that was already raised.
         with suppress(Exception):
-            await asyncio.wait_for(stop(), _STOP_TIMEOUT_S)
+            await until_one_ends(stop(), asyncio.sleep(_STOP_TIMEOUT_S))
 
 
 async def _start(client: Any) -> None:

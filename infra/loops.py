@@ -42,7 +42,8 @@ class Backoff:
         self._telemetry.log("error", "fault", Task=self._task, Error=fault, RetryInS=delay_s)
         if recovered := recovery.get():
             with suppress(TimeoutError):
-                await asyncio.wait_for(recovered(self._tried_at), delay_s)
+                async with asyncio.timeout(delay_s):
+                    await recovered(self._tried_at)
                 self.reset()
             self._tried_at = time.monotonic()
         else:

@@ -65,7 +65,8 @@ class Outages:
             await asyncio.shield(connecting)
         finally:
             with suppress(Exception):
-                await asyncio.wait_for(connecting, _LAST_WAIT_S)
+                async with asyncio.timeout(_LAST_WAIT_S):
+                    await connecting
 
     async def _connect_to_kafka(self) -> None:
         async with asyncio.timeout(kafka.REQUEST_TIMEOUT_S), kafka.admin(self._database.settings):

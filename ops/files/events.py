@@ -61,7 +61,8 @@ async def send_events(
             ]
             # An idempotent producer retries for as long as the broker is away.
             try:
-                await asyncio.wait_for(asyncio.gather(*deliveries), 3 * kafka.REQUEST_TIMEOUT_S)
+                async with asyncio.timeout(3 * kafka.REQUEST_TIMEOUT_S):
+                    await asyncio.gather(*deliveries)
             except TimeoutError:
                 raise UserError(
                     f"Kafka stopped answering after {start} events. Send the whole file again "

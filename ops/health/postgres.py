@@ -28,7 +28,8 @@ async def examine(settings: Settings) -> Findings:
     consumers: set[str] = set()
     is_shadow = False
     try:
-        await asyncio.wait_for(pooling.require_own_sessions(settings), _TIMEOUT_S)
+        async with asyncio.timeout(_TIMEOUT_S):
+            await pooling.require_own_sessions(settings)
         with closing(Database(settings, "doctor", timeout_s=_TIMEOUT_S)) as database:
             async with database.connection() as connection:
                 checks += [*_server(await vitals.server(connection)), await _schema(connection)]

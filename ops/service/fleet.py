@@ -195,4 +195,5 @@ class Fleet:
 async def _gather_within(timeout_s: float, calls: list[Any]) -> None:
     """An actor that is dead or frozen must not hold up a shutdown."""
     with suppress(TimeoutError):
-        await asyncio.wait_for(asyncio.gather(*calls, return_exceptions=True), timeout_s)
+        async with asyncio.timeout(timeout_s):
+            await asyncio.gather(*calls, return_exceptions=True)
