@@ -96,6 +96,8 @@ class Memory(Struct, omit_defaults=True, gc=False):
     """An import or a reconciliation stated the CRM's state as of this time."""
     former_tenants: dict[UUID, datetime] = {}
     """Each owned the object until the given time."""
+    moved_at: datetime = NEVER
+    """When it last went to another project or tenant."""
 
     @property
     def newest_start(self) -> datetime:

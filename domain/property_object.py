@@ -62,7 +62,8 @@ class PropertyObject(Struct, gc=False):
     def changed_after(self, moment: datetime) -> bool:
         """By a CRM event, a snapshot, a person or the sweep. Being imported is no change."""
         is_edited = self.sequence > 0 and self.state.source is not Source.CRM
-        return self.memory.newest_event > moment or (is_edited and self.state.changed_at > moment)
+        newest = max(self.memory.newest_event, self.memory.moved_at)
+        return newest > moment or (is_edited and self.state.changed_at > moment)
 
     def move(self, state: State, step: Step, new_id: Callable[[], UUID], now: datetime) -> None:
         """Take the state, and note on the step what changed and what that publishes."""

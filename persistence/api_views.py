@@ -73,9 +73,10 @@ async def history(
         f"""
         select id, {STEP_COLUMNS} from history
         where entity_id = $1 and consumer = $2 and id > $3 and (not $4 or (
-            to_status is not null and id > (
-                select coalesce(max(id), 0) from history
+            to_status is not null and not exists (
+                select from history as move
                 where entity_id = $1 and consumer = $2 and event_type = 'MoveTenant'
+                  and (move.id > history.id or move.recorded_at > history.event_at)
             )
         ))
         order by id limit $5

@@ -12,7 +12,7 @@ from persistence import gaps
 from persistence.database import Connection, columns
 
 _SALES = {
-    Caution.SALE_TERMINATED: "The CRM has cancelled this deal. If it was the buyer, the sale is over",
+    Caution.SALE_TERMINATED: "The CRM cancelled this deal. If it was the buyer, the sale is over",
     Caution.SECOND_SALE: "The CRM has sold the object to this deal too",
 }
 _GAP = "gap"

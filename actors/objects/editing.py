@@ -15,7 +15,7 @@ from domain import edits
 from domain.edits import Author
 from domain.errors import RefusedError
 from domain.ordering import Sale
-from domain.outcomes import Caution, ErrorCode
+from domain.outcomes import Caution, ErrorCode, Outcome
 from domain.property_object import PropertyObject
 from domain.state import Source, State, Status
 from domain.steps import Origin, Step
@@ -102,6 +102,7 @@ class Edit:
         if to[1] != flat.tenant_id:
             flat.memory.former_tenants[flat.tenant_id] = self._actor.now
         flat.project_id, flat.tenant_id = to
+        flat.memory.moved_at = self._actor.now
         self._close_letters("the move", ErrorCode.TENANT_MISMATCH, keep_causes=False)
         return step
 
@@ -178,6 +179,9 @@ class Edit:
 
     def _sign(self, step: Step) -> Step:
         step.author, step.login = self._author.name, self._author.login
+        place = next(n for n in reversed(range(len(self.steps))) if self.steps[n] is step)
+        if place and (implied := self.steps[place - 1]).outcome is Outcome.IMPLIED:
+            implied.author, implied.login, implied.reason = step.author, step.login, step.reason
         return step
 
     def _refuse_if_archived(self) -> None:

@@ -10,7 +10,7 @@ from domain.state import Status
 from domain.text import checked_text
 from ops.cli import object_edits, object_files
 from ops.cli.common import AsJson, Limit, ObjectId, read, with_database
-from ops.cli.lists import AsCsv, time_option
+from ops.cli.lists import AsCsv, time_option, zone_option
 from ops.terminal.output import (
     TABLE_ROWS,
     fields_of,
@@ -82,10 +82,10 @@ def show(
     at: Annotated[
         str | None,
         typer.Option(
-            help="Show the state that the service held then: an ISO time (UTC without an offset), "
-            "or an age such as 2h."
+            help="Show the state that the service held then: an ISO time, or an age such as 2h."
         ),
     ] = None,
+    timezone: Annotated[str, typer.Option(help="The zone of a time with no offset.")] = "UTC",
     as_json: AsJson = False,
 ) -> None:
     """Show an object, its waiting events and open dead letters, and the shard that owns it."""
@@ -93,7 +93,7 @@ def show(
     from ops.objects.report import report
     from ops.objects.text import print_report
 
-    if moment := time_option("--at", at):
+    if moment := time_option("--at", at, zone_option(timezone)):
         past = with_database(partial(state_at, object_id=object_id, at=moment))
         print_record(fields_of(past), as_json)
     else:

@@ -141,8 +141,6 @@ class ObjectFile:
                     values[_PLACES[column]] = value = self._parsers[column](text)
                     if column == "Status":
                         state_columns = _STATE_COLUMNS.get(value, ())
-                    elif type(cell) is date and column != "SoldAt":
-                        self.faults.warn(row.line, f"the hold ends as {cell} begins", column)
             except BadCellError as error:
                 if self._is_strict(row, column):
                     self.faults.add(row.line, str(error), column)
@@ -203,7 +201,11 @@ def _text(cell: Cell, column: str) -> str:
     if isinstance(cell, date | time | timedelta):
         if column not in _TIMES:
             raise BadCellError(f"the spreadsheet has made it a date, {cell}; format it as text")
-        # A workbook stores a date and its midnight alike.
+        if type(cell) is date and column != "SoldAt":
+            raise BadCellError(
+                f"{cell} is ambiguous, since a workbook stores a day and its midnight alike; "
+                f"give the time of day, or for midnight the text {cell} 00:00"
+            )
         return f"{cell} 00:00" if type(cell) is date else str(cell)
     if isinstance(cell, float) and column in ("Area", "Price"):
         return f"{cell:.2f}"

@@ -23,6 +23,8 @@ from persistence.object_import import ObjectRow, Owner, Place, RepeatedNumber, S
 
 __all__ = ["ImportResult", "MovedObjectsError", "ObjectRow", "import_objects"]
 
+MAX_HOLDS_ENDED = 100
+"""A stale list, given a time, would otherwise put every held flat on sale."""
 _EDITS_PER_STATEMENT = 2000
 _ANALYZE_FROM_ROWS = 10_000
 _IDS_SHOWN = 3
@@ -87,6 +89,8 @@ async def import_objects(
             await object_import.roll_back(connection)
     for warning in _warnings(added.without_status, repeated, edited.events):
         say(warning)
+    if edited.holds_ended:
+        say(f"Stored holds that the file ends or replaces: {edited.holds_ended:,}.")
     if not dry_run:
         await _tidy_up(database, added.objects, say)
     return ImportResult(
@@ -118,6 +122,7 @@ class _Edited:
         self.sold: set[UUID] = set()
         self.restated: set[UUID] = set()
         self.events: Counter[Outcome] = Counter()
+        self.holds_ended = 0
         self._editor = editor
         self._as_of = as_of
 
@@ -147,6 +152,13 @@ class _Edited:
             if not (kind and snapshots.obstacle(kind, row, relist=False)):
                 reason = f"as of {self._as_of.isoformat()}"
                 snapshots.take(edit, row, self._as_of, Source.TALENT, "Import", reason)
+        if before.hold_deal_id not in (None, flat.state.hold_deal_id):
+            self.holds_ended += 1
+            if self.holds_ended > MAX_HOLDS_ENDED:
+                raise UserError(
+                    f"The file would end over {MAX_HOLDS_ENDED} holds, so nothing was changed. "
+                    "If it is the CRM's own export, use `chessboard objects reconcile`."
+                )
         if flat.state != before:
             (self.sold if flat.state.status is Status.SOLD else self.restated).add(flat.id)
 

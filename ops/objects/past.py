@@ -52,14 +52,16 @@ async def state_at(database: Database, object_id: UUID, at: datetime) -> PastSta
     elif before:
         status, deal, until = before.to_status, before.deal_id, before.held_until
     else:
-        status, deal, until = after.from_status, None, None
+        # An imported hold has no step. The step that ends or advances it names its deal.
+        is_own = after.from_status in (Status.RESERVED, Status.BOOKED)
+        status, deal, until = after.from_status, after.deal_id if is_own else None, None
     return PastState(
         object_id,
         flat.project_name,
         flat.number,
         at,
         status,
-        deal if until else None,
+        deal if status in (Status.RESERVED, Status.BOOKED) else None,
         until if status == Status.RESERVED else None,
         until if status == Status.BOOKED else None,
         sequence,

@@ -96,6 +96,7 @@ class _Comparison:
         self._editor = editor
         self._report = Report(request.as_of)
         self._agreeing: set[UUID] = set()
+        self._left_alone: set[UUID] = set()
         self._differences: dict[UUID, Difference] = {}
 
     async def compare(self) -> None:
@@ -135,6 +136,7 @@ class _Comparison:
         kind = snapshots.kind_of(flat, row) if flat else Kind.UNKNOWN_HERE
         if flat and flat.changed_after(self._request.as_of):
             self._report.changed_since += kind is not None
+            self._left_alone.add(row.id)
         elif kind:
             next_step = snapshots.obstacle(kind, row, relist=self._request.relist)
             here = flat.state if flat else None
@@ -185,6 +187,8 @@ class _Comparison:
             snapshots.take(edit, row, as_of, Source.OPERATOR, "Reconcile", reason)
             if difference:
                 difference.result = Result.REPAIRED
+                if snapshots.kind_of(edit.flat, row) is Kind.ANOTHER_OWNER:
+                    self._judge(edit.flat, row)  # The difference of state had hidden this one.
 
     async def conclude(self) -> Report:
         report, request = self._report, self._request
@@ -197,7 +201,7 @@ class _Comparison:
             if not report.remaining and await gaps.open_gaps(connection):
                 left_out = await reconciliations.count_left_out(
                     connection,
-                    self._agreeing | self._differences.keys(),
+                    self._agreeing | self._left_alone | self._differences.keys(),
                     request.scope if request.is_complete else None,
                     request.as_of,
                 )

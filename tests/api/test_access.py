@@ -112,10 +112,11 @@ async def test_a_flats_past_stays_with_the_tenant_that_it_left(world, api, chess
     await apply(world.shard(), crm.created(flat, deal, 0), crm.cancelled(flat, deal, 1))
     moved = await chessboard("objects", "move", flat, "--to-tenant", buyer, "--reason", "a merger")
     assert moved.code == 0
+    await apply(world.shard(), crm.created(flat, old := uuid4(), 50), crm.cancelled(flat, old, 51))
 
     token = await api.token("developer", buyer)
     await api.ask("POST", f"/objects/{flat}/hide", token)
     steps = await api.every(f"/objects/{flat}/history", token)
     assert [step["EventType"] for step in steps] == ["Hide"]
     await api.get(f"/objects/{flat}", await api.token("read", crm.TENANT), status=404)
-    assert len(await api.every(f"/objects/{flat}/history", await api.token("read"))) == 4
+    assert len(await api.every(f"/objects/{flat}/history", await api.token("read"))) == 6

@@ -196,3 +196,38 @@ async def test_it_waits_until_the_service_has_read_past_the_export(world, reconc
     async with world.running():
         ran = await reconcile([hold(flat)], "--patience", 60)
     assert (ran.code, ran.json["Differences"]) == (0, [])
+
+
+async def test_a_repair_of_the_state_does_not_hide_that_the_owner_differs(
+    world,
+    chessboard,
+    reserved,
+    tmp_path,  # noqa: F811
+):
+    await world.create_topics()
+    path = tmp_path / "export.csv"
+    path.write_text(f"PropertyObjectId,TenantId,Status\n{await reserved()},{uuid4()},Free")
+    ran = await chessboard(
+        "objects", "reconcile", path, "--as-of", crm.at(AS_OF), "--json", *REPAIR
+    )
+    assert (ran.code, [*kinds(ran).values()]) == (1, ["another-owner"])
+    assert await world.count("objects where status = 'Free'") == 1
+
+
+async def test_an_import_as_of_a_time_says_what_holds_it_ends_and_refuses_to_end_many(
+    world,
+    chessboard,
+    reserved,
+    tmp_path,
+    monkeypatch,  # noqa: F811
+):
+    rows = [f"{await reserved()},{crm.TENANT},{crm.PROJECT},Free" for _ in range(2)]
+    path = tmp_path / "stale.csv"
+    path.write_text("\n".join(["PropertyObjectId,TenantId,ProjectId,Status", *rows]))
+    command = "objects", "import", path, "--as-of", crm.at(AS_OF)
+    assert "ends or replaces: 2" in (await chessboard(*command, "--dry-run")).err
+
+    monkeypatch.setattr("ops.objects.importing.MAX_HOLDS_ENDED", 1)
+
+    assert (await chessboard(*command)).code == 1
+    assert await world.count("objects where status = 'Reserved'") == 2

@@ -272,3 +272,17 @@ def test_a_snapshot_can_be_repeated():
         edit(actor).take_snapshot(actor.flat.state, crm.at(10), "Reconcile")
     actor.receive(read(crm.confirmed(FLAT, A, 11)))
     assert statuses(actor) == ["Reserved", "Booked"]
+
+
+def test_a_snapshot_leaves_a_flat_that_was_moved_since_alone():
+    actor = run(crm.created(FLAT, A, 1))
+    edit(actor).move(uuid4(), None)
+    with pytest.raises(RefusedError, match="changed since"):
+        edit(actor).take_snapshot(FREE, crm.at(10), "Reconcile")
+
+
+def test_the_release_that_a_repair_implies_has_the_repairs_author_and_reason():
+    actor = run(crm.created(FLAT, A, 1))
+    other = State(Status.RESERVED, NOW, Source.OPERATOR, B, crm.at(9000))
+    edit(actor).take_snapshot(other, crm.at(10), "Reconcile", "nightly")
+    assert [(step.author, step.reason) for step in actor.steps[1:]] == [("operator", "nightly")] * 2
