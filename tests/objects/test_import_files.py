@@ -246,3 +246,10 @@ def test_free_text_under_the_optional_headings_does_not_stop_an_import(read):
     assert file.rows[A] == ObjectRow(A, TENANT, PROJECT, status=Status.SOLD, building="2")
     for column in ("Status is read from", "Floor", "Building", "Area", "SoldAt"):
         assert any(column in warning for warning in file.faults.warnings)
+
+
+def test_a_workbooks_timer_with_no_time_of_day_is_refused(read):
+    table = [["PropertyObjectId", "Status", "HoldDealId", "BookedUntil"]]
+    table.append([str(A), "Booked", str(B), date(2026, 2, 1)])
+    with pytest.raises(UserError, match="a day and its midnight"):
+        read(workbook(table), **RUSSIAN)

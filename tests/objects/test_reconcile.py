@@ -200,9 +200,9 @@ async def test_it_waits_until_the_service_has_read_past_the_export(world, reconc
 
 async def test_a_repair_of_the_state_does_not_hide_that_the_owner_differs(
     world,
-    chessboard,
+    chessboard,  # noqa: F811
     reserved,
-    tmp_path,  # noqa: F811
+    tmp_path,
 ):
     await world.create_topics()
     path = tmp_path / "export.csv"
@@ -216,10 +216,10 @@ async def test_a_repair_of_the_state_does_not_hide_that_the_owner_differs(
 
 async def test_an_import_as_of_a_time_says_what_holds_it_ends_and_refuses_to_end_many(
     world,
-    chessboard,
+    chessboard,  # noqa: F811
     reserved,
     tmp_path,
-    monkeypatch,  # noqa: F811
+    monkeypatch,
 ):
     rows = [f"{await reserved()},{crm.TENANT},{crm.PROJECT},Free" for _ in range(2)]
     path = tmp_path / "stale.csv"
