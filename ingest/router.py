@@ -14,8 +14,8 @@ from actors.shard.alignment import HEARTBEAT_S
 from actors.shard.commands import Batch, Progress
 from actors.shard.routing import ShardPool
 from infra.loops import until_one_ends
+from ingest.checkpoints import Checkpoint, Checkpoints
 from ingest.merge import Item, Step, size_of
-from ingest.offsets import Checkpoint, Checkpoints
 
 MAX_BATCH_RECORDS = 1500
 MAX_BATCH_BYTES = 8 * 1024 * 1024

@@ -13,8 +13,8 @@ from actors.shard.routing import ShardPool
 from actors.supervisor.barrier import Mark, Samples
 from domain.messages import Record
 from infra.telemetry import Telemetry
+from ingest.checkpoints import Checkpoints
 from ingest.merge import Item, Step
-from ingest.offsets import Checkpoints
 from ingest.resume import Resume, resume
 from ingest.router import ALONE, MAX_BATCH_BYTES, MAX_BATCH_RECORDS, Router
 from persistence.positions import Position, stamp
