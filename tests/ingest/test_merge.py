@@ -119,6 +119,9 @@ class AligningShard:
         work = msgspec.msgpack.decode(batch, type=Batch)
         return await self.alignment.handle(work.records, work.progress)
 
+    async def ping(self):
+        pass
+
     def send(self, seat, *times, mark):
         progress = Progress(seat, 2, list(times), mark)
         return asyncio.create_task(self.alignment.handle([*map(record, times)], progress))

@@ -152,5 +152,6 @@ async def test_a_late_release_does_not_undo_a_sale(live):
     await live.settled()
 
     late = [(step["outcome"], step["warnings"]) for step in await live.history(flat)][1:]
-    assert late == [("skipped-sold", "late-on-sold")] * 3
+    warnings = "late-on-sold", "late-on-sold", "late-on-sold,sale-terminated"
+    assert sorted(late) == [("skipped-sold", each) for each in warnings]
     assert await moves(live, flat) == [("Free", "Sold")]

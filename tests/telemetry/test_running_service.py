@@ -15,7 +15,7 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from domain.outcomes import ErrorCode
-from infra.metrics import API_DURATION, API_REQUESTS, CATALOGUE
+from infra.metrics import API_DURATION, API_REQUESTS, CATALOGUE, CRM_SILENCE
 from ops.service.process import ApiProcess
 from tests.deals import events as deals
 from tests.support import crm
@@ -165,7 +165,8 @@ def test_every_counter_is_there_at_zero_before_its_first_event(live):
     counted = [key for key in scrape(live) if key[0].endswith(("_total", "_count", "_bucket"))]
 
     assert [key for key in counted if key not in before] == []
-    assert {value for key, value in before.items() if "_crm_" in key[0]} == {0}
+    of_crm = [key for key in before if "_crm_" in key[0] and key[0] != CRM_SILENCE.name]
+    assert {before[key] for key in of_crm} == {0}
     assert before["chessboard_crm_dlq_total", ErrorCode.VERSION_CONFLICT] == 0
 
 
