@@ -122,7 +122,8 @@ class Positions:
         stamped = {tp: OffsetAndMetadata(at, stamp(at)) for tp, at in offsets.items()}
         # Refused during a rebalance, or for a deleted topic. Nothing but lag tools depends on it.
         with suppress(CommitFailedError, IllegalStateError, UnknownTopicOrPartitionError):
-            await asyncio.wait_for(self._client.commit(stamped), kafka.REQUEST_TIMEOUT_S)
+            async with asyncio.timeout(kafka.REQUEST_TIMEOUT_S):
+                await self._client.commit(stamped)
             self._committed |= offsets
 
     async def _store_gap(self, tp: TopicPartition, cause: Cause, wanted: int, oldest: int) -> None:
