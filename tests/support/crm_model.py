@@ -91,7 +91,8 @@ def one_history(flat, events, choose, state=Crm()):  # noqa: B008
 def with_equal_times(history):
     """The history with each choice of neighbours that one CRM transaction can raise together.
 
-    Those are the stages of one booking, or a release and the start of the next booking.
+    Those are the stages of one booking, or a release and the start of the next booking. Two
+    bookings never begin at one instant.
     """
     bookings, active, count = [], {}, 0
     for message in history:
@@ -117,7 +118,10 @@ def with_equal_times(history):
                 messages.append(
                     crm.Message(message.topic, message.value | {"CreatedAt": at}, [], key)
                 )
-            yield messages
+            pairs_of = zip(messages, bookings, strict=True)
+            starts = {(m.value["CreatedAt"], b) for m, b in pairs_of if _stage(m) == 0}
+            if len(starts) == len(dict(starts)):
+                yield messages
 
 
 _RELEASE = 3
