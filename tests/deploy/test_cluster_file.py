@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -60,6 +61,12 @@ def test_the_service_waits_for_every_node_of_the_cluster(config):
     assert f"chessboard run --nodes {nodes}'" in config["head_start_ray_commands"][-1]
 
 
+def test_the_head_runs_the_autoscaler_that_starts_every_worker(config):
+    assert "RAY_enable_autoscaler_v2=0" in config["head_start_ray_commands"][0]
+    (node_type,) = config["available_node_types"].values()
+    assert node_type["min_workers"] == len(config["provider"]["worker_ips"])
+
+
 def test_every_command_is_valid_shell(commands):
     subprocess.run(["bash", "-n"], input="\n".join(commands), text=True, check=True)
 
@@ -75,7 +82,20 @@ def test_every_node_starts_with_a_token_and_without_usage_reports(config, comman
     assert config["auth_mode"] == "token"
 
 
+def test_no_node_lowers_the_priority_of_its_actors(commands):
+    assert all("RAY_worker_niceness=0" in each for each in commands if "ray start" in each)
+
+
 def test_no_setting_and_so_no_secret_is_in_the_file_or_sent_to_the_dashboard():
     assert not re.search(
         "CHESSBOARD_|postgres(ql)?://|RAY_AUTH_TOKEN|runtime-env", FILE.read_text()
+    )
+
+
+def test_on_a_host_of_the_drill_ray_finds_its_address_without_a_probe(tmp_path):
+    shutil.copy(FILE.parent / "chaos/host_site.py", tmp_path / "sitecustomize.py")
+    script = "from ray._private import services; print(services.node_ip_address_from_perspective)"
+    environment = os.environ | ray_environment(tmp_path) | {"PYTHONPATH": str(tmp_path)}
+    assert b"_own_address" in subprocess.check_output(
+        [sys.executable, "-c", script], env=environment
     )
