@@ -128,7 +128,8 @@ async def test_the_release_keeps_running_on_the_new_schema_and_then_hands_over(
 
     code, flat = tmp_path / "release", release.FREE
     with release.released_code(code):
-        service = world.service("--with=notifications", "--with=messenger")
+        # At Ray's default priority, its actors would starve beside the other tests' processes.
+        service = world.service("--with=notifications", "--with=messenger", RAY_worker_niceness="0")
     with service:
         assert CLOCK_AHEAD.name not in service.get("/metrics"), "this is not the release"
         await world.send(created(flat, FIRST_BUYER, 100))
