@@ -119,7 +119,7 @@ async def test_the_overview_shows_what_needs_a_person_and_a_paused_sweep(world, 
     await connection.close()
 
     overview = await site.text("/")
-    assert re.search("Needs a person.*terminated.*Flat 142.*chessboard concerns ack 1", overview)
+    assert re.search("Needs a person.*sale is over.*Flat 142.*chessboard concerns ack 1", overview)
     assert re.search("offset 5 of bookings/2.*objects reconcile.*concerns ack gap-1", overview)
     assert re.search("sweep has been paused since .* by Анна: the CRM is down", overview)
 
