@@ -27,12 +27,16 @@ class _Link:
         self.silent = False
         self._traps = traps
         self._is_shard = False
+        self._commits = 0
         self._awaiting_reply: _Trap | None = None
 
     async def upstream(self, client: asyncio.StreamReader, server: asyncio.StreamWriter) -> None:
         while data := await self._read(client):
             self._is_shard = self._is_shard or _SHARD in data
-            if data == _COMMIT and self._is_shard and self._traps:
+            self._commits += data == _COMMIT
+            # Never a connection's first: traps in a row would catch each retry, and test no more
+            # than how long the backoff grows.
+            if data == _COMMIT and self._is_shard and self._commits > 1 and self._traps:
                 trap = self._traps.pop(0)
                 if not trap.forward:
                     return await self._spring(trap)

@@ -55,7 +55,7 @@ async def run_trial(rig: Rig, plan: Plan, schedule: Sequence[Strike]) -> Verdict
     async def strike(at_s: float, kind: Kind) -> None:
         await asyncio.sleep(at_s)
         try:
-            async with asyncio.timeout(_STRIKE_TIMEOUT_S), turns[kind]:
+            async with turns[kind], asyncio.timeout(_STRIKE_TIMEOUT_S):
                 verdict.struck.append((kind, await faults.inflict(kind)))
         except TimeoutError:
             verdict.problems[f"{kind} could not be carried out"] = []

@@ -79,6 +79,8 @@ async def test_a_broken_commit_raises_whether_or_not_it_was_stored(world, forwar
         settings = world.settings.model_copy(update={"postgres_dsn": proxied})
         database = Database(settings, "shard-0", timeout_s=2)
         broken = asyncio.create_task(proxy.break_next_commit(forward=forward, silent=silent))
+        async with database.transaction():
+            pass  # A connection's first commit is spared.
         with pytest.raises(UNREACHABLE) as raised:
             async with database.transaction() as connection:
                 await connection.execute("insert into projects values (gen_random_uuid())")
