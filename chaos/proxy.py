@@ -100,7 +100,11 @@ class Proxy:
         """Return once a shard's COMMIT, or with `forward` its reply, has been lost."""
         trap = _Trap(forward, silent)
         self._traps.append(trap)
-        await trap.sprung.wait()
+        try:
+            await trap.sprung.wait()
+        finally:
+            with suppress(ValueError):
+                self._traps.remove(trap)
 
     def silence(self) -> None:
         """Every open connection goes silent for good. New ones work."""
