@@ -27,7 +27,7 @@ from persistence.database import Database
 SOURCE = Path(__file__).resolve().parent.parent
 CONSUMERS = [repository.consumer for repository in REPOSITORIES.values()]
 
-_START_TIMEOUT_S = 120
+_START_TIMEOUT_S = 240
 # The broker's own timestamps say when each event was really published.
 _STAMPED = {"message.timestamp.type": "LogAppendTime"}
 

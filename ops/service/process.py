@@ -15,7 +15,7 @@ from ops.local.ports import LOOPBACK, free_port
 from ops.local.processes import last_lines, wait_until
 from ops.local.signals import uninterrupted
 
-_START_TIMEOUT_S = 120
+_START_TIMEOUT_S = 240
 _STOP_TIMEOUT_S = 60
 
 
