@@ -32,7 +32,7 @@ from ops.loadtest.workload import Plan, Workload, generate
 _TOP_UPS = 16
 _FIRST_TOP_UP_S = 2
 _TOP_UP_OBJECTS = 200
-_STRIKE_TIMEOUT_S = 300
+_STRIKE_TIMEOUT_S = 600
 
 
 @dataclass
