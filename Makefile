@@ -17,7 +17,7 @@ demo: .venv/.installed ## Run a day of CRM events through a throwaway Kafka, Ray
 cluster-drill: .venv/.installed ## Run `ray up` on three hosts made of namespaces and disturb them under load; needs root
 	$(BIN)/python -m chaos.cluster
 
-chaos: .venv/.installed ## Load the service under 1,000 faults in 5 seeded schedules, in about 20 minutes
+chaos: .venv/.installed ## Load the service under 1,000 faults in 5 seeded schedules, in about 45 minutes
 	$(BIN)/python -m chaos $(ARGS)
 
 failover: .venv/.installed ## Measure latency with one actor killed, and each fault's recovery time
@@ -30,7 +30,7 @@ check: lint ## Run `make lint` and the tests that need no server, in seconds
 test: lint ## Run `make lint` and every test
 	$(BIN)/pytest --numprocesses $(WORKERS) --dist loadfile --no-loadscope-reorder $(ARGS)
 
-bench: .venv/.installed ## Measure against a Spring Kafka consumer and the targets, in about 12 minutes
+bench: .venv/.installed ## Measure against a Spring Kafka consumer and the targets
 	$(BIN)/python -m bench $(ARGS)
 
 lint: .venv/.installed-dev ## Check style, formatting, types and import rules

@@ -1,7 +1,6 @@
 """The thin Ray shell around our plain classes."""
 
 import asyncio
-import gc
 import logging
 import os
 import sys
@@ -15,6 +14,7 @@ from actors.dependencies import probing
 from actors.shard.entity import Repository
 from actors.shard.routing import ShardDownError
 from actors.shard.shard import Shard
+from infra.garbage import collect_rarely
 from infra.pulse import Pulse
 from infra.settings import Settings
 from infra.telemetry import LibraryLogs, Report, Telemetry
@@ -52,9 +52,7 @@ class ActorShell:
         logging.getLogger().addHandler(LibraryLogs(self._telemetry))
         # The Ray dashboard opens an actor's page on this stream.
         print("The log of this actor is under STDOUT.", file=sys.stderr, flush=True)
-        # Full collections walk every cached actor, and the work makes almost no cycles.
-        gc.freeze()
-        gc.set_threshold(50_000, 20, 100)
+        collect_rarely()
 
     def __repr__(self) -> str:
         return getattr(self, "_label", type(self).__name__)

@@ -25,6 +25,7 @@ from domain.envelope import Envelope
 from domain.state import Status
 from infra import kafka
 from infra.clock import utc_now
+from infra.garbage import collect_rarely
 from infra.loops import until_one_ends
 from infra.settings import Settings
 from ops.api.routes import PREFIX
@@ -165,6 +166,7 @@ def main(
     seconds: Annotated[float, typer.Option(min=2, max=600)] = 60,
 ) -> None:
     """Exits 1 if a target is missed."""
+    collect_rarely()
     with open_lab() as lab:
         is_met = uvloop.run(_measure(lab, requests, events, seconds))
     raise typer.Exit(0 if is_met else 1)

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from infra.garbage import collect_rarely
 from ops.cli import (
     api,
     changes,
@@ -79,6 +80,7 @@ def main() -> None:
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     # Without a handler, libraries print their own version of each error that we explain.
     logging.getLogger().addHandler(logging.NullHandler())
+    collect_rarely()
     try:
         app(prog_name="chessboard")
     except Exception as error:
