@@ -97,7 +97,8 @@ class Shard(Generic[A]):
         async with self._turn:
             work = UnitOfWork(commands, self._repository, self._cache, self._database)
             await work.load()
-            return invalid + work.decide(self._clock())
+            work.decide(self._clock())
+            return invalid + work.steps()
 
     async def _handle(self, records: Sequence[Record], wakes: Sequence[Wake] = ()) -> str | None:
         invalid: list[Step] = []

@@ -51,8 +51,8 @@ class UnitOfWork(Generic[A]):
             self._seen = await inbox.seen(connection, self._consumer.name, self._events)
             self._open_letters = await letters.still_open(connection, self._consumer.name, replays)
 
-    def decide(self, now: datetime) -> list[Step]:
-        """Run the commands in memory, and give the steps that `store` would write."""
+    def decide(self, now: datetime) -> None:
+        """Run the commands in memory."""
         actors, seen = self._actors, self._seen
         for actor in actors.values():
             actor.begin(now)
@@ -69,7 +69,10 @@ class UnitOfWork(Generic[A]):
             else:
                 arrived[key] = command
                 actor.receive(command)
-        return [step for actor in actors.values() for step in actor.steps] + self._duplicates
+
+    def steps(self) -> list[Step]:
+        """What has been decided, for the entities that have not lost the version check."""
+        return [step for actor in self._actors.values() for step in actor.steps] + self._duplicates
 
     async def store(self) -> tuple[list[Step], Conflicts]:
         """Commit the steps of the entities that pass the version check, and give those steps."""
@@ -81,8 +84,8 @@ class UnitOfWork(Generic[A]):
             lost = await self._repository.save(connection, touched)
             for entity_id in lost:
                 del self._actors[entity_id.int]
-            steps = [step for actor in self._actors.values() for step in actor.steps]
-            steps += [step for step in self._duplicates if step.entity_id not in lost]
+            self._duplicates = [step for step in self._duplicates if step.entity_id not in lost]
+            steps = self.steps()
             await journal.write(connection, self._consumer, steps)
         if self._only_waits is None:
             for actor in self._actors.values():
