@@ -19,6 +19,7 @@ class Status(StrEnum):
 
 # For code that runs per event: on Python 3.11, naming an enum's member costs three function calls.
 FREE, RESERVED, BOOKED, SOLD, HIDDEN = Status
+HELD = RESERVED, BOOKED
 
 
 class Source(StrEnum):

@@ -6,7 +6,7 @@ from uuid import UUID
 
 import typer
 
-from domain.state import Status
+from domain.state import HELD, Status
 from infra.errors import UserError
 from ops.cli.common import AsJson, By, ObjectId, OptionalReason, Reason, author, read, with_database
 from ops.cli.lists import DryRun
@@ -206,7 +206,7 @@ def _edit(
         raise UserError("No object is there. See `chessboard objects list --project ID`.")
     edit_text.print_many(results, dry_run, as_json)
     refused = [each for each in results if each.outcome is Effect.REFUSED]
-    if advice and any(each.status in (Status.RESERVED, Status.BOOKED) for each in refused):
+    if advice and any(each.status in HELD for each in refused):
         say(advice)
     if refused and not dry_run:
         raise typer.Exit(1)

@@ -7,7 +7,7 @@ from contextlib import suppress
 from actors.consumers import REPOSITORIES
 from domain.contracts import Consumer
 from domain.envelope import InvalidEventError, Wire
-from domain.layout import TIMESTAMP, Layout
+from domain.layout import TIMESTAMP
 from domain.messages import Record
 from domain.outcomes import Caution
 from infra.errors import UserError
@@ -58,7 +58,7 @@ async def inspect_topics(
     readers: dict[str, Consumer] = {}
     for consumer in groups:
         readers |= {topic: consumer for topic in consumer.topics if topic not in readers}
-    tallies = {topic: _Tally(readers[topic], layout) for topic in await existing(settings, readers)}
+    tallies = {topic: _Tally(readers[topic]) for topic in await existing(settings, readers)}
     if not tallies:
         raise UserError(
             f"Kafka has none of the topics, such as {settings.kafka_prefix}{next(iter(readers))}. "
@@ -82,9 +82,9 @@ async def inspect_topics(
 class _Tally:
     """Keeps counts and no records, which may be large."""
 
-    def __init__(self, consumer: Consumer, layout: Layout) -> None:
+    def __init__(self, consumer: Consumer) -> None:
         self.fits: Counter[str] = Counter()
-        self._current = consumer.in_layout(layout)
+        self._current = consumer
         self._presets = {name: consumer.in_layout(each) for name, each in presets().items()}
         self._read = 0
         self._reasons: Counter[str] = Counter()

@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 from uuid import UUID
 
 from domain.envelope import Wire
-from domain.state import Status
+from domain.state import HELD, Status
 from infra.clock import utc_now
 from infra.errors import UserError
 from ops.objects.edits import unknown_object
@@ -53,7 +53,7 @@ async def state_at(database: Database, object_id: UUID, at: datetime) -> PastSta
         status, deal, until = before.to_status, before.deal_id, before.held_until
     else:
         # An imported hold has no step. The step that ends or advances it names its deal.
-        is_own = after.from_status in (Status.RESERVED, Status.BOOKED)
+        is_own = after.from_status in HELD
         status, deal, until = after.from_status, after.deal_id if is_own else None, None
     return PastState(
         object_id,
@@ -61,7 +61,7 @@ async def state_at(database: Database, object_id: UUID, at: datetime) -> PastSta
         flat.number,
         at,
         status,
-        deal if status in (Status.RESERVED, Status.BOOKED) else None,
+        deal if status in HELD else None,
         until if status == Status.RESERVED else None,
         until if status == Status.BOOKED else None,
         sequence,

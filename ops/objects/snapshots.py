@@ -6,12 +6,11 @@ from enum import StrEnum
 from actors.objects.editing import Edit
 from domain.outcomes import ErrorCode
 from domain.property_object import PropertyObject
-from domain.state import Source, State, Status
+from domain.state import HELD, Source, State, Status
 from infra.clock import utc_now
 from infra.errors import UserError
 from persistence.object_import import ObjectRow
 
-HELD = (Status.RESERVED, Status.BOOKED)
 STATE_LETTERS = (ErrorCode.HOLD_MISMATCH, ErrorCode.INVALID_STATUS_TRANSITION, ErrorCode.NOT_FOUND)
 """The letters that were refused for the object's state, and so may settle under another."""
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from actors.deals.metrics import known_labels
 from domain.contracts import Consumer
 from domain.outcomes import ErrorCode, Outcome
-from domain.state import Status
+from domain.state import HELD, Status
 from infra import metrics
 from infra.telemetry import Series, series
 
@@ -53,7 +53,7 @@ def _labels(consumers: Sequence[Consumer]) -> dict[metrics.Metric, list[dict[str
             {"from": source, "to": target} for source in _MOVES for target in _MOVES[source]
         ],
         metrics.RETRIES: [{"cause": cause} for cause in _RETRY_CAUSES],
-        metrics.SWEEP_RELEASES: [{"status": status} for status in (Status.RESERVED, Status.BOOKED)],
+        metrics.SWEEP_RELEASES: [{"status": status} for status in HELD],
         metrics.EDITS: [{"action": action} for action in _EDITS],
         metrics.DLQ: [{"code": code} for code in ErrorCode if code not in _DEAL_CODES],
         metrics.EVENTS: [

@@ -32,10 +32,11 @@ def run_service(
     consumers: Sequence[str], say: Say, nodes: int = 1, *, shadow: bool = False
 ) -> None:
     otlp.check_environment()
-    with_layouts_read(load_settings())  # A bad file is refused before any server is started.
+    configured = load_settings()
+    with_layouts_read(configured)  # A bad file is refused before any server is started.
     with (
         interrupt_on_termination(),
-        http.listen(load_settings()) as listener,
+        http.listen(configured) as listener,
         _servers(say) as found,
     ):
         settings = with_layouts_read(found).model_copy(update={"shadow": shadow or found.shadow})
