@@ -1,17 +1,19 @@
 """What is measured: the service here, and the Spring consumer in `bench.peer`."""
 
 import asyncio
+import json
+import sys
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import psutil
 
 from bench.lab import Schema, service_schema
 from infra.settings import Settings
 from ops.servers.backends import open_database
-from ops.service.process import ServiceProcess
+from ops.service.process import ServiceProcess, environment_of
 from persistence import services
 
 LOG_NAME = "output.log"
@@ -41,6 +43,17 @@ async def service(
 ) -> AsyncIterator[Running]:
     with ServiceProcess(settings, settings.home / LOG_NAME, environment=environment) as process:
         yield Running({"driver": psutil.Process(process.process.pid), **await _actors(settings)})
+
+
+async def command(settings: Settings, *words: str) -> Any:
+    """Run a `chessboard` command in a process of its own, and give its JSON."""
+    process = await asyncio.create_subprocess_exec(
+        *(sys.executable, "-m", "ops.cli", *words, "--json"),
+        env=environment_of(settings),
+        stdout=asyncio.subprocess.PIPE,
+    )
+    output, _ = await process.communicate()
+    return json.loads(output)
 
 
 async def _actors(settings: Settings) -> dict[str, psutil.Process]:

@@ -4,8 +4,6 @@ python -m bench.hiding
 """
 
 import asyncio
-import json
-import sys
 import time
 from typing import Annotated
 from uuid import UUID
@@ -13,6 +11,7 @@ from uuid import UUID
 import typer
 import uvloop
 
+from bench.contenders import command
 from infra.settings import Settings
 from ops.editor import Editor
 from ops.loadtest import targets
@@ -22,7 +21,6 @@ from ops.loadtest.run import run_load
 from ops.loadtest.workload import Plan, generate
 from ops.objects.importing import ObjectRow, import_objects
 from ops.servers.backends import open_database
-from ops.service.process import environment_of
 from ops.terminal.output import print_record, say
 
 TARGET_S = 5
@@ -66,13 +64,9 @@ async def _measure(settings: Settings, flats: int, plan: Plan) -> bool:
 async def _hide(settings: Settings, project: UUID) -> tuple[int, float]:
     """Timed from the start of the command's process to its exit."""
     await asyncio.sleep(_LEAD_S)
-    words = "-m", "ops.cli", "objects", "hide", "--project", str(project), "--json"
     started = time.monotonic()
-    command = await asyncio.create_subprocess_exec(
-        sys.executable, *words, env=environment_of(settings), stdout=asyncio.subprocess.PIPE
-    )
-    output, _ = await command.communicate()
-    return json.loads(output)["Changed"], time.monotonic() - started
+    result = await command(settings, "objects", "hide", "--project", str(project))
+    return result["Changed"], time.monotonic() - started
 
 
 if __name__ == "__main__":

@@ -2,9 +2,6 @@
 
 import asyncio
 import csv
-import json
-import subprocess
-import sys
 import time
 from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
@@ -16,7 +13,7 @@ from uuid import UUID
 import typer
 import uvloop
 
-from bench.contenders import service
+from bench.contenders import command, service
 from bench.lab import Lab, open_lab, sql
 from domain.state import Status
 from infra.clock import utc_now
@@ -27,7 +24,6 @@ from ops.loadtest.run import run_load
 from ops.loadtest.workload import Plan, generate
 from ops.objects.importing import ObjectRow, import_objects
 from ops.servers.backends import open_database
-from ops.service.process import environment_of
 from ops.terminal.output import print_record
 
 _PLANTED = 50
@@ -142,13 +138,7 @@ def _write(path: Path, rows: Iterable[ObjectRow]) -> Path:
 
 async def _reconcile(settings: Settings, export: Path, as_of: datetime, *options: str) -> Any:
     words = "objects", "reconcile", str(export), "--as-of", as_of.isoformat(), "--by", _AUTHOR
-    ran = await asyncio.to_thread(
-        subprocess.run,
-        [sys.executable, "-m", "ops.cli", *words, "--json", *options],
-        env=environment_of(settings),
-        stdout=subprocess.PIPE,
-    )
-    return json.loads(ran.stdout)
+    return await command(settings, *words, *options)
 
 
 if __name__ == "__main__":

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable
 
-import msgspec
 from aiokafka import ConsumerRecord
 
 from bench.lab import connect
 from domain.envelope import Wire
 from domain.property_object import STATUS_TOPIC
 from infra.settings import Settings
+from ops.loadtest.announcements import Change, decode_status_event
 from ops.loadtest.checker import check_states
 from ops.loadtest.ids import number_of
 from ops.loadtest.problems import Fault, Problems
@@ -23,22 +23,10 @@ class Verdict(Wire):
     """Flats whose status events do not follow from one another, or end in another status."""
 
 
-class Change(Wire):
-    property_object_id: str
-    from_status: str
-    to_status: str
-    sequence: int
-
-
-class _StatusEvent(Wire):
-    message_id: str
-    payload: Change
-
-
 async def judge(settings: Settings, script: Script, output: Iterable[ConsumerRecord]) -> Verdict:
-    prefix, decode = script.ids.objects.prefix.encode(), msgspec.json.Decoder(_StatusEvent).decode
+    prefix = script.ids.objects.prefix.encode()
     events = (
-        decode(record.value)
+        decode_status_event(record.value)
         for record in output
         if record.topic.endswith(STATUS_TOPIC) and record.key.startswith(prefix)
     )

@@ -169,9 +169,8 @@ class Races:
             async with kafka.producer(settings) as producer:
                 await producer.partitions_for(topic)
                 sending.set()
-                await asyncio.wait_for(
-                    producer.send_and_wait(topic, value), kafka.REQUEST_TIMEOUT_S
-                )
+                async with asyncio.timeout(kafka.REQUEST_TIMEOUT_S):
+                    await producer.send_and_wait(topic, value)
 
         await persist(send)
 

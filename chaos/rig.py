@@ -69,7 +69,8 @@ async def rig_on(servers: Servers, logs: Path, source: Path = SOURCE) -> AsyncIt
 
 async def until_whole(copies: Copies) -> None:
     try:
-        await asyncio.wait_for(copies.until_whole(), _START_TIMEOUT_S)
+        async with asyncio.timeout(_START_TIMEOUT_S):
+            await copies.until_whole()
     except TimeoutError:
         raise UserError(f"The service was not ready within {_START_TIMEOUT_S} s.") from None
 
@@ -105,7 +106,8 @@ async def _made(servers: Servers, name: str, proxy: Proxy) -> AsyncIterator[Sett
     new = [NewTopic(each, PARTITIONS, copies, topic_configs=_STAMPED) for each in _topics(settings)]
     async with kafka.admin(settings) as admin:
         await admin.create_topics(new)
-    await asyncio.wait_for(until_in_sync(servers, settings), _START_TIMEOUT_S)
+    async with asyncio.timeout(_START_TIMEOUT_S):
+        await until_in_sync(servers, settings)
     yield settings
     # Or each later drill's replicas would copy them, and its brokers load them.
     await administer(servers, f"drop database {name} with (force)")

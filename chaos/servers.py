@@ -54,10 +54,9 @@ class Servers:
         self.home = home
         self.disk = disk
         """A file system that holds nothing but Postgres's data, if one could be mounted."""
-        self.min_in_sync = brokers // 2 + 1
         settings = {
             "offsets.topic.replication.factor": brokers,
-            "min.insync.replicas": self.min_in_sync,
+            "min.insync.replicas": brokers // 2 + 1,
             # A crashed broker must outwait its old session before it may register again.
             "broker.session.timeout.ms": 3000,
         }

@@ -12,7 +12,7 @@ from ops.loadtest.problems import Fault, Problems
 from ops.loadtest.workload import Workload
 
 
-class _Change(Wire):
+class Change(Wire):
     property_object_id: str
     from_status: str
     to_status: str
@@ -21,11 +21,11 @@ class _Change(Wire):
 
 class _StatusEvent(Wire):
     message_id: str
-    payload: _Change
+    payload: Change
     correlation_id: str | None = None
 
 
-_decode = msgspec.json.Decoder(_StatusEvent).decode
+decode_status_event = msgspec.json.Decoder(_StatusEvent).decode
 
 
 class Announcements:
@@ -52,7 +52,7 @@ class Announcements:
         return self._is_published.count(1)
 
     def add(self, values: Iterable[bytes], at: float) -> None:
-        for message in map(_decode, values):
+        for message in map(decode_status_event, values):
             change = message.payload
             flat = number_of(change.property_object_id)
             cause = message.correlation_id or ""
