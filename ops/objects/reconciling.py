@@ -134,11 +134,15 @@ class _Comparison:
 
     def _judge(self, flat: PropertyObject | None, row: ObjectRow) -> None:
         kind = snapshots.kind_of(flat, row) if flat else Kind.UNKNOWN_HERE
-        if flat and flat.changed_after(self._request.as_of):
+        as_of = self._request.as_of
+        has_changed = flat is not None and flat.changed_after(as_of)
+        if flat and has_changed and not (kind and snapshots.outlasts_the_sweep(flat, row, as_of)):
             self._report.changed_since += kind is not None
             self._left_alone.add(row.id)
         elif kind:
             next_step = snapshots.obstacle(kind, row, relist=self._request.relist)
+            if has_changed:
+                next_step = "the sweep has freed it since; export again"
             here = flat.state if flat else None
             self._differences[row.id] = Difference(
                 property_object_id=row.id,

@@ -78,6 +78,15 @@ def _is_same_time(here: datetime | None, there: datetime | None) -> bool:
     return abs(here - there) < step
 
 
+def outlasts_the_sweep(flat: PropertyObject, row: ObjectRow, as_of: datetime) -> bool:
+    """Whether the sweep alone has changed the object since, on a guess that the row disproves."""
+    if flat.state.source is not Source.HOLD_EXPIRY or flat.memory.newest_event > as_of:
+        return False
+    ran_out, until = flat.memory.swept, row.held_until
+    is_extended = until is not None and until > ran_out and not _is_same_time(ran_out, until)
+    return is_extended or row.status is Status.SOLD
+
+
 def obstacle(kind: Kind, row: ObjectRow, *, relist: bool) -> str | None:
     """What a person must do first, if the object cannot simply take the row's state."""
     if kind is Kind.SOLD_HERE and not relist:

@@ -3,6 +3,7 @@ from uuid import uuid4
 
 import pytest
 
+from actors.shard.commands import Wake
 from domain.crm_events import CHESSBOARD
 from persistence import gaps, reconciliations
 from tests.support import crm
@@ -183,6 +184,22 @@ async def test_a_gap_closes_only_when_a_later_export_of_everything_agrees(
     assert await outcome([hold(one)]) == (0, 0)
     assert await outcome([hold(one), (other, "Free")]) == (0, 1)
     assert await outcome(whole) == (1, 0)
+
+
+async def test_a_hold_that_the_sweep_freed_since_differs_if_the_export_has_it_for_longer(
+    world, reconcile, reserved
+):
+    ran_out, extended, sold = await reserved(), await reserved(), await reserved()
+    await apply(
+        world.shard(), wakes=[Wake(f, expired_timer=UNTIL) for f in (ran_out, extended, sold)]
+    )
+    rows = [hold(ran_out), hold(extended, until=crm.at(90_000), status="Booked"), (sold, "Sold")]
+
+    ran = await reconcile(rows, *REPAIR)
+
+    assert kinds(ran) == {str(extended): "held-there", str(sold): "sold-there"}
+    assert (ran.code, ran.json["Remaining"], ran.json["ChangedSince"]) == (1, 2, 1)
+    assert "export again" in ran.json["Differences"][0]["NextStep"]
 
 
 async def test_it_waits_until_the_service_has_read_past_the_export(world, reconcile):
