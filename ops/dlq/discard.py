@@ -6,7 +6,7 @@ from domain.crm_events import CHESSBOARD
 from domain.steps import Step
 from ops.dlq.results import DISCARDED, Result, result, unchanged
 from ops.editor import Editor, checked_reason
-from persistence import edit_log, history, letter_repairs, letter_views
+from persistence import edit_log, history, letter_repairs, letter_views, object_edits
 from persistence.database import Database
 from persistence.letter_repairs import Stub
 from persistence.letter_views import Letter
@@ -26,6 +26,7 @@ async def discard(
         async with database.transaction() as connection:
             closed: set[int] = set()
             if not dry_run:
+                await object_edits.limit_lock_waits(connection)
                 closed = await letter_repairs.discard(connection, ids, editor.user_id, resolution)
             wanted = letter_views.Filter(ids=ids, closed_too=True)
             letters = await letter_views.letters(connection, wanted)

@@ -108,7 +108,8 @@ class _Replayer:
         async with self._database.connection() as connection:
             for key, step in steps.items():
                 if key in self._unread and step.event and not self._dry_run:
-                    resolution = f"readable now, and taken as a new event: {step.outcome}"
+                    by = f" by {self._editor.name}" if self._editor else ""
+                    resolution = f"readable now, and replayed{by} as a new event: {step.outcome}"
                     await letters.close(connection, name, key, resolution)
             found = await letters.ids_by_fingerprint(connection, name, list(steps))
             by_id = {letter_id: steps[key] for key, letter_id in found.items()}

@@ -17,7 +17,7 @@ from ops.editor import Editor
 from ops.files.lines import MAX_WARNINGS
 from ops.objects import snapshots
 from ops.objects.edits import recount
-from persistence import object_import
+from persistence import object_edits, object_import
 from persistence.database import UNREACHABLE, Connection, Database
 from persistence.object_import import ObjectRow, Owner, Place, RepeatedNumber, Stated
 
@@ -81,6 +81,7 @@ async def import_objects(
         repeated = await object_import.repeated_numbers(connection)
         edited = _Edited(editor, as_of)
         ids = await object_import.ids_to_edit(connection)
+        await object_edits.limit_lock_waits(connection)
         for start in range(0, len(ids), _EDITS_PER_STATEMENT):
             await edited.edit(database, connection, ids[start : start + _EDITS_PER_STATEMENT])
         status_kept = await object_import.count_other_statuses(connection)

@@ -9,7 +9,7 @@ from domain.state import Status
 from ops.editor import Editor
 from ops.objects.importing import ImportResult, MovedObjectsError, ObjectRow, import_objects
 from persistence import object_views
-from persistence.database import Database
+from persistence.database import LOCKED, Database
 from tests.support import crm
 from tests.support.world import apply, eventually
 
@@ -122,6 +122,21 @@ async def test_a_hold_taken_during_the_import_wins_and_other_rows_stay_unlocked(
 
     assert await importing == ImportResult(2, 0, 0, 0, 2, 1)
     assert (await world.flat(contested))["hold_deal_id"] == DEAL
+
+
+async def test_an_import_gives_up_on_a_locked_flat_rather_than_keep_the_others_locked(
+    world, database
+):
+    await world.add_flats(flats := [UUID(int=1), UUID(int=2)])
+    psql = await world.connect()
+    await psql.execute(f"begin; select from objects where id = '{flats[1]}' for update")
+    rows = [row(flat, status=Status.SOLD) for flat in flats]
+
+    with pytest.raises(LOCKED):
+        await asyncio.wait_for(import_objects(database, rows, SYNC), 10)
+
+    await psql.close()
+    assert await world.count("objects where status = 'Free'") == 2
 
 
 async def test_a_cached_actor_sees_a_sale_made_by_an_import(world, database):
