@@ -8,7 +8,7 @@ import aiokafka.admin.client
 import aiokafka.client
 from aiokafka import ConsumerRecord, TopicPartition
 from aiokafka.consumer import fetcher
-from aiokafka.errors import KafkaError
+from aiokafka.errors import BrokerResponseError, KafkaError, kafka_errors
 from aiokafka.protocol.metadata import MetadataRequest
 from aiokafka.record.default_records import _DefaultRecordBatchPy
 from aiokafka.record.memory_records import MemoryRecords, _MemoryRecordsPy
@@ -24,6 +24,18 @@ class UnreadablePartitionError(KafkaError):  # type: ignore[misc]
         self.partition = partition
 
 
+class InvalidRecordError(BrokerResponseError):  # type: ignore[misc]
+    """Such as one with no key, for a compacted topic."""
+
+    errno = 87
+    message = "INVALID_RECORD"
+
+
+def leave_on_stop(consumer: Any) -> None:
+    """A static member never leaves, and until it has, its group's offsets cannot be reset."""
+    consumer._coordinator._group_instance_id = None
+
+
 def as_parsed(value: bytes) -> bytes:
     """As `value_deserializer`, it spares building a `ConsumerRecord`, half of a record's cost.
 
@@ -37,6 +49,8 @@ def apply() -> None:
     harmless = partial(MetadataRequest, allow_auto_topic_creation=False)
     aiokafka.client.MetadataRequest = aiokafka.admin.client.MetadataRequest = harmless
     fetcher.MemoryRecords, fetcher.PartitionRecords = _Fetched, _Records
+    # The client lacks this code, and would report it as an unknown fault of the broker's own.
+    kafka_errors.setdefault(InvalidRecordError.errno, InvalidRecordError)
 
 
 class _Fetched:

@@ -10,6 +10,7 @@ from functools import partial
 from actors.shard.routing import ShardLink, ShardPool
 from domain.contracts import Consumer
 from infra import kafka
+from infra.kafka_patches import leave_on_stop
 from infra.layouts import reading
 from infra.loops import keep_running, until_one_ends
 from infra.settings import Settings
@@ -102,6 +103,4 @@ class Ingest:
                 self._session.run(self._stopping, progressed),
                 self._topics.until_changed(admin),
             )
-            # aiokafka never lets a static member leave. Until it has, the group does not
-            # rebalance, and its offsets cannot be reset.
-            client._coordinator._group_instance_id = None
+            leave_on_stop(client)

@@ -28,17 +28,6 @@ _NOT_THE_MESSAGE = (
 )
 
 
-class InvalidRecordError(errors.BrokerResponseError):  # type: ignore[misc]
-    """Such as one with no key, for a compacted topic."""
-
-    errno = 87
-    message = "INVALID_RECORD"
-
-
-# The client lacks this code, and would report it as an unknown fault of the broker's own.
-errors.kafka_errors.setdefault(InvalidRecordError.errno, InvalidRecordError)
-
-
 class Sender:
     """Collects the ids of the rows that are done with, for its owner to take."""
 
@@ -77,12 +66,20 @@ class Sender:
         if self._packer is None:
             return [(row[0], row[1], row[2], decode(row[3]), None) for row in rows]
         messages: list[_Message] = []
+        held: set[bytes | None] = set()
         for row_id, key, value, headers in rows:
+            if key in held:
+                continue
             try:
                 messages.append((row_id, key, *self._packer.pack(value or b"", decode(headers))))
             except msgspec.DecodeError:
-                self.refused[row_id] = "it cannot be put into the output layout"
+                self._refuse(row_id, key, "it cannot be put into the output layout", held)
         return messages
+
+    def _refuse(self, row_id: int, key: bytes | None, why: str, held: set[bytes | None]) -> None:
+        self.refused[row_id] = why
+        if self._keeps_order:
+            held.add(key)
 
     async def _send_in_order(
         self, partition: int, messages: list[_Message], held: set[bytes | None]
@@ -106,9 +103,7 @@ class Sender:
                     await self._send_in_order(partition, sent[:middle], held)
                     await self._send_in_order(partition, sent[middle:], held)
                 else:
-                    self.refused[sent[0][0]] = describe(error)
-                    if self._keeps_order:
-                        held.add(sent[0][1])
+                    self._refuse(sent[0][0], sent[0][1], describe(error), held)
             else:
                 self.acknowledged += [message[0] for message in sent]
                 self.acknowledged_at = time.monotonic()

@@ -20,7 +20,8 @@ from ops.servers.topics import create_topics
 from persistence import outbox, upkeep
 from tests.faults.observe import Logs
 from tests.faults.second_broker import NODE_ID, SecondBroker
-from tests.support.world import eventually
+from tests.support import crm
+from tests.support.world import apply, eventually
 
 TOPIC = "out"
 
@@ -218,3 +219,18 @@ async def test_a_status_event_does_not_pass_a_refused_one_of_its_own_flat(world,
         await drained(world)
     sent = [record.value for record in await world.read(STATUS_TOPIC)]
     assert sent == [b"1", b"other", b"later", b"2", b"3"]
+
+
+async def test_a_status_event_does_not_pass_one_that_the_layout_cannot_take(world, connection):
+    world.configure(output_layout="flat")
+    await create_topics(world.settings, [STATUS_TOPIC], partitions=1)
+    flats = [await world.add_flat(), await world.add_flat()]
+    events = [make(flats[0], flats[0], t) for t, make in enumerate((crm.created, crm.confirmed))]
+    await apply(world.shard(), *events, crm.created(flats[1], flats[1], 0))
+    first = "select min(id) from outbox where key = $1"
+    await world.sql(f"update outbox set value = '{{' where id = ({first})", str(flats[0]).encode())
+
+    async with relays(world):
+        await eventually(lambda: world.count("outbox where refused_at is not null"))
+
+    assert [record.key for record in await world.read(STATUS_TOPIC)] == [str(flats[1]).encode()]
