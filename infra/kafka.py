@@ -3,14 +3,21 @@
 import asyncio
 import logging
 import ssl
-from collections.abc import AsyncIterator, Sequence
+import time
+from collections.abc import AsyncIterator, Iterable, Sequence
 from contextlib import asynccontextmanager, suppress
 from typing import Any
 
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, ConsumerRecord, TopicPartition
 from aiokafka.admin import AIOKafkaAdminClient
-from aiokafka.errors import KafkaConnectionError
+from aiokafka.errors import (
+    GroupCoordinatorNotAvailableError,
+    GroupLoadInProgressError,
+    KafkaConnectionError,
+    NotCoordinatorForGroupError,
+)
 from aiokafka.helpers import create_ssl_context
+from aiokafka.structs import OffsetAndMetadata
 
 from infra import kafka_patches
 from infra.errors import UserError
@@ -21,6 +28,12 @@ from infra.settings import Settings
 
 REQUEST_TIMEOUT_S = 10
 _STOP_TIMEOUT_S = 2
+_COORDINATOR_POLL_S = 0.2
+_NO_COORDINATOR = (
+    GroupCoordinatorNotAvailableError,
+    GroupLoadInProgressError,
+    NotCoordinatorForGroupError,
+)
 
 kafka_patches.apply()
 
@@ -98,6 +111,20 @@ async def all_topic_ids(
     if missing := set(topics) - set(optional) - {partition.topic for partition in partitions}:
         raise KafkaConnectionError(f"the broker does not show {', '.join(sorted(missing))}")
     return partitions
+
+
+async def group_offsets(
+    client: AIOKafkaAdminClient, group: str, partitions: Iterable[TopicPartition]
+) -> dict[TopicPartition, OffsetAndMetadata]:
+    """A group has no coordinator for a moment on a new cluster, and after a broker's restart."""
+    wanted, deadline = list(partitions), time.monotonic() + REQUEST_TIMEOUT_S
+    while True:
+        try:
+            return dict(await client.list_consumer_group_offsets(group, partitions=wanted))
+        except _NO_COORDINATOR:
+            if time.monotonic() > deadline:
+                raise
+        await asyncio.sleep(_COORDINATOR_POLL_S)
 
 
 async def read_all(settings: Settings, topics: Sequence[str]) -> list[ConsumerRecord]:

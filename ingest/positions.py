@@ -11,6 +11,7 @@ from aiokafka.structs import OffsetAndMetadata
 
 from domain.contracts import Consumer
 from infra import kafka
+from infra.kafka import group_offsets
 from infra.kafka_topics import topic_ids
 from infra.metrics import OFFSETS_LOST, REWINDS
 from infra.settings import Settings
@@ -90,9 +91,7 @@ class Positions:
 
     async def _resume(self, partitions: Collection[TopicPartition]) -> None:
         known = await topic_ids(self._admin, list({tp.topic for tp in partitions}))
-        group = await self._admin.list_consumer_group_offsets(
-            self._group, partitions=list(partitions)
-        )
+        group = await group_offsets(self._admin, self._group, partitions)
         stored = await positions.load(self._connection, self._name)
         # A topic that is not shown for the moment keeps the id that it had.
         ids = {

@@ -16,7 +16,7 @@ from aiokafka import TopicPartition
 
 from domain.contracts import Consumer
 from infra import kafka
-from infra.clock import Clock
+from infra.clock import utc_now
 from infra.layouts import reading
 from infra.metrics import BARRIER_AGE, CONSUMER_LAG
 from infra.settings import Settings
@@ -74,15 +74,12 @@ class Samples:
 
 
 class Barrier:
-    def __init__(
-        self, consumer: Consumer, settings: Settings, telemetry: Telemetry, clock: Clock
-    ) -> None:
+    def __init__(self, consumer: Consumer, settings: Settings, telemetry: Telemetry) -> None:
         self._consumer = consumer
         self._settings = settings
         self._telemetry = telemetry
-        self._clock = clock
         self._samples = Samples()
-        self._last_cleared = clock()
+        self._last_cleared = utc_now()
 
     @property
     def cleared(self) -> datetime | None:
@@ -94,7 +91,7 @@ class Barrier:
 
     async def report_age(self) -> None:
         """Apart from the sampling, so that the age also grows while Kafka is away."""
-        age = self._clock() - self._last_cleared
+        age = utc_now() - self._last_cleared
         self._telemetry.gauge(BARRIER_AGE, age.total_seconds(), consumer=self._consumer.name)
 
     async def watch(self, progressed: Callable[[], None]) -> NoReturn:
@@ -116,7 +113,7 @@ class Barrier:
             database.close()
 
     async def _sample(self, ends: "_Ends", connection: Connection) -> tuple[Marks, Stored]:
-        name, now = self._consumer.name, self._clock()
+        name, now = self._consumer.name, utc_now()
         marks = await ends.now()
         stored = await positions.load(connection, name)
         if not marks.keys() <= stored.keys():
@@ -153,7 +150,7 @@ class _Ends:
         return {tp: Mark(topic_id, ends[tp]) for tp, topic_id in ids.items()}
 
     async def with_inherited(self, marks: Marks) -> Marks:
-        group = await self._admin.list_consumer_group_offsets(self._group, partitions=list(marks))
+        group = await kafka.group_offsets(self._admin, self._group, marks)
         return marks | {
             tp: marks[tp]._replace(inherited=offset)
             for tp, (offset, metadata) in group.items()

@@ -11,7 +11,6 @@ from actors.shard.routing import ShardLink, ShardPool
 from actors.supervisor.edit_log import EditLog
 from actors.supervisor.gauges import Gauges
 from actors.supervisor.timers import Timers
-from infra.clock import utc_now
 from infra.loops import repeat, until_one_ends
 from infra.settings import Settings
 from infra.telemetry import Telemetry
@@ -33,10 +32,7 @@ class Supervisor:
         self._telemetry = telemetry
         self._timers = [
             Timers(
-                repository(settings),
-                ShardPool(links, telemetry, repository.consumer),
-                telemetry,
-                utc_now,
+                repository(settings), ShardPool(links, telemetry, repository.consumer), telemetry
             )
             for repository, links in shards.items()
         ]

@@ -5,7 +5,7 @@ from datetime import timedelta
 from actors.shard.commands import Wake
 from actors.shard.routing import ShardPool
 from actors.supervisor.barrier import Barrier
-from infra.clock import Clock
+from infra.clock import utc_now
 from infra.settings import Settings
 from persistence import objects, sweep_pause
 from persistence.database import Database
@@ -15,28 +15,20 @@ _MAX_HOLDS = 20_000
 
 class Sweep:
     def __init__(
-        self,
-        settings: Settings,
-        database: Database,
-        barrier: Barrier,
-        shards: ShardPool,
-        clock: Clock,
+        self, settings: Settings, database: Database, barrier: Barrier, shards: ShardPool
     ) -> None:
         self._grace = timedelta(seconds=settings.sweep_grace_s)
         self._database = database
         self._barrier = barrier
         self._shards = shards
-        self._clock = clock
 
     async def run_once(self) -> None:
         """Waits for the barrier first, since a confirmation may be in the backlog."""
         async with self._database.connection() as connection:
-            expired = await objects.expired_holds(
-                connection, self._clock() - self._grace, _MAX_HOLDS
-            )
+            expired = await objects.expired_holds(connection, utc_now() - self._grace, _MAX_HOLDS)
         if not expired:
             return
-        await self._barrier.passed(self._clock())
+        await self._barrier.passed(utc_now())
         # Asked last, because that wait can be long, and an outage is when people pause the sweep.
         async with self._database.connection() as connection:
             if await sweep_pause.current(connection):

@@ -9,7 +9,6 @@ from actors.shard.routing import ShardPool
 from actors.supervisor.barrier import Barrier
 from actors.supervisor.sweep import Sweep
 from domain.crm_events import CHESSBOARD
-from infra.clock import Clock
 from infra.loops import keep_running, repeat, until_one_ends
 from infra.telemetry import Telemetry
 from persistence import waiting
@@ -22,15 +21,14 @@ _MAX_WAKES = 20_000
 
 class Timers:
     def __init__(
-        self, repository: Repository[Any], shards: ShardPool, telemetry: Telemetry, clock: Clock
+        self, repository: Repository[Any], shards: ShardPool, telemetry: Telemetry
     ) -> None:
         self._repository = repository
         self._settings = repository.settings
         self._name = repository.consumer.name
         self._shards = shards
         self._telemetry = telemetry
-        self._clock = clock
-        self._barrier = Barrier(repository.consumer, repository.settings, telemetry, clock)
+        self._barrier = Barrier(repository.consumer, repository.settings, telemetry)
         self._database = Database(repository.settings, f"timers {self._name}", timeout_s=3)
         self._sweep_database = Database(repository.settings, "sweep", timeout_s=60)
 
@@ -42,9 +40,7 @@ class Timers:
             repeat(f"{name} waits", self.wake_waits, telemetry, every_s=_TICK_S, rest_ratio=2),
         ]
         if self._repository.consumer is CHESSBOARD:
-            sweep = Sweep(
-                self._settings, self._sweep_database, self._barrier, self._shards, self._clock
-            )
+            sweep = Sweep(self._settings, self._sweep_database, self._barrier, self._shards)
             every_s = self._settings.sweep_interval_s
             loops.append(repeat("sweep", sweep.run_once, telemetry, every_s=every_s))
         try:

@@ -77,7 +77,7 @@ async def _positions(
     partitions = await kafka.partitions_of(admin, names)
     # In this order, a group that is reading meanwhile cannot seem to be out of range.
     starts = await reader.beginning_offsets(partitions)
-    found = await admin.list_consumer_group_offsets(prefix + consumer.group, partitions=partitions)
+    found = await kafka.group_offsets(admin, prefix + consumer.group, partitions)
     ends = await reader.end_offsets(partitions)
     committed = {tp: each.offset for tp, each in found.items() if each.offset >= 0}
     return [

@@ -8,10 +8,11 @@ from pathlib import Path
 import asyncpg
 import psutil
 import pytest
-from aiokafka import AIOKafkaConsumer, AIOKafkaProducer
+from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
 from aiokafka.admin import AIOKafkaAdminClient, NewTopic
 
 from infra.errors import UserError
+from infra.kafka import group_offsets
 from ops.local.ports import free_port
 from ops.local.processes import start_time, wait_until
 from ops.local.stack import LocalStack
@@ -48,6 +49,9 @@ async def test_data_and_addresses_survive_down_and_up_and_a_crash(own_stack):
     admin = AIOKafkaAdminClient(bootstrap_servers=own_stack.kafka_bootstrap)
     await admin.start()
     await admin.create_topics([NewTopic("kept", 1, 1)])
+    # Only a new broker has no coordinator yet.
+    offsets = await group_offsets(admin, "readers", [TopicPartition("kept", 0)])
+    assert [each.offset for each in offsets.values()] == [-1]
     await admin.close()
     async with AIOKafkaProducer(bootstrap_servers=own_stack.kafka_bootstrap) as producer:
         await producer.send_and_wait("kept", b"event")
