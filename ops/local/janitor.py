@@ -8,7 +8,9 @@ from contextlib import contextmanager, suppress
 
 import psutil
 
-from ops.local.processes import kill_tree, start_time
+from ops.local.processes import kill_tree, start_time, wait_until
+
+_STRAGGLERS_TIMEOUT_S = 20
 
 
 @contextmanager
@@ -34,7 +36,14 @@ def _clean_up_after_parent(folder: str, *identities: str) -> None:
             process = psutil.Process(int(pid))
             if start_time(process) == float(started):
                 kill_tree(process)
+    # One that began too late for the list ends by itself, but makes the folder again as it starts.
+    wait_until(lambda: not _is_in_use(folder), _STRAGGLERS_TIMEOUT_S)
     shutil.rmtree(folder, ignore_errors=True)
+
+
+def _is_in_use(folder: str) -> bool:
+    others = (each for each in psutil.process_iter(["cmdline"]) if each != psutil.Process())
+    return any(folder in word for each in others for word in each.info["cmdline"] or ())
 
 
 if __name__ == "__main__":
