@@ -9,8 +9,8 @@ alter table objects
     add column hide_when_free boolean not null default false,
     -- It has more waiting events or letters than one batch tries, and the rest may settle too.
     add column is_unfinished boolean not null default false;
--- An update touches no index only while its page has room, and a first hold nearly doubles a row.
-alter table objects set (fillfactor = 50);
+-- An update touches no index only while its page has room, and a first hold more than doubles a row.
+alter table objects set (fillfactor = 35);
 create index unfinished_objects on objects (id) where is_unfinished or hide_when_free;
 
 -- A sold object's sale, and the newest one by another deal that the table skipped after it.
