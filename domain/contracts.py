@@ -196,6 +196,8 @@ class Consumer:
         dlq_topic: str,
         contracts: Iterable[type[Payload]],
         entity_field: str,
+        merges_by_time: bool = False,
+        counts_retries: bool = False,
     ) -> None:
         self.name = name
         self.group = group
@@ -205,6 +207,8 @@ class Consumer:
         self.topics = tuple(contract.topic for contract in self.contracts)
         self.optional_topics = tuple(each.topic for each in self.contracts if each.is_optional)
         self.entity_field = entity_field
+        self.merges_by_time = merges_by_time
+        self.counts_retries = counts_retries
         self._bind(PIN)
 
     def in_layout(self, layout: Layout) -> Self:

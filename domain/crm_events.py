@@ -135,4 +135,6 @@ CHESSBOARD = Consumer(
     dlq_topic="pin.chessboard.crm-property-object-status-dlq.v1",
     contracts=(BookingCreated, BookingConfirmed, *RELEASES, DealCompleted),
     entity_field="property_object_id",
+    merges_by_time=True,
+    counts_retries=True,
 )

@@ -12,7 +12,6 @@ from aiokafka.errors import OffsetOutOfRangeError, TopicAuthorizationFailedError
 
 from actors.shard.routing import ShardPool, owner
 from domain.contracts import Consumer
-from domain.crm_events import CHESSBOARD
 from domain.messages import Record
 from infra.kafka_patches import UnreadablePartitionError, as_parsed
 from infra.loops import describe, until_one_ends
@@ -55,7 +54,7 @@ class Reader:
         positions: Positions,
         offsets: Mapping[TopicPartition, int],
     ) -> None:
-        by_time = consumer.name == CHESSBOARD.name and settings.ordering == "event-time"
+        by_time = consumer.merges_by_time and settings.ordering == "event-time"
         self._consumer = consumer
         self._client = client
         self._shards = shards

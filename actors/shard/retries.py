@@ -8,12 +8,11 @@ from math import inf
 from typing import Any, NamedTuple, TypeAlias
 from uuid import UUID
 
-from actors.shard.commands import Command, Wake
+from actors.shard.commands import Command, Replay, Wake
 from actors.shard.entity import MAX_WAITS, EntitiesLockedError, Repository
 from actors.shard.report import BatchReport
 from actors.shard.set_aside import SetAside
 from actors.shard.unit_of_work import Conflicts
-from domain.crm_events import CHESSBOARD
 from domain.outcomes import ErrorCode, Outcome
 from domain.property_object import SYSTEM_USER_ID
 from domain.steps import Step, Wait
@@ -78,6 +77,7 @@ class Retries:
         self._set_aside = SetAside(repository.consumer, database, report)
         self._conflicts: Counter[UUID] = Counter()
         self._failures: list[Failure] = []
+        self._has_logged_a_bug = False
 
     async def run(self, commands: list[Command], invalid: list[Step]) -> None:
         """Return once each command is stored: as its result, as a wait or as a dead letter."""
@@ -121,6 +121,9 @@ class Retries:
             except Exception as error:
                 if waits is not None or not is_poison(error):
                     raise
+                if not self._has_logged_a_bug:
+                    self._has_logged_a_bug = True
+                    log_bug(self._telemetry, error)
                 await (self._halve(commands) if commands[1:] else self._isolate(commands[0]))
                 return
             commands = [each for each in commands if lost and each.entity_id in lost]
@@ -155,10 +158,8 @@ class Retries:
 
     def _refuse_if_all_fail(self, invalid: list[Step]) -> None:
         troubles = self._troubles
-        if self._failures:
-            log_bug(self._telemetry, self._failures[0].error)
         failed: set[object] = {
-            cause.entity_id for cause, _ in self._failures if not isinstance(cause, Wake)
+            cause.entity_id for cause, _ in self._failures if not isinstance(cause, Wake | Replay)
         }
         failed |= {step.entity_id for step in invalid if step.code is ErrorCode.UNPROCESSABLE}
         has_paused_enough = time.monotonic() - (troubles.paused_at or inf) > _MAX_PAUSE_S
@@ -185,7 +186,7 @@ class Retries:
         self, entity_id: UUID, winner: UUID | None, commands: list[Command]
     ) -> None:
         """At the limit, take the entity's first command off the list and give up on it."""
-        if self._repository.consumer.name == CHESSBOARD.name:
+        if self._repository.consumer.counts_retries:
             self._telemetry.count(RETRIES, cause="version-conflict")
         if winner == SYSTEM_USER_ID:
             return  # Another shard has the entity too, as during a failover.

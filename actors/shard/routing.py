@@ -13,7 +13,6 @@ import msgspec
 
 from actors.shard.commands import Batch, Wake
 from domain.contracts import Consumer
-from domain.crm_events import CHESSBOARD
 from infra.loops import Backoff
 from infra.metrics import FAILOVERS, RETRIES
 from infra.telemetry import Telemetry
@@ -43,13 +42,13 @@ class ShardPool:
     """Moving work needs no hand-over: the version check and the inbox make any routing safe."""
 
     def __init__(
-        self, shards: Sequence[ShardLink], telemetry: Telemetry, consumer: Consumer = CHESSBOARD
+        self, shards: Sequence[ShardLink], telemetry: Telemetry, consumer: Consumer
     ) -> None:
         self.size = len(shards)
         self.faulted = 0
         """How many deliveries have met an infrastructure fault and have yet to get through."""
         self._shards = shards
-        self._counts_retries = consumer.name == CHESSBOARD.name  # The metric is that consumer's.
+        self._counts_retries = consumer.counts_retries
         self._telemetry = telemetry
         self._probes: dict[int, asyncio.Task[None]] = {}
 

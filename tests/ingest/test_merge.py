@@ -11,6 +11,7 @@ from actors.shard import alignment
 from actors.shard.alignment import Alignment
 from actors.shard.commands import Batch, Progress
 from actors.shard.routing import ShardPool
+from domain.crm_events import CHESSBOARD
 from domain.messages import Record
 from infra.telemetry import Telemetry
 from ingest.merge import MAX_BUFFER_BYTES, PATIENCE_S, Item, Merge
@@ -137,7 +138,9 @@ async def test_three_ingests_bring_a_backlog_to_each_shard_in_order(seed):
     async def ingest(seat):
         fetched = dict.fromkeys(range(seat, 9, 3), 0)
         merge = Merge(fetched)
-        router = Router(ShardPool(shards, Telemetry("ingest", "info")), Seat(seat, 3), int)
+        router = Router(
+            ShardPool(shards, Telemetry("ingest", "info"), CHESSBOARD), Seat(seat, 3), int
+        )
         routing = asyncio.create_task(router.run())
         while router.checkpoints.safe != {each: len(logs[each]) for each in fetched}:
             if (each := random.choice(list(fetched))) not in merge.full():

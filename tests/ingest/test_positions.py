@@ -11,6 +11,7 @@ from aiokafka.structs import OffsetAndMetadata
 from actors.shard.commands import Batch
 from actors.shard.routing import ShardPool
 from actors.supervisor.barrier import Mark, Samples
+from domain.crm_events import CHESSBOARD
 from domain.messages import Record
 from infra.telemetry import Telemetry
 from ingest.checkpoints import Checkpoints
@@ -57,7 +58,7 @@ def step(offsets, shard, size_bytes=1):
 @pytest.fixture
 async def routed():
     shards = [GatedShard(), GatedShard()]
-    router = Router(ShardPool(shards, Telemetry("ingest", "info")), ALONE, int)
+    router = Router(ShardPool(shards, Telemetry("ingest", "info"), CHESSBOARD), ALONE, int)
     task = asyncio.create_task(router.run())
     yield router, *shards
     task.cancel()

@@ -12,6 +12,7 @@ from actors.consumers import REPOSITORIES
 from actors.shard import routing
 from actors.shard.commands import Batch, Wake
 from actors.shard.routing import ShardDownError, ShardPool, owner
+from domain.crm_events import CHESSBOARD
 from infra.metrics import RETRIES
 from infra.telemetry import Telemetry, series
 from tests.faults.observe import Logs
@@ -48,7 +49,7 @@ class Rig:
     def __init__(self):
         telemetry = Telemetry("ingest", "info")
         self.links = [Link() for _ in range(3)]
-        self.pool, self.logs = ShardPool(self.links, telemetry), Logs(telemetry)
+        self.pool, self.logs = ShardPool(self.links, telemetry, CHESSBOARD), Logs(telemetry)
 
     @property
     def received(self):

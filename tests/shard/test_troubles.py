@@ -117,6 +117,29 @@ async def test_when_every_event_fails_the_shard_pauses_and_dead_letters_none(wor
     assert await world.count("objects where status = 'Reserved'") == len(flats)
 
 
+async def test_a_replay_of_letters_that_all_still_hit_their_bug_refuses_each(world, monkeypatch):
+    await world.add_flats(flats := [uuid4() for _ in range(MAX_FAILING_ENTITIES + 1)])
+    events = [crm.created(flat, A, 1) for flat in flats]
+    break_rules(monkeypatch, lambda event: event.entity_id != flats[0])
+    await apply(world.shard(), *events)
+
+    steps = await world.shard().replay([event.record() for event in events[1:]])
+
+    assert [step.outcome for step in steps] == ["dead-lettered"] * MAX_FAILING_ENTITIES
+
+
+async def test_a_bug_that_costs_no_event_is_logged_too(world, monkeypatch):
+    flat, shard = await world.add_flat(), world.shard(telemetry=(log := Telemetry("s", "error")))
+    await apply(shard, crm.created(flat, A, 1), crm.created(flat, B, 3))
+    await apply(shard, wakes=[Wake(flat, cleared=crm.at(10**9))])
+    break_rules(monkeypatch, lambda event: event.payload.deal_id == B)
+
+    await apply(shard, crm.cancelled(flat, A, 2))
+
+    assert (await world.flat(flat))["status"] == "Free"
+    assert log.collect().logs.count(b'"Event":"bug"') == 1
+
+
 async def test_a_wait_that_hits_a_bug_ends_alone_as_a_letter(world, monkeypatch):
     flat, shard = await world.add_flat(), world.shard()
     await apply(shard, crm.created(flat, A, 1), crm.created(flat, B, 3), crm.confirmed(flat, B, 4))
