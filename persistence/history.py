@@ -66,7 +66,7 @@ def _without_event(step: Step) -> tuple[object, ...]:
 
 
 async def sales(
-    connection: Connection, object_ids: Sequence[UUID]
+    connection: Connection, object_ids: Sequence[UUID], max_lead_s: float
 ) -> list[tuple[UUID, UUID, datetime, bool]]:
     """Those since each object's last relisting: object, deal, time, and whether it was applied."""
     if not object_ids:
@@ -75,7 +75,8 @@ async def sales(
         """
         select entity_id, deal_id, event_at, outcome = 'applied' from history as sale
         where entity_id = any($1) and consumer = $2 and event_type = $3
-          and outcome in ('applied', 'skipped-repeat') and event_at <= recorded_at + '5 min'
+          and outcome in ('applied', 'skipped-repeat')
+          and event_at <= recorded_at + make_interval(secs => $4)
           and not exists (
               select from history
               where entity_id = sale.entity_id and id > sale.id
@@ -86,5 +87,6 @@ async def sales(
         object_ids,
         CHESSBOARD.name,
         DealCompleted.event_type,
+        max_lead_s,
     )
     return [(row[0], row[1], row[2], row[3]) for row in rows]

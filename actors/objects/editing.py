@@ -84,8 +84,9 @@ class Edit:
         self._refuse_if_archived()
         return self.change(edits.relist(self.flat.state, self._actor.now), "Relist", reason)
 
-    def sell_elsewhere(self, reason: str = "sold outside the CRM") -> Step:
-        return self.change(edits.sell_elsewhere(self.flat.state, self._actor.now), "Import", reason)
+    def sell_elsewhere(self) -> Step:
+        sold = edits.sell_elsewhere(self.flat.state, self._actor.now)
+        return self.change(sold, "Import", "sold outside the CRM")
 
     def move(self, project_id: UUID | None, tenant_id: UUID | None, reason: str = "") -> Step:
         """The project must exist. Letters that the new tenant's events left are closed."""
@@ -207,7 +208,7 @@ async def editing(
     actors = [
         repository.actor(flat) for flat in await objects.load(connection, ids, lock=not dry_run)
     ]
-    await _recall_sales(connection, [actor.flat for actor in actors if actor.flat])
+    await _recall_sales(connection, settings, [actor.flat for actor in actors if actor.flat])
     found = await repository.open_letters(connection, actors, None)
     await restore_waits(connection, consumer, actors)
     for actor in actors:
@@ -223,10 +224,13 @@ async def editing(
         await journal.write(connection, consumer, [s for edit in changed for s in edit.steps])
 
 
-async def _recall_sales(connection: Connection, flats: list[PropertyObject]) -> None:
+async def _recall_sales(
+    connection: Connection, settings: Settings, flats: list[PropertyObject]
+) -> None:
     """A release that knows only schema 2 leaves the sales that it handles in the history alone."""
     sold = {flat.id: flat for flat in flats if flat.state.sold_at}
-    for object_id, deal_id, at, was_applied in await history.sales(connection, list(sold)):
+    sales = await history.sales(connection, list(sold), settings.max_clock_lead_s)
+    for object_id, deal_id, at, was_applied in sales:
         memory, sold_at = sold[object_id].memory, sold[object_id].state.sold_at
         if not was_applied:
             memory.note_resale(Sale(deal_id, at, at))

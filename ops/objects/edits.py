@@ -133,7 +133,7 @@ async def edit_object(
     editor: Editor,
     reason: str | None = None,
 ) -> Step:
-    """Apply a rule of `domain.edits` under the row's lock. It may raise `RefusedError`."""
+    """For outside writers: apply a rule of `domain.edits`. It may raise `RefusedError`."""
     why, steps = checked_reason(reason), []
 
     def change(edit: Edit) -> None:

@@ -13,7 +13,7 @@ from infra import metrics
 from infra.telemetry import Series, series
 
 _MOVES = {
-    Status.FREE: (Status.RESERVED, Status.BOOKED, Status.SOLD),
+    Status.FREE: (Status.RESERVED, Status.BOOKED, Status.SOLD, Status.HIDDEN),
     Status.RESERVED: (Status.FREE, Status.BOOKED, Status.SOLD),
     Status.BOOKED: (Status.FREE, Status.SOLD),
 }
@@ -29,6 +29,7 @@ _EDITS = (
     "MoveTenant",
     "Archive",
     "Import",
+    "Renumber",
     "Reconcile",
     "Replay",
     "Discard",

@@ -5,6 +5,7 @@ from uuid import uuid4
 import pytest
 
 from actors.objects.editing import Edit
+from domain.edits import hide
 from ops.editor import Editor
 from ops.objects import edits
 from ops.objects.edits import OutdatedError, UnknownObjectError, edit_one
@@ -29,6 +30,14 @@ async def test_another_tenant_or_an_outdated_version_changes_nothing(world, data
     assert (done.status, done.version) == ("Hidden", (await world.flat(flat))["version"])
     (step,) = await world.history(flat)
     assert (step["author"], step["login"]) == ("storefront", "Анна")
+
+
+async def test_an_outside_writer_can_apply_a_rule_as_the_release_let_it(world, database):
+    flat = await world.add_flat()
+
+    step = await edits.edit_object(database, flat, hide, name="Hide", editor=Editor("anna"))
+
+    assert (step.to_status, step.author, await world.count("outbox")) == ("Hidden", "anna", 1)
 
 
 async def test_an_edit_that_committed_is_done_though_the_recount_fails(world, chessboard):
