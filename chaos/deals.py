@@ -61,6 +61,7 @@ class Deals:
         self.due: Counter[Due] = Counter()
         self._rig = rig
         self._tenant = uuid4()
+        self._deal_ids: set[str] = set()
         self._lanes = [(each for _ in count() for each in self._deal()) for _ in range(_OPEN_DEALS)]
         self._unconfirmed: list[_Message] = []
 
@@ -76,12 +77,14 @@ class Deals:
                 "select entity_id from dead_letters where consumer != 'chessboard'"
             )
             unread = await connection.fetch(_UNREAD_BOOKINGS, DEAL_BOOKINGS.name, _BOOKING_TYPES)
-        stored = [(row[0], msgspec.json.decode(row[1])) for row in rows]
+        # An earlier trial on the same rig has left its own.
+        envelopes = ((row[0], msgspec.json.decode(row[1])) for row in rows)
+        stored = [(topic, each) for topic, each in envelopes if self._is_ours(each)]
         made = Counter(Due.met_by(topic, each["Payload"]) for topic, each in stored)
         recorded = {each["MessageId"]: each["Payload"] for _, each in stored}
         records = await persist(lambda: evidence.read(settings, [Notification.topic, Card.topic]))
         kept = (msgspec.json.decode(r.value) for r in without_undone(records, recorded, rollbacks))
-        published = {each["MessageId"]: each["Payload"] for each in kept}
+        published = {each["MessageId"]: each["Payload"] for each in kept if self._is_ours(each)}
         both = recorded | published
         cards: defaultdict[str, list[int]] = defaultdict(list)
         for card in filter(lambda payload: "Sequence" in payload, published.values()):
@@ -102,6 +105,9 @@ class Deals:
         }
         return {problem: list(map(UUID, deals)) for problem, deals in problems.items() if deals}
 
+    def _is_ours(self, envelope: Any) -> bool:
+        return envelope["Payload"]["DealId"] in self._deal_ids
+
     async def _send_until(self, stop: asyncio.Event) -> None:
         """After a broker's fault, what was not acknowledged is sent again."""
         settings = self._rig.settings
@@ -121,6 +127,7 @@ class Deals:
     def _deal(self) -> Iterator[_Message]:
         """It is created with two members, and a document is uploaded after each change of stage."""
         deal, investor, agent = (str(uuid4()) for _ in range(3))
+        self._deal_ids.add(deal)
         members = [{"UserId": investor, "Role": "Investor"}, {"UserId": agent, "Role": "Agent"}]
         yield self._event("deal-created", deal, {"Members": members})
         for (from_group, from_status), (to_group, to_status) in pairwise(_STAGES):
