@@ -111,7 +111,7 @@ async def _until_drained(settings: Settings, contender: Contender, ends: Ends) -
     async with kafka.admin(settings) as admin, connect(settings) as connection:
         while True:
             await asyncio.sleep(_POLL_S)
-            read = await admin.list_consumer_group_offsets(group, partitions=list(ends))
+            read = await kafka.group_offsets(admin, group, ends)
             lag = sum(max(0, end - read[where].offset) for where, end in ends.items())
             if not lag and not await connection.fetchval(is_busy):
                 return

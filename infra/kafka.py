@@ -120,7 +120,11 @@ async def group_offsets(
     wanted, deadline = list(partitions), time.monotonic() + REQUEST_TIMEOUT_S
     while True:
         try:
-            return dict(await client.list_consumer_group_offsets(group, partitions=wanted))
+            found = dict(await client.list_consumer_group_offsets(group, partitions=wanted))
+            if all(each in found for each in wanted):
+                return found
+            # aiokafka drops an error about the whole group, and answers with no partitions.
+            raise GroupLoadInProgressError(group)
         except _NO_COORDINATOR:
             if time.monotonic() > deadline:
                 raise

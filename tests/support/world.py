@@ -135,7 +135,7 @@ class World:
 
             async def lag():
                 ends = await reader.end_offsets(partitions)
-                committed = await admin.list_consumer_group_offsets(group, partitions=partitions)
+                committed = await kafka.group_offsets(admin, group, partitions)
                 return sum(end - max(committed[tp].offset, 0) for tp, end in ends.items())
 
             yield lag
