@@ -9,11 +9,16 @@ from msgspec import Meta
 
 from domain.crm_events import CHESSBOARD
 from domain.envelope import Wire
+from domain.kind import Kind
 from domain.state import Status
 from persistence.database import Connection
 from persistence.labels import naturally
 
 StatusName = Annotated[str, Meta(extra_json_schema={"enum": [each.value for each in Status]})]
+KindName = Annotated[str, Meta(extra_json_schema={"enum": [each.value for each in Kind]})]
+
+KIND = f"coalesce(kind, '{Kind.FLAT}')"
+"""An object's kind, in a query that joins `object_details`."""
 
 _TOPICS = {contract.event_type: contract.topic for contract in CHESSBOARD.contracts}
 
@@ -46,6 +51,7 @@ class ObjectView(Wire):
     price: float | None
     hide_when_free: bool
     archived_at: datetime | None
+    kind: KindName
 
 
 class HistoryEntry(Wire):
@@ -89,14 +95,17 @@ class ProjectView(Wire):
     property_objects_free_count: int
     property_objects_count: int
     name: str | None
+    free_by_kind: dict[str, int] = {}  # noqa: RUF012
+    count_by_kind: dict[str, int] = {}  # noqa: RUF012
+    """Both have a key for each `Kind` that the project has."""
 
 
-OBJECTS = """
+OBJECTS = f"""
     select objects.id, tenant_id, project_id, section, floor, number,
            status, hold_deal_id, reserved_until, booked_until, sold_at,
            status_changed_at, status_source, version, sequence, updated_by_user_id,
            mark, relisted_at, projects.name, building, rooms, area::float8, price::float8,
-           hide_when_free, archived_at
+           hide_when_free, archived_at, {KIND}
     from objects
     join projects on projects.id = project_id
     left join object_details on object_id = objects.id
@@ -130,6 +139,7 @@ async def matching(
     *,
     project_id: UUID | None = None,
     status: Status | None = None,
+    kind: Kind | None = None,
     tenant_id: UUID | None = None,
     deal_id: UUID | None = None,
     number: str | None = None,
@@ -144,9 +154,10 @@ async def matching(
           and ($1::uuid is null or project_id = $1) and ($2::text is null or status = $2)
           and ($3::uuid is null or tenant_id = $3) and ($4::uuid is null or hold_deal_id = $4)
           and ($5::text is null or number = $5) and ($6::uuid is null or objects.id > $6)
+          and ($8::text is null or {KIND} = $8)
         order by {_AS_BUILT if after is None else "objects.id"} limit $7
         """,
-        *(project_id, status, tenant_id, deal_id, number, after, limit),
+        *(project_id, status, tenant_id, deal_id, number, after, limit, kind),
     )
     return [ObjectView(*row) for row in rows]
 
@@ -202,4 +213,24 @@ async def projects(connection: Connection, limit: int | None = None) -> list[Pro
         """,
         limit,
     )
-    return [ProjectView(*row) for row in rows]
+    return await with_kinds(connection, [ProjectView(*row) for row in rows])
+
+
+async def with_kinds(
+    connection: Connection, views: list[ProjectView], tenant_id: UUID | None = None
+) -> list[ProjectView]:
+    """Fill in the counts by kind: of one tenant's objects, or of all."""
+    by_id = {view.project_id: view for view in views}
+    for project_id, kind, free, total in await connection.fetch(
+        f"""
+        select project_id, {KIND}, count(*) filter (where status = 'Free'), count(*)
+        from objects left join object_details on object_id = id
+        where project_id = any($1) and archived_at is null and ($2::uuid is null or tenant_id = $2)
+        group by 1, 2 order by 1, 2
+        """,
+        list(by_id),
+        tenant_id,
+    ):
+        by_id[project_id].free_by_kind[kind] = free
+        by_id[project_id].count_by_kind[kind] = total
+    return views

@@ -6,6 +6,7 @@ from uuid import UUID
 
 import typer
 
+from domain.kind import Kind
 from domain.state import Status
 from domain.text import checked_text
 from ops.cli import object_edits, object_files
@@ -28,7 +29,7 @@ app.add_typer(object_edits.app)
 
 _COLUMNS = (
     *("PropertyObjectId", "ProjectName", "Building", "Section", "Floor", "Number"),
-    *("Rooms", "Area", "Price", "Status", "HoldDealId", "ReservedUntil", "BookedUntil"),
+    *("Kind", "Rooms", "Area", "Price", "Status", "HoldDealId", "ReservedUntil", "BookedUntil"),
     "ArchivedAt",
 )
 
@@ -39,6 +40,9 @@ def list_(
     status: Annotated[
         Status | None, typer.Option(case_sensitive=False, help="Only objects in this status.")
     ] = None,
+    kind: Annotated[
+        Kind | None, typer.Option(case_sensitive=False, help="Only objects of this kind.")
+    ] = None,
     limit: Limit = None,
     as_json: AsJson = False,
     as_csv: AsCsv = False,
@@ -46,7 +50,7 @@ def list_(
     """List objects by project, building, section, floor and number. Archived ones are left out."""
     from persistence.object_views import matching
 
-    views = read(partial(matching, project_id=project, status=status, limit=limit))
+    views = read(partial(matching, project_id=project, status=status, kind=kind, limit=limit))
     print_rows(views, as_json, _COLUMNS, if_empty="No objects.", as_csv=as_csv, limit=limit)
 
 
