@@ -119,6 +119,7 @@ LOG_LINES_DROPPED = _add(
 )
 
 # `chessboard api`, on its own port.
+API_UP = _add("chessboard_api_up", "gauge", "1 in every running copy of the API")
 API_REQUESTS = _add("chessboard_api_requests_total", "counter", "Answers, by route and status")
 API_DURATION = _add(
     "chessboard_api_request_seconds",

@@ -11,6 +11,7 @@ import uvloop
 
 from infra import otlp
 from infra.loops import repeat
+from infra.metrics import API_UP
 from infra.settings import Settings
 from infra.telemetry import LibraryLogs, Telemetry
 from ops.api.app import Api
@@ -37,6 +38,7 @@ async def serving_api(
     settings: Settings, listener: socket.socket, write_logs: Callable[[bytes], object]
 ) -> AsyncIterator[Telemetry]:
     telemetry, totals = Telemetry("api", settings.log_level), Totals()
+    telemetry.gauge(API_UP, 1)
 
     async def report() -> None:
         totals.add(collected := telemetry.collect())

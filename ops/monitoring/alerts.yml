@@ -1,11 +1,14 @@
 # Prometheus alert rules. Every copy of the service reports the same backlog gauges, and only its
 # own counts: take the max of the former and the sum of the latter.
+#
+# Every rule groups by job, namespace and environment, any of which may be absent, so that staging or
+# a shadow neither raises production's alerts nor silences them.
 groups:
   - name: chessboard
     rules:
       # The gauge, not the counter: it fires until someone has dealt with the letters.
       - alert: ChessboardDeadLetters
-        expr: max by (consumer) (chessboard_open_dead_letters) > 0
+        expr: max by (job, namespace, environment, consumer) (chessboard_open_dead_letters) > 0
         labels:
           severity: warning
         annotations:
@@ -15,7 +18,7 @@ groups:
       # The second half catches a failure that came before a new copy's first scrape.
       - alert: ChessboardHoldMismatch
         expr: |
-          sum(
+          sum by (job, namespace, environment) (
             increase(chessboard_crm_hold_mismatch_total[15m]) > 0
             or (chessboard_crm_hold_mismatch_total > 0 unless chessboard_crm_hold_mismatch_total offset 15m)
           )
@@ -26,7 +29,7 @@ groups:
           runbook_url: docs/runbooks.md#a-flat-is-stuck-on-hold
 
       - alert: ChessboardLagOverSla
-        expr: histogram_quantile(0.99, sum by (le) (rate(chessboard_crm_lag_seconds_bucket[5m]))) > 5
+        expr: histogram_quantile(0.99, sum by (job, namespace, environment, le) (rate(chessboard_crm_lag_seconds_bucket[5m]))) > 5
         for: 2m
         labels:
           severity: critical
@@ -34,8 +37,18 @@ groups:
           summary: The p99 of lag is over the SLA of 5 s.
           runbook_url: docs/runbooks.md#lag-is-over-the-sla
 
+      # An environment is expected for a day after it was last seen, and then for as long as its
+      # scrapes fail. The last line is for a service that has never been seen.
       - alert: ChessboardDown
-        expr: absent(chessboard_ready == 1)
+        expr: |
+          (
+            group by (job, namespace, environment) (
+              last_over_time(chessboard_ready[1d])
+              or (last_over_time(ALERTS{alertname="ChessboardDown"}[1d]) and on (job, namespace, environment) up == 0)
+            )
+            unless on (job, namespace, environment) chessboard_ready == 1
+          )
+          or on () absent(chessboard_ready)
         for: 1m
         labels:
           severity: critical
@@ -45,7 +58,7 @@ groups:
 
       # A silent actor's gauges keep their last values, so no other alert would notice it.
       - alert: ChessboardActorDown
-        expr: max by (actor) (chessboard_actor_down) > 0
+        expr: max by (job, namespace, environment, actor) (chessboard_actor_down) > 0
         for: 1m
         labels:
           severity: critical
@@ -55,7 +68,7 @@ groups:
 
       # The longest backoff is a minute, so a lasting fault shows in every window of two.
       - alert: ChessboardDependencyDown
-        expr: sum(increase(chessboard_faults_total[2m])) > 0
+        expr: sum by (job, namespace, environment) (increase(chessboard_faults_total[2m])) > 0
         for: 3m
         labels:
           severity: critical
@@ -64,7 +77,7 @@ groups:
           runbook_url: docs/runbooks.md#a-dependency-is-down
 
       - alert: ChessboardOutboxStuck
-        expr: max(chessboard_outbox_age_seconds) > 30
+        expr: max by (job, namespace, environment) (chessboard_outbox_age_seconds) > 30
         for: 1m
         labels:
           severity: critical
@@ -73,7 +86,7 @@ groups:
           runbook_url: docs/runbooks.md#the-outbox-is-stuck
 
       - alert: ChessboardOutboxRefused
-        expr: max(chessboard_outbox_refused) > 0
+        expr: max by (job, namespace, environment) (chessboard_outbox_refused) > 0
         for: 1m
         labels:
           severity: warning
@@ -83,7 +96,7 @@ groups:
 
       # The lowest: any copy whose barrier opens ends the waits for all of them.
       - alert: ChessboardBarrierStuck
-        expr: min by (consumer) (chessboard_barrier_age_seconds) > 60
+        expr: min by (job, namespace, environment, consumer) (chessboard_barrier_age_seconds) > 60
         for: 2m
         labels:
           severity: critical
@@ -93,7 +106,7 @@ groups:
 
       - alert: ChessboardOffsetsLost
         expr: |
-          sum(
+          sum by (job, namespace, environment) (
             increase(chessboard_offsets_lost_total[1h]) > 0
             or (chessboard_offsets_lost_total > 0 unless chessboard_offsets_lost_total offset 1h)
           )
@@ -105,7 +118,7 @@ groups:
 
       - alert: ChessboardCrmClockAhead
         expr: |
-          sum(
+          sum by (job, namespace, environment) (
             increase(chessboard_crm_clock_ahead_total[15m]) > 0
             or (chessboard_crm_clock_ahead_total > 0 unless chessboard_crm_clock_ahead_total offset 15m)
           )
@@ -116,7 +129,7 @@ groups:
           runbook_url: docs/runbooks.md#the-crm-clock-is-ahead
 
       - alert: ChessboardNeedsAPerson
-        expr: max by (kind) (chessboard_open_concerns) > 0
+        expr: max by (job, namespace, environment, kind) (chessboard_open_concerns) > 0
         labels:
           severity: warning
         annotations:
@@ -125,8 +138,8 @@ groups:
 
       - alert: ChessboardSweepReleases
         expr: |
-          sum(increase(chessboard_sweep_releases_total{status="Booked"}[15m])) > 0
-          or sum(increase(chessboard_sweep_releases_total[15m])) > 10
+          sum by (job, namespace, environment) (increase(chessboard_sweep_releases_total{status="Booked"}[15m])) > 0
+          or sum by (job, namespace, environment) (increase(chessboard_sweep_releases_total[15m])) > 10
         labels:
           severity: warning
         annotations:
@@ -134,7 +147,7 @@ groups:
           runbook_url: docs/runbooks.md#the-sweep-is-freeing-holds
 
       - alert: ChessboardCrmSilent
-        expr: min(chessboard_crm_silence_seconds) > 1800
+        expr: min by (job, namespace, environment) (chessboard_crm_silence_seconds) > 1800
         labels:
           severity: warning
         annotations:
@@ -142,7 +155,7 @@ groups:
           runbook_url: docs/runbooks.md#the-crm-is-silent
 
       - alert: ChessboardSweepPaused
-        expr: max(chessboard_sweep_paused) > 0
+        expr: max by (job, namespace, environment) (chessboard_sweep_paused) > 0
         for: 6h
         labels:
           severity: warning
@@ -151,7 +164,7 @@ groups:
           runbook_url: docs/runbooks.md#the-crm-is-silent
 
       - alert: ChessboardDiffersFromCrm
-        expr: max(chessboard_reconciliation_differences) > 0
+        expr: max by (job, namespace, environment) (chessboard_reconciliation_differences) > 0
         labels:
           severity: warning
         annotations:
@@ -159,15 +172,32 @@ groups:
           runbook_url: docs/runbooks.md#the-board-differs-from-the-crm
 
       - alert: ChessboardReconciliationOverdue
-        expr: time() - max(chessboard_reconciliation_timestamp_seconds) > 26 * 3600
+        expr: time() - max by (job, namespace, environment) (chessboard_reconciliation_timestamp_seconds) > 26 * 3600
         labels:
           severity: warning
         annotations:
           summary: No reconciliation with the CRM has finished for 26 hours.
           runbook_url: docs/runbooks.md#the-board-differs-from-the-crm
 
+      # As ChessboardDown, but silent where no API was ever run.
+      - alert: ChessboardApiDown
+        expr: |
+          (
+            group by (job, namespace, environment) (
+              last_over_time(chessboard_api_up[1d])
+              or (last_over_time(ALERTS{alertname="ChessboardApiDown"}[1d]) and on (job, namespace, environment) up == 0)
+            )
+            unless on (job, namespace, environment) chessboard_api_up == 1
+          )
+        for: 1m
+        labels:
+          severity: critical
+        annotations:
+          summary: No copy of the API is up.
+          runbook_url: docs/runbooks.md#the-api-is-failing
+
       - alert: ChessboardApiFailing
-        expr: sum(rate(chessboard_api_requests_total{status=~"5.."}[2m])) > 0
+        expr: sum by (job, namespace, environment) (rate(chessboard_api_requests_total{status=~"5.."}[2m])) > 0
         for: 5m
         labels:
           severity: critical
@@ -177,7 +207,7 @@ groups:
 
       - alert: ChessboardPostgresWentBack
         expr: |
-          sum(
+          sum by (job, namespace, environment) (
             increase(chessboard_rewinds_total[1h]) > 0
             or (chessboard_rewinds_total > 0 unless chessboard_rewinds_total offset 1h)
           )
@@ -193,7 +223,7 @@ groups:
       - alert: ChessboardDeliveryOverSla
         expr: |
           histogram_quantile(
-            0.99, sum by (consumer, le) (rate(chessboard_delivery_delay_seconds_bucket[15m]))
+            0.99, sum by (job, namespace, environment, consumer, le) (rate(chessboard_delivery_delay_seconds_bucket[15m]))
           ) > 300
         for: 2m
         labels:
@@ -203,7 +233,7 @@ groups:
           runbook_url: docs/runbooks.md#notifications-or-cards-are-late
 
       - alert: ChessboardUnknownEnum
-        expr: sum by (consumer) (increase(chessboard_unknown_enums_total[1h])) > 0
+        expr: sum by (job, namespace, environment, consumer) (increase(chessboard_unknown_enums_total[1h])) > 0
         labels:
           severity: info
         annotations:

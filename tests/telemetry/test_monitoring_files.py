@@ -1,27 +1,29 @@
 """The alert rules and the dashboard, as files."""
 
 import re
-import shutil
 import subprocess
 
 import pytest
 
 from infra.metrics import CATALOGUE
+from ops.local.tools import find_program
 from ops.monitoring import thresholds
 from tests.telemetry.monitoring import DASHBOARD, FILES
 
 RULES = (FILES / "alerts.yml").read_text()
 
 
-@pytest.mark.skipif(
-    not shutil.which("promtool"),
-    reason="promtool is not on PATH: install Prometheus, e.g. `apt-get install prometheus`",
-)
 def test_each_alert_fires_when_it_should_and_only_then():
-    command = ["promtool", "test", "rules", *FILES.glob("*.test.yml")]
+    command = [find_program("promtool", "prometheus"), "test", "rules", *FILES.glob("*.test.yml")]
     result = subprocess.run(command, capture_output=True, text=True)
 
     assert result.returncode == 0, result.stdout + result.stderr
+
+
+def test_no_rule_mixes_environments():
+    groups = re.findall(r"\b(?:max|min|sum|avg|count|group)(?: by )?\(([^)]*)", RULES)
+    assert groups
+    assert [each for each in groups if not each.startswith("job, namespace, environment")] == []
 
 
 def test_every_alert_has_a_test_and_a_runbook():

@@ -15,7 +15,7 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from domain.outcomes import ErrorCode
-from infra.metrics import API_DURATION, API_REQUESTS, CATALOGUE, CRM_SILENCE
+from infra.metrics import API_REQUESTS, CATALOGUE, CRM_SILENCE
 from ops.service.process import ApiProcess
 from tests.deals import events as deals
 from tests.support import crm
@@ -37,7 +37,7 @@ SPECIFIED = {
     "chessboard_crm_dlq_total": "counter",
     "chessboard_crm_contract_mismatch_total": "counter",
 }
-OF_THE_SERVICE = set(CATALOGUE) - {API_REQUESTS.name, API_DURATION.name}
+OF_THE_SERVICE = {name for name in CATALOGUE if not name.startswith("chessboard_api_")}
 ODD_PRICES = [AMOUNT, str(AMOUNT), [AMOUNT], {"Amount": str(AMOUNT)}, {str(AMOUNT): None}]
 BAD_FIELDS = [{"DealId": AMOUNT}, {"CompletedAt": str(AMOUNT)}, {"TenantId": None}]
 LETTERS = len(BAD_FIELDS) + 4
