@@ -1,15 +1,9 @@
 """Keeps apart the environments that share a database, each in a schema of its own.
 
 Advisory locks and NOTIFY channels belong to the whole database, so their names take the schema.
-Release 0.1 uses the bare names in every schema, and an upgrade must share its locks with it.
 """
 
 from persistence.database import Connection
-
-BESIDE_UNSCOPED_COPY = """
-    exists (select from services where not scopes_locks and seen_at > now() - interval '2 min')
-"""
-"""SQL: a copy that uses bare names runs here. After an outage it may be quiet for a minute."""
 
 
 def scoped(name: str) -> str:
@@ -19,10 +13,4 @@ def scoped(name: str) -> str:
 
 async def lock(connection: Connection, name: str) -> None:
     """Wait for this environment's lock of that name, and keep it until the transaction ends."""
-    await connection.execute(
-        f"""
-        select pg_advisory_xact_lock(hashtext({scoped("$1")})),
-               case when {BESIDE_UNSCOPED_COPY} then pg_advisory_xact_lock(hashtext($1)) end
-        """,
-        name,
-    )
+    await connection.execute(f"select pg_advisory_xact_lock(hashtext({scoped('$1')}))", name)

@@ -13,7 +13,7 @@ from infra.loops import until_one_ends
 from infra.pulse import Pulse, on_side_thread
 from infra.settings import Settings
 from persistence.database import Connection, Database
-from persistence.environment import BESIDE_UNSCOPED_COPY, scoped
+from persistence.environment import scoped
 
 _POLL_S = 0.25
 _HEARTBEAT_S = 0.5
@@ -21,15 +21,7 @@ _HEARTBEAT_S = 0.5
 _SESSION = {"idle_session_timeout": "2500"}
 _TIMEOUT_S = 1.5
 
-_TAKE = f"""
-    select case
-        when not pg_try_advisory_lock(hashtext({scoped("$1")}), $2) then 'taken'
-        when not {BESIDE_UNSCOPED_COPY} then 'ours'
-        when pg_try_advisory_lock(hashtext($1), $2) then 'ours, with the bare name'
-        when pg_advisory_unlock(hashtext({scoped("$1")}), $2) then 'taken'
-    end
-"""
-_GIVE_UP_BARE_NAME = f"select pg_advisory_unlock(hashtext($1), $2) where not {BESIDE_UNSCOPED_COPY}"
+_TAKE = f"select pg_try_advisory_lock(hashtext({scoped('$1')}), $2)"
 
 
 class Seats:
@@ -53,23 +45,19 @@ class Seats:
         user = f"seat {self._job}"
         with closing(Database(self._settings, user, timeout_s=_TIMEOUT_S, session=_SESSION)) as own:
             async with own.connection() as connection:
-                number, has_bare_name = await self._take(connection, pulse)
-                seat.set_result(number)
+                seat.set_result(await self._take(connection, pulse))
                 while True:
                     await asyncio.sleep(_HEARTBEAT_S)
                     pulse.check()
-                    if not has_bare_name:
-                        await connection.execute("select")
-                    elif await connection.fetchval(_GIVE_UP_BARE_NAME, self._job, number):
-                        has_bare_name = False
+                    await connection.execute("select")
 
-    async def _take(self, connection: Connection, pulse: Pulse) -> tuple[int, bool]:
+    async def _take(self, connection: Connection, pulse: Pulse) -> int:
         try:
             while True:
                 pulse.check()
                 for number in range(self._count):
-                    if (found := await connection.fetchval(_TAKE, self._job, number)) != "taken":
-                        return number, found != "ours"
+                    if await connection.fetchval(_TAKE, self._job, number):
+                        return number
                 self.standing_by = True
                 await asyncio.sleep(_POLL_S)
         finally:

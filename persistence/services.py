@@ -33,7 +33,7 @@ class Description(Wire):
 async def announce(connection: Connection, description: Description) -> None:
     await connection.execute(
         """
-        insert into services (id, seen_at, description, scopes_locks) values ($1, now(), $2, true)
+        insert into services (id, seen_at, description) values ($1, now(), $2)
         on conflict (id) do update set seen_at = now(), description = excluded.description
         """,
         description.id,

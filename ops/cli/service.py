@@ -34,7 +34,7 @@ def run(
         ),
     ] = False,
 ) -> None:
-    """Run the service until SIGTERM. Applies the schema first."""
+    """Run the service until SIGTERM. Applies the schema first, once older copies have gone."""
     from ops.service.startup import run_service
 
     consumers = ["chessboard", *sorted({each.value for each in siblings or ()})]
@@ -44,7 +44,7 @@ def run(
 
 @app.command()
 def migrate(as_json: AsJson = False) -> None:
-    """Bring the database's schema up to date."""
+    """Bring the database's schema up to date. Refused while an older copy runs."""
     from ops.servers.backends import apply_migrations, current_settings
     from persistence.schema import LATEST
 

@@ -70,7 +70,7 @@ async def _schema(connection: Connection) -> Check:
     except UserError as error:
         return Check("schema", "failed", "newer than this release", str(error))
     if pending:
-        detail = f"version {pending[0] - 1}, and this release needs {schema.LATEST}"
+        detail = f"older than version {schema.LATEST}, which this release needs"
         return Check("schema", "failed", detail, "Run `chessboard migrate`.")
     return Check("schema", "ok", f"version {schema.LATEST}")
 

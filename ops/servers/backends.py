@@ -10,6 +10,7 @@ from infra.errors import UserError
 from infra.settings import Settings, load_settings
 from ops.local.stack import LocalStack
 from ops.servers.topics import TOPICS_BY_CONSUMER, create_topics, topics_of
+from ops.terminal.output import say
 from persistence.database import Database
 from persistence.pooling import require_own_sessions
 from persistence.schema import migrate, pending_migrations
@@ -70,7 +71,7 @@ def _half_configured(missing: str, present: str) -> UserError:
 async def apply_migrations(settings: Settings) -> list[int]:
     await require_own_sessions(settings)
     with closing(Database(settings, "migrate", timeout_s=_MIGRATION_TIMEOUT_S)) as database:
-        return await migrate(database)
+        return await migrate(database, say)
 
 
 @asynccontextmanager

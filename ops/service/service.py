@@ -12,6 +12,7 @@ from aiohttp import web
 from actors.consumers import REPOSITORIES
 from actors.dependencies import probing
 from infra.clock import new_id
+from infra.errors import UserError
 from infra.loops import repeat, until_one_ends
 from infra.metrics import ACTOR_DOWN, BARRIER_AGE, LOG_LINES_DROPPED, READY, SHADOW
 from infra.settings import Settings
@@ -24,7 +25,7 @@ from ops.service.known_series import known_series
 from ops.service.log_writer import LogWriter
 from ops.service.meters import Meters
 from ops.service.shadow import is_in_mode, other_mode_runs
-from persistence import services, upkeep
+from persistence import schema, services, upkeep
 from persistence.database import UNREACHABLE, Database
 
 _OUTBOX_DRAIN_S = 5.0
@@ -49,7 +50,7 @@ class Service:
         self._logs = LogWriter()
         self._database = Database(settings, "service", timeout_s=5)
         self._stopping = asyncio.Event()
-        self._lost_mode = False
+        self._unfit: UserError | None = None
         repositories = [REPOSITORIES[name] for name in consumers]
         self._meters = Meters(self._totals, known_series([each.consumer for each in repositories]))
         self._fleet = Fleet(settings, repositories, f"chessboard-{self._id}", self._take_report)
@@ -70,8 +71,8 @@ class Service:
                         self._drain_when_asked(),
                     )
             await self._sign_off()
-            if self._lost_mode:
-                raise other_mode_runs(self._settings)
+            if self._unfit:
+                raise self._unfit
         finally:
             self._fleet.kill()
             self._database.close()
@@ -121,10 +122,14 @@ class Service:
             {name: self._totals.gauge(BARRIER_AGE, consumer=name) for name in self._consumers},
         )
         async with self._database.connection() as connection:
-            await services.announce(connection, description)
-            # A copy that was cut off from Postgres was not listed when another changed the mode.
-            if not await is_in_mode(connection, self._settings):
-                self._lost_mode = True
+            # A copy that was cut off from Postgres was not listed when another changed these.
+            try:
+                await schema.pending_migrations(connection)
+                await services.announce(connection, description)
+                if not await is_in_mode(connection, self._settings):
+                    raise other_mode_runs(self._settings)
+            except UserError as error:
+                self._unfit = error
                 self._stopping.set()
 
     async def _drain_when_asked(self) -> None:

@@ -18,8 +18,14 @@ from ops.local.signals import interrupt_on_termination
 from ops.local.stack import LocalStack
 from ops.servers import backends
 from ops.servers.ray_address import cluster_address
-from ops.servers.topics import require_topics, required_topics
-from ops.service import http
+from ops.servers.topics import (
+    TOPICS_BY_CONSUMER,
+    create_topics,
+    require_topics,
+    required_topics,
+    topics_of,
+)
+from ops.service import http, upgrade
 from ops.service.shadow import take_mode
 
 Say = Callable[[str], None]
@@ -40,12 +46,15 @@ def run_service(
         _servers(say) as found,
     ):
         settings = with_layouts_read(found).model_copy(update={"shadow": shadow or found.shadow})
-        asyncio.run(backends.apply_migrations(settings))
+        older_copy = asyncio.run(upgrade.migrate_unless_older_runs(settings, listener))
         asyncio.run(require_topics(settings, required_topics(settings, consumers)))
         with _ray(settings, say, nodes) as dashboard_url:
             # Ray reads its environment on import, so this import must follow the set-up above.
             from ops.service.service import Service
 
+            if older_copy:
+                say(f"{older_copy} This copy stands by until then.")
+                asyncio.run(upgrade.stand_by_and_migrate(settings, listener, say))
             # Last, so that this copy is listed as running as soon as it has set the mode.
             asyncio.run(take_mode(settings, say))
             if settings.shadow:
@@ -65,7 +74,9 @@ def _servers(say: Say) -> Iterator[Settings]:
     say(f"No servers are configured: {'starting' if ours else 'using'} the local stack.")
     stack.up()
     try:
-        yield backends.prepare(settings, stack)
+        settings = backends.on_stack(settings, stack)
+        asyncio.run(create_topics(settings, topics_of(TOPICS_BY_CONSUMER)))
+        yield settings
     finally:
         if ours:
             stack.down()

@@ -250,7 +250,7 @@ async def test_a_missing_topic_stops_the_start_and_is_not_created(own_world):
 
 
 async def test_a_schema_newer_than_the_code_stops_the_start(own_world):
-    await own_world.sql("insert into schema_migrations values ($1)", LATEST + 1)
+    await own_world.sql("insert into chessboard_migrations values ($1)", LATEST + 1)
     result = own_world.cli("run", CHESSBOARD_HTTP_PORT="0")
     assert result.returncode == 1
     assert "Install the newer release" in " ".join(result.stderr.split())

@@ -82,9 +82,9 @@ async def test_doctor_fails_a_ray_client_address_as_run_does(chessboard, port):
 
 
 async def test_doctor_says_which_way_the_schema_differs(world, chessboard):
-    await world.sql("insert into schema_migrations values (999)")
+    await world.sql("insert into chessboard_migrations values (999)")
     assert "Install the newer release" in (await chessboard("doctor")).out
-    await world.sql("delete from schema_migrations")
+    await world.sql("delete from chessboard_migrations")
     assert "Run `chessboard migrate`" in (await chessboard("doctor")).out
 
 

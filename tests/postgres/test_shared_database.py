@@ -17,8 +17,6 @@ from tests.postgres.support import ask, assert_serves, dsn_of, role, url_of, via
 from tests.support.crm import PROJECT, TENANT
 from tests.support.world import eventually
 
-BARE_SEAT = "select pg_try_advisory_lock(hashtext('relay'), 0)"
-
 
 async def in_schema(world, name, *statements):
     """An environment beside the world's own, which is in `public`."""
@@ -68,24 +66,6 @@ async def test_each_schema_has_its_own_seats_locks_and_notifications(world):
     await eventually(lambda: heard)
     await asyncio.gather(ours.close(), theirs.close())
     assert heard == ["staging"]
-
-
-@pytest.mark.parametrize("name", ["public", "staging"])
-async def test_an_upgrade_shares_its_seats_with_the_release_that_it_replaces(world, name):
-    own = world if name == "public" else await in_schema(world, name)
-    release = await own.connect()
-    await release.execute("insert into services values (gen_random_uuid(), now(), '{}')")
-    assert await release.fetchval(BARE_SEAT)
-    async with asking_for_a_seat(own) as seated:
-        assert not seated.is_set()
-        await release.execute("select pg_advisory_unlock_all()")
-        await eventually(seated.is_set)
-        assert not await release.fetchval(BARE_SEAT)
-
-        if name != "public":  # Once the release has gone, its name is left to other environments.
-            await release.execute("delete from services")
-            await eventually(lambda: release.fetchval(BARE_SEAT))
-    await release.close()
 
 
 async def test_another_tools_schema_migrations_is_left_alone(world):
@@ -143,8 +123,8 @@ async def test_the_documented_grants_are_enough_whatever_the_databases_defaults(
         imported = await chessboard("objects", "import", file, **limited)
         assert (imported.code, await world.count("objects")) == (0, 3)
 
-        await world.sql("delete from schema_migrations where number > 2")
-        with pytest.raises(UserError, match="as the role that owns the tables"):
+        await world.sql("delete from chessboard_migrations where number > 2")
+        with pytest.raises(UserError, match="as the tables' owner"):
             await apply_migrations(service.settings)
 
 
@@ -158,4 +138,4 @@ async def test_every_table_can_be_published_and_has_its_grants_checked(world):
         """
     )
     assert [row["relname"] for row in rows if not row["has_identity"]] == []
-    assert {row["relname"] for row in rows} == {"schema_migrations", *schema.tables()}
+    assert {row["relname"] for row in rows} == set(schema.tables())
