@@ -7,7 +7,6 @@ from uuid import UUID
 from domain.crm_events import CHESSBOARD
 from persistence import board_views
 from persistence.database import Connection
-from persistence.labels import naturally
 from persistence.object_views import (
     OBJECTS,
     STEP_COLUMNS,
@@ -50,12 +49,11 @@ async def on_board(
         f"""
         {OBJECTS}
         where project_id = $1 and archived_at is null and ($2::uuid is null or tenant_id = $2)
-        order by building, section, floor desc nulls last, {naturally("number")}, objects.id
+        order by building, section, floor desc nulls last, number collate label, objects.id
         """,
         project_id,
         tenant_id,
     )
-    # The natural key is too slow to work out for every object's building and section.
     sections = await board_views.sections(connection, project_id)
     places = {(each.building, each.name): place for place, each in enumerate(sections)}
     return sorted(

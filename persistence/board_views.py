@@ -8,7 +8,6 @@ from uuid import UUID
 
 from domain.crm_events import CHESSBOARD
 from persistence.database import Connection
-from persistence.labels import naturally
 
 _OF_PROJECT = """
     objects left join object_details on object_id = id
@@ -58,9 +57,9 @@ async def project(connection: Connection, project_id: UUID) -> Project | None:
 async def projects(connection: Connection, *, limit: int, offset: int) -> tuple[list[Project], int]:
     """Some of the projects by name, and how many there are."""
     rows = await connection.fetch(
-        f"""
+        """
         select id, name, count(*) over () from projects
-        order by {naturally("name")}, id limit $1 offset $2
+        order by name collate label, id limit $1 offset $2
         """,
         limit,
         offset,
@@ -75,8 +74,8 @@ async def sections(connection: Connection, project_id: UUID) -> list[Section]:
         select building, name, objects from (
             select {_PLACE}, count(*), coalesce(max(floor), 0) < 1 from {_OF_PROJECT} group by 1, 2
         ) as sections (building, name, objects, is_low)
-        order by is_low, building = '', {naturally("building")}, building,
-                 name = '', {naturally("name")}, name
+        order by is_low, building = '', building collate label, building,
+                 name = '', name collate label, name
         """,
         project_id,
     )
@@ -92,23 +91,18 @@ async def tiles(
     offset: int,
 ) -> list[Tile]:
     """Some of the sections' objects: section by section, top floor first, then by number."""
-    # The natural key is too slow for every row of a huge project. Length and text cut the page,
-    # which differs only in where a floor is split between two pages.
     rows = await connection.fetch(
         f"""
         select id, building, section, floor, number, status, held_until, rooms, area, price from (
-            select * from (
-                select {_PLACE}, id, floor, number, status,
-                       coalesce(reserved_until, booked_until) as held_until,
-                       rooms, area::float8, price::float8
-                from {_OF_PROJECT}
-            ) as every (building, section)
-            join unnest($2::text[], $3::text[]) with ordinality as wanted (building, section, place)
-                using (building, section)
-            order by place, floor desc nulls last, length(number), number collate "C", id
-            limit $4 offset $5
-        ) as page
-        order by place, floor desc nulls last, {naturally("number")}, id
+            select {_PLACE}, id, floor, number, status,
+                   coalesce(reserved_until, booked_until) as held_until,
+                   rooms, area::float8, price::float8
+            from {_OF_PROJECT}
+        ) as every (building, section)
+        join unnest($2::text[], $3::text[]) with ordinality as wanted (building, section, place)
+            using (building, section)
+        order by place, floor desc nulls last, number collate label, id
+        limit $4 offset $5
         """,
         project_id,
         [section.building for section in of_sections],

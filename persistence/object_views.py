@@ -12,7 +12,6 @@ from domain.envelope import Wire
 from domain.kind import Kind
 from domain.state import Status
 from persistence.database import Connection
-from persistence.labels import naturally
 
 StatusName = Annotated[str, Meta(extra_json_schema={"enum": [each.value for each in Status]})]
 KindName = Annotated[str, Meta(extra_json_schema={"enum": [each.value for each in Kind]})]
@@ -115,10 +114,9 @@ STEP_COLUMNS = """
     deal_id, author, outcome, reason, error_code, coalesce(string_to_array(warnings, ','), '{}'),
     from_status, to_status, held_until, published_id, sequence, login, booking_id, correlation_id
 """
-# Shorter labels go first, which puts flat 9 before flat 10.
 _AS_BUILT = """
-    project_id, length(building), building, length(section), section, floor,
-    length(number), number, objects.id
+    project_id, building collate label, section collate label, floor, number collate label,
+    objects.id
 """
 
 
@@ -204,12 +202,12 @@ async def waiting_events(
 
 async def projects(connection: Connection, limit: int | None = None) -> list[ProjectView]:
     rows = await connection.fetch(
-        f"""
+        """
         select id, free_count,
                (select count(*) from objects
                 where project_id = projects.id and archived_at is null),
                name
-        from projects order by {naturally("name")}, id limit $1
+        from projects order by name collate label, id limit $1
         """,
         limit,
     )

@@ -1,25 +1,25 @@
 """Finding objects by what a person was told: a number, a project's name, or some id.
 
-Nothing here has an index of its own, since each would make every event's write dearer.
+An event's ids have no index, since each would make every event's write dearer.
 """
 
 import re
 import time
-import unicodedata
 from datetime import datetime, timedelta
 from typing import NamedTuple
 from uuid import UUID
 
+from domain import labels
 from domain.crm_events import CHESSBOARD
 from infra.clock import utc_now
 from persistence import object_views
 from persistence.database import Connection
-from persistence.labels import folded
 from persistence.object_views import ObjectView
 
 MAX_TEXT_CHARS = 200
 
-_FILLER = re.compile(r"(?i)[,«»\"№]|\b(?:flat|in|no\.|квартира|кв\.?|жк|в)(?=\s|\d)")
+_A_PLACE = re.compile(r"^\d{1,5}\w?$|[\s№а-яё]", re.IGNORECASE)
+"""Too unlike a correlation id to be worth reading the history for in a hurry."""
 _FIRST_WINDOW = timedelta(hours=1)
 _LAST_WINDOW = timedelta(days=730)
 
@@ -42,7 +42,7 @@ async def find(
     else:
         ids = await _by_label(connection, text, limit)
     # A deal that holds one flat may have held others, so only a label or own id ends the search.
-    if not ids:
+    if not ids and (budget_s is None or not _A_PLACE.search(text)):
         ids, since = await _by_event(connection, text, guid, budget_s)
     objects = await object_views.several(connection, ids)
     unknown = ids - {each.property_object_id for each in objects}
@@ -66,34 +66,36 @@ async def _by_id(connection: Connection, guid: UUID, limit: int | None) -> set[U
 
 
 async def _by_label(connection: Connection, text: str, limit: int | None) -> set[UUID]:
-    readings = _readings(text) | _readings(_FILLER.sub(" ", text))
+    readings = list(labels.readings(text))
     rows = await connection.fetch(
-        f"""
-        with wanted as materialized (
-            select projects.id as project_id, {folded("number")} as number
-            from unnest($1::text[], $2::text[]) as readings (number, part)
-            join projects on strpos({folded("coalesce(name, '')")}, {folded("part")}) > 0
-        ), found as (
-            select id, archived_at from objects join wanted using (project_id)
-            where wanted.number = ''
-            union all
-            select id, archived_at from objects join wanted using (project_id)
-            where wanted.number = {folded("objects.number")}
-        )
-        select distinct id from found where archived_at is null limit $3
+        """
+        select objects.id, reading - 1, name, building, section, floor::text
+        from unnest($1::text[]) with ordinality as wanted (number, reading), lateral (
+            select * from objects
+            where number collate label = wanted.number and archived_at is null limit $2
+        ) as objects
+        join projects on projects.id = project_id
+        left join object_details on object_id = objects.id
         """,
-        [number for number, _ in readings],
-        [part for _, part in readings],
+        [each.number for each in readings],
+        None if any(each.rest for each in readings) else limit,
+    )
+    ids = {row[0] for row in rows if readings[row[1]].fits(labels.Place(*row[2:]))}
+    if ids and text.isdecimal():
+        return ids
+    rows = await connection.fetch(
+        "select id from objects where project_id = any($1) and archived_at is null limit $2",
+        labels.resembling(text, await project_names(connection)),
         limit,
     )
-    return {row[0] for row in rows}
+    return ids | {row[0] for row in rows}
 
 
-def _readings(text: str) -> set[tuple[str, str]]:
-    """Each way to read the words as a number and part of a project's name; either may be empty."""
-    words = unicodedata.normalize("NFC", text).split()
-    halves = {(" ".join(words[:cut]), " ".join(words[cut:])) for cut in range(len(words))}
-    return halves | {(second, first) for first, second in halves}
+async def project_names(connection: Connection) -> dict[UUID, str]:
+    rows = await connection.fetch(
+        "select id, name from projects where name is not null order by name collate label, id"
+    )
+    return {row[0]: row[1] for row in rows}
 
 
 async def _by_event(

@@ -7,7 +7,7 @@ from uuid import UUID
 import typer
 
 from domain.state import Source, Status
-from ops.cli.common import AsJson, Limit, read
+from ops.cli.common import AsJson, Limit, project_option, read
 from ops.cli.lists import AsCsv, time_option, zone_option
 from ops.terminal.output import TABLE_ROWS, print_rows, say_rows_left
 
@@ -25,7 +25,7 @@ _COLUMNS = (
 def changes(
     since: Annotated[str | None, typer.Option(help=f"At or after {_WHEN}")] = None,
     until: Annotated[str | None, typer.Option(help=f"Before {_WHEN}")] = None,
-    project: Annotated[UUID | None, typer.Option(help="Only this project's objects.")] = None,
+    project: Annotated[UUID | None, project_option("Only this project's objects.")] = None,
     source: Annotated[
         Source | None, typer.Option(case_sensitive=False, help="Only changes made by this.")
     ] = None,

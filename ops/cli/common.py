@@ -7,12 +7,14 @@ import asyncio
 import getpass
 import sys
 from collections.abc import Awaitable, Callable
-from typing import TYPE_CHECKING, Annotated, TypeVar
+from contextlib import suppress
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 from uuid import UUID
 
 import typer
 
 from infra.errors import UserError
+from ops.terminal.output import plain, say
 
 if TYPE_CHECKING:
     from infra.settings import Settings
@@ -20,6 +22,8 @@ if TYPE_CHECKING:
     from persistence.database import Connection, Database
 
 T = TypeVar("T")
+
+_PROJECTS_SUGGESTED = 10
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 Limit = Annotated[int | None, typer.Option(min=1, max=10**9, help="At most this many rows.")]
@@ -57,6 +61,31 @@ def read(query: Callable[["Connection"], Awaitable[T]]) -> T:
             return await query(connection)
 
     return with_database(run)
+
+
+def project_option(description: str) -> Any:
+    """For `Annotated[UUID | None, ...]`. Only a name is looked up: an id may be a new project's."""
+    return typer.Option(parser=project_id, metavar="ID|NAME", help=description)
+
+
+def project_id(given: str) -> UUID:
+    from domain import labels
+    from persistence.search import project_names
+
+    with suppress(ValueError):
+        return UUID(given)
+    names = read(project_names)
+    found = labels.named(given, names)
+    if len(found) == 1:
+        if names[found[0]] != given:
+            say(f"Project: {names[found[0]]}")
+        return found[0]
+    if found:
+        problem = f"{len(found)} projects fit the name “{given}”. Give the id of one:"
+    else:
+        problem = f"No project is named “{given}”. See `chessboard projects list`."
+    near = (found or labels.resembling(given, names))[:_PROJECTS_SUGGESTED]
+    raise UserError("\n".join([problem, *(f"  {each}  {plain(names[each])}" for each in near)]))
 
 
 def produce(action: Callable[["Producer"], Awaitable[T]]) -> T:

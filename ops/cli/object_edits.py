@@ -8,7 +8,17 @@ import typer
 
 from domain.state import HELD, Status
 from infra.errors import UserError
-from ops.cli.common import AsJson, By, ObjectId, OptionalReason, Reason, author, read, with_database
+from ops.cli.common import (
+    AsJson,
+    By,
+    ObjectId,
+    OptionalReason,
+    Reason,
+    author,
+    project_option,
+    read,
+    with_database,
+)
 from ops.cli.lists import DryRun
 from ops.terminal.output import say
 
@@ -19,7 +29,7 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 Ids = Annotated[list[UUID] | None, typer.Argument(metavar="ID", help="PropertyObjectIds.")]
-Project = Annotated[UUID | None, typer.Option(help="This project's objects, instead of ids.")]
+Project = Annotated[UUID | None, project_option("This project's objects, instead of ids.")]
 Building = Annotated[str | None, typer.Option(help="Only this building of the project.")]
 Section = Annotated[str | None, typer.Option(help="Only this section of the project.")]
 
@@ -79,7 +89,7 @@ def move(
     project: Project = None,
     building: Building = None,
     section: Section = None,
-    to_project: Annotated[UUID | None, typer.Option(help="Their new project.")] = None,
+    to_project: Annotated[UUID | None, project_option("Their new project.")] = None,
     to_tenant: Annotated[UUID | None, typer.Option(help="Their new tenant.")] = None,
     dry_run: DryRun = False,
     by: By = None,
@@ -203,7 +213,7 @@ def _edit(
             say("Stopped part-way. Run the same command again for the rest.")
         raise
     if not results:
-        raise UserError("No object is there. See `chessboard objects list --project ID`.")
+        raise UserError("No object is there. See `chessboard objects list`.")
     edit_text.print_many(results, dry_run, as_json)
     refused = [each for each in results if each.outcome is Effect.REFUSED]
     if advice and any(each.status in HELD for each in refused):

@@ -10,7 +10,7 @@ from domain.kind import Kind
 from domain.state import Status
 from domain.text import checked_text
 from ops.cli import object_edits, object_files
-from ops.cli.common import AsJson, Limit, ObjectId, read, with_database
+from ops.cli.common import AsJson, Limit, ObjectId, project_option, read, with_database
 from ops.cli.lists import AsCsv, time_option, zone_option
 from ops.terminal.output import (
     TABLE_ROWS,
@@ -36,7 +36,7 @@ _COLUMNS = (
 
 @app.command("list")
 def list_(
-    project: Annotated[UUID | None, typer.Option(help="Only this project's objects.")] = None,
+    project: Annotated[UUID | None, project_option("Only this project's objects.")] = None,
     status: Annotated[
         Status | None, typer.Option(case_sensitive=False, help="Only objects in this status.")
     ] = None,

@@ -13,10 +13,8 @@ _HISTORY_BUDGET_S = 1.0
 
 
 async def search(request: web.Request, database: Database) -> View:
-    # Links to a flat may give its id as `id`.
-    given = request.query.get("q") or request.query.get("id")
     try:
-        text = checked_text(given, "Something to find", MAX_TEXT_CHARS)
+        text = checked_text(request.query.get("q"), "Something to find", MAX_TEXT_CHARS)
     except RefusedError as error:
         raise web.HTTPBadRequest(text=f"{error}.") from None
     async with database.connection() as connection:

@@ -198,7 +198,7 @@ async def test_a_stuck_flat_shows_its_timeline_and_the_commands_that_repair_it(w
     await apply(world.shard(), crm.created(flat, holder, 0), crm.created(flat, other, 5))
     published = (await world.history(flat))[0]["published_id"]
 
-    page = await site.text(f"/objects?id=+{flat.hex.upper()}+")
+    page = await site.text(f"/objects?q=+{flat.hex.upper()}+")
     assert re.search(
         f"Timeline.*BookingCreatedEvent.*dead-lettered Reserved by deal {holder}.*stays Reserved"
         f".*BookingCreatedEvent.*applied Free → Reserved.*#1 message …{published.hex[-8:]}",
@@ -269,7 +269,7 @@ async def test_a_wrong_address_gets_a_page_that_says_what_is_wrong(world, site):
     flat = await world.add_flat()
     for path in ("/objects/12", "/projects/%ff"):
         assert "That is not an id" in await site.text(path, 400)
-    for path in ("/objects", "/objects?id=%00", f"/objects?q={'x' * 201}"):
+    for path in ("/objects", "/objects?q=%00", f"/objects?q={'x' * 201}"):
         assert "Something to find" in await site.text(path, 400)
     assert "must be one of Free" in await site.text(f"{BOARD}?status=free", 400)
     lists = "/?page", f"{BOARD}?page", f"{BOARD}?sections", f"/objects/{flat}?page"

@@ -46,6 +46,74 @@ async def test_a_flat_is_found_by_its_number_and_its_projects_name_in_any_spelli
     assert await find(archived) == ["7"]
 
 
+@pytest.fixture
+async def town(world):
+    """Each flat as its project, building and number."""
+    flats = {}
+    for name in ("Дом в Сосновке", "Квартал «Ёлки»", "Квартал «Ёлки» 2", "Дом 5"):
+        await world.sql("insert into projects (id, name) values ($1, $2)", project := uuid4(), name)
+        homes = [("1", "2", "142"), ("Корпус 2", "1", "142"), ("142", "1", "2")]
+        ids = await place(world, [(section, 3, number) for _, section, number in homes])
+        await world.sql("update objects set project_id = $1 where id = any($2)", project, ids)
+        for flat, (building, _, number) in zip(ids, homes, strict=True):
+            await world.sql("insert into object_details values ($1, $2)", flat, building)
+            flats[flat] = f"{name}/{building}/{number}"
+    return flats
+
+
+async def test_a_flat_is_found_as_people_name_it(world, town):
+    both = ["1/142", "Корпус 2/142"]
+    connection = await world.connect()
+    for text, project, wanted in [
+        ("Дом в Сосновке, кв. 142", "Дом в Сосновке", both),
+        ("кв.142 сосновка", "Дом в Сосновке", both),
+        ("Дом в Сосновке корпус 2 кв 142", "Дом в Сосновке", both[1:]),
+        ("Сосновка, секция 2, этаж 3, №142", "Дом в Сосновке", both[:1]),
+        ("Сосновка, этаж 4, кв 142", "", []),
+        ("дом 5, к. 1, квартира 142", "Дом 5", both[:1]),
+        ("Квартал «Ёлки» 2, корп.142, кв. 2", "Квартал «Ёлки» 2", ["142/2"]),
+    ]:
+        found = (await search.find(connection, text)).objects
+        assert sorted(town[each.property_object_id] for each in found) == [
+            f"{project}/{each}" for each in wanted
+        ], text
+    for text, count in ("Квартал «Ёлки», кв. 142", 4), ("корпус 2 кв 142", 4), ("142", 8):
+        found = (await search.find(connection, text)).objects
+        assert [each.number for each in found] == ["142"] * count
+    await connection.close()
+
+
+async def test_a_search_by_number_reads_neither_every_flat_nor_the_history(world):
+    await place(world, [("1", 1, str(number)) for number in range(5000)])
+    await world.sql("analyze objects")
+    connection = await world.connect()
+    async with connection.transaction():
+        for text, count in ("142", 1), ("кв. 142", 1), ("9999", 0), ("корпус 2 кв 9999", 0):
+            assert len((await search.find(connection, text, limit=9, budget_s=1)).objects) == count
+        touched = await connection.fetchrow(
+            """
+            select sum(seq_tup_read + idx_tup_fetch) filter (where relname = 'objects'),
+                   sum(seq_scan + idx_scan) filter (where relname like 'history%')
+            from pg_stat_xact_user_tables
+            """
+        )
+    await connection.close()
+    assert touched[0] < 20
+    assert not touched[1]
+
+
+async def test_a_project_is_chosen_by_a_name_that_fits_only_it(town, chessboard):  # noqa: F811
+    for given, name in [("квартал елки", "Квартал «Ёлки»"), ("Сосновке", "Дом в Сосновке")]:
+        ran = await chessboard("objects", "list", "--project", given, "--json")
+        assert [each["ProjectName"] for each in ran.json] == [name] * 3
+    for given, answer in [("Ёлки", "2 projects fit"), ("Сосн", "No project"), ("", "No project")]:
+        ran = await chessboard("objects", "hide", "--project", given)
+        assert (ran.code, ran.err.startswith(answer)) == (1, True)
+    assert (await chessboard("objects", "hide", "--project", "дом 5")).code == 0
+    changed = (await chessboard("changes", "--project", "Дом 5", "--json")).json
+    assert [each["ToStatus"] for each in changed] == ["Hidden"] * 3
+
+
 async def test_a_flat_is_found_by_any_id_of_its_events(world, find):
     first, second, _ = await place(world, [("1", 1, number) for number in "123"])
     deal, booking = uuid4(), uuid4()

@@ -1,0 +1,6 @@
+-- Numbers and names as a Russian reader compares them, whatever the database's locale: 2 before 10,
+-- and with no regard to letter case, punctuation, or the dots of Ё.
+create collation label (
+    provider = icu, locale = 'ru-u-kn-true-ka-shifted-ks-level1', deterministic = false
+);
+create index objects_by_label on objects (number collate label);
