@@ -14,7 +14,7 @@ from bench.lab import Schema, service_schema
 from infra.settings import Settings
 from ops.servers.backends import open_database
 from ops.service.process import ServiceProcess, environment_of
-from persistence import services
+from persistence import outbox, services
 
 LOG_NAME = "output.log"
 
@@ -34,7 +34,7 @@ class Contender(NamedTuple):
 
 def the_service(environment: Mapping[str, str] = {}) -> Contender:
     start = partial(service, environment=environment)
-    return Contender("Service", service_schema, start, ("outbox", "waiting_events"))
+    return Contender("Service", service_schema, start, (outbox.UNSENT, "waiting_events"))
 
 
 @asynccontextmanager

@@ -15,7 +15,7 @@ from domain.crm_events import CHESSBOARD
 from infra import kafka
 from infra.settings import Settings
 from ops.loadtest.outages import persist
-from persistence import positions
+from persistence import outbox, positions
 
 _SETTLE_TIMEOUT_S = 120
 _MISMATCH = "CHESSBOARD_PROPERTY_OBJECT_HOLD_MISMATCH"
@@ -107,5 +107,5 @@ async def _is_settled(rig: Rig) -> bool:
             if any((reached.get(where) or 0) < end for where, end in ends.items()):
                 return False
         return not await connection.fetchval(
-            "select exists (select from outbox) or exists (select from waiting_events)"
+            f"select exists (select from {outbox.UNSENT}) or exists (select from waiting_events)"
         )

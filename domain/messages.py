@@ -26,7 +26,7 @@ class Record(Struct, array_like=True, frozen=True, gc=False):
         return f"Record({self.topic}/{self.partition}@{self.offset})"
 
 
-class Outgoing(Struct, frozen=True, gc=False):
+class Outgoing(Struct, array_like=True, frozen=True, gc=False):
     """A message to publish once the transaction that stores it has committed."""
 
     topic: str

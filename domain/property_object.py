@@ -2,11 +2,13 @@
 
 from collections.abc import Callable
 from datetime import datetime
+from typing import Any
 from uuid import UUID
 
 import msgspec
 from msgspec import Struct
 
+from domain.changes import Change, ChangeKind
 from domain.crm_events import CHESSBOARD, ObjectEvent
 from domain.envelope import Envelope, Instant, Wire
 from domain.messages import Outgoing
@@ -19,6 +21,7 @@ STATUS_TOPIC = CHESSBOARD.output_topic
 SYSTEM_USER_ID = UUID("00000000-0000-7000-8000-00000000c4b0")
 """Stamped as `UpdatedByUserId` on whatever the consumer itself writes."""
 
+_STATUS = ChangeKind.STATUS
 _encode = msgspec.json.Encoder().encode
 
 
@@ -76,6 +79,14 @@ class PropertyObject(Struct, gc=False):
             step.published_id = message_id = new_id()
             step.published = (self._announcement(from_status, message_id, step.event, now),)
             step.sequence, step.recounts = self.sequence, (self.project_id,)
+            owners = self.id, self.tenant_id, self.project_id
+            step.changes = (Change(_STATUS, *owners, from_status, state.status, self.sequence),)
+        else:
+            self.note(step, ChangeKind.TIMER if state.hold_deal_id else ChangeKind.DETAILS)
+
+    def note(self, step: Step, kind: ChangeKind, **former: Any) -> None:
+        """Tell the readers of the log of a change other than of status."""
+        step.changes += (Change(kind, self.id, self.tenant_id, self.project_id, **former),)
 
     def _announcement(
         self, from_status: Status, message_id: UUID, cause: ObjectEvent | None, now: datetime

@@ -7,6 +7,7 @@ from uuid import UUID
 
 from msgspec import Struct
 
+from domain.changes import Change
 from domain.contracts import Event
 from domain.messages import Outgoing, Record
 from domain.outcomes import Caution, ErrorCode, Outcome
@@ -47,6 +48,7 @@ class Step(Struct, kw_only=True, gc=False):
 
     # What goes out. `recounts` are the projects whose free count may have changed.
     published: tuple[Outgoing, ...] = ()
+    changes: tuple[Change, ...] = ()
     published_id: UUID | None = None
     sequence: int | None = None
     recounts: tuple[UUID, ...] = ()

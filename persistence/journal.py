@@ -5,8 +5,19 @@ from collections.abc import Sequence
 from domain.contracts import Consumer
 from domain.letters import dlq_message
 from domain.outcomes import Outcome
+from domain.property_object import STATUS_TOPIC
 from domain.steps import KAFKA, LETTER, Step
-from persistence import concerns, edit_log, history, inbox, letters, outbox, projects, waiting
+from persistence import (
+    change_log,
+    concerns,
+    edit_log,
+    history,
+    inbox,
+    letters,
+    outbox,
+    projects,
+    waiting,
+)
 from persistence.database import Connection
 
 
@@ -16,7 +27,9 @@ async def write(connection: Connection, consumer: Consumer, steps: Sequence[Step
     arrived = [
         s.event for s in steps if s.origin is KAFKA and s.event and s.outcome is not duplicate
     ]
-    outgoing = [message for step in steps for message in step.published]
+    published = [message for step in steps for message in step.published]
+    outgoing = [message for message in published if message.topic != STATUS_TOPIC]
+    status_events = [message for message in published if message.topic == STATUS_TOPIC]
     unusual = [s for s in steps if s.origin is not KAFKA or s.code or s.due_at or s.cautions]
     retried = [step for step in unusual if step.origin is LETTER]
     refused = [
@@ -34,4 +47,5 @@ async def write(connection: Connection, consumer: Consumer, steps: Sequence[Step
     await concerns.record(connection, unusual)
     await edit_log.add(connection, name, unusual)
     await outbox.add(connection, outgoing)
+    await change_log.add(connection, [c for step in steps for c in step.changes], status_events)
     await projects.request_recount(connection, {each for step in steps for each in step.recounts})

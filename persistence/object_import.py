@@ -59,7 +59,7 @@ class Stated(NamedTuple):
 
 
 class Added(NamedTuple):
-    objects: int
+    ids: list[UUID]
     without_status: int
 
 
@@ -193,7 +193,7 @@ async def add_new(
         ), requests as (
             insert into project_recounts (project_id) select distinct project_id from fresh
         )
-        select count(*), count(*) filter (where status is null) from fresh
+        select array(select id from fresh), count(*) filter (where status is null) from fresh
         """,
         *(user_id, as_of or now, Source.TALENT, as_of),
     )
@@ -290,14 +290,19 @@ async def count_other_statuses(connection: Connection) -> int:
     return count
 
 
-async def name_projects(connection: Connection) -> None:
-    await connection.execute(
+async def name_projects(connection: Connection) -> set[UUID]:
+    """Gives the objects of the projects that got another name."""
+    rows = await connection.fetch(
         """
-        update projects set name = named.name
-        from (select project_id, min(project_name) as name from incoming group by 1) as named
-        where id = project_id and named.name <> coalesce(projects.name, '')
+        with renamed as (
+            update projects set name = named.name
+            from (select project_id, min(project_name) as name from incoming group by 1) as named
+            where id = project_id and named.name <> coalesce(projects.name, '') returning id
+        )
+        select id from objects where project_id in (select id from renamed) and archived_at is null
         """
     )
+    return {row[0] for row in rows}
 
 
 async def roll_back(connection: Connection) -> None:

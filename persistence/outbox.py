@@ -1,21 +1,31 @@
-"""The `outbox` table: messages that are committed and not yet on Kafka."""
+"""The `outbox` table: messages that are committed and not yet on Kafka, a row for each.
+
+A status event goes from the log of changes, and comes here only when Kafka does not take it.
+"""
 
 from collections.abc import Callable, Sequence
 from itertools import accumulate
-from typing import TypeAlias, cast
+from typing import TypeAlias
 
 import msgspec
 
 from domain.messages import Headers, Outgoing
 from domain.property_object import STATUS_TOPIC
+from persistence import change_log
 from persistence.bulk import array
 from persistence.database import Connection
 from persistence.environment import scoped
 
-HEADERS = msgspec.msgpack.Decoder(Headers)
+Row: TypeAlias = tuple[int, bytes | None, bytes | None, Headers]
+"""The id, key, value and headers."""
 
-Row: TypeAlias = tuple[int, bytes | None, bytes | None, bytes]
-"""The id, key, value and encoded headers, left in the driver's own record."""
+UNSENT = f"""(
+    select topic, 1 as messages, created_at, refused_at from outbox
+    union all
+    select '{STATUS_TOPIC}', message_count, at, null from change_log
+    where id > (select id from relayed) and message_count > 0
+) as unsent"""
+"""SQL: a table of what is not yet on Kafka."""
 
 _CHANNEL = scoped("'chessboard_outbox'")
 _ADD = f"""
@@ -28,22 +38,25 @@ _ADD = f"""
             $10::text::int[], $11::text::int[]
         ) as piece (topic, key_at, key_size, value_at, value_size, headers_at, headers_size)
         where not exists (select from shadow)
+        returning id
     )
-    select pg_notify({_CHANNEL}, unnest($1))
+    select array(select id from added order by id), pg_notify({_CHANNEL}, unnest($1))
 """
+_HEADERS = msgspec.msgpack.Decoder(Headers)
+_MESSAGES_PER_READ = 4000
 _NO_HEADERS = msgspec.msgpack.encode([])
 _encode = msgspec.msgpack.Encoder().encode
 
 
-async def add(connection: Connection, messages: Sequence[Outgoing]) -> None:
+async def add(connection: Connection, messages: Sequence[Outgoing]) -> list[int]:
     """Lock the entity's row first: its messages are sent in the order of the ids given here.
 
     A shadow's database stores none.
     """
     if not messages:
-        return
+        return []
     numbers = {topic: n for n, topic in enumerate({each.topic for each in messages}, 1)}
-    await connection.execute(
+    ids: list[int] = await connection.fetchval(
         _ADD,
         list(numbers),
         array([numbers[each.topic] for each in messages]),
@@ -51,6 +64,7 @@ async def add(connection: Connection, messages: Sequence[Outgoing]) -> None:
         *_joined([each.value for each in messages]),
         *_joined([_encode(each.headers) if each.headers else _NO_HEADERS for each in messages]),
     )
+    return ids
 
 
 def _joined(pieces: Sequence[bytes | None]) -> tuple[bytes, str, str]:
@@ -62,12 +76,13 @@ def _joined(pieces: Sequence[bytes | None]) -> tuple[bytes, str, str]:
 
 async def listen(connection: Connection, on_added: Callable[[str], None]) -> None:
     """Call back with the topic whenever messages are committed. It can stop silently: poll too."""
+    await change_log.listen(connection, lambda: on_added(STATUS_TOPIC))
     channel = await connection.fetchval(f"select {_CHANNEL}")
     await connection.add_listener(channel, lambda _, __, ___, topic: on_added(str(topic)))
 
 
 async def topics(connection: Connection) -> list[str]:
-    """The topics that have messages, found with one index probe each."""
+    """The topics that the relay has work for, found with one index probe each."""
     rows = await connection.fetch(
         """
         with recursive found (topic) as (
@@ -77,7 +92,9 @@ async def topics(connection: Connection) -> list[str]:
             from found where topic is not null
         )
         select topic from found where topic is not null
-        """
+        union select $1 from relayed where id < (select max(id) from change_log)
+        """,
+        STATUS_TOPIC,
     )
     return [row[0] for row in rows]
 
@@ -114,7 +131,32 @@ async def oldest(
         stalled,
         STATUS_TOPIC,
     )
-    return cast(list[Row], rows)
+    return [(row[0], row[1], row[2], _HEADERS.decode(row[3])) for row in rows]
+
+
+async def refused_keys(connection: Connection, topic: str) -> set[bytes | None]:
+    rows = await connection.fetch(
+        "select key from outbox where topic = $1 and refused_at is not null", topic
+    )
+    return {row[0] for row in rows}
+
+
+async def unsent(connection: Connection, topic: str | None = None) -> list[Outgoing]:
+    """All that is not yet on Kafka, the log's included. Each key's messages are in order."""
+    # Read first: a message that the relay moves meanwhile is then found twice, and not missed.
+    after = await change_log.relayed(connection)
+    rows = await connection.fetch(
+        """
+        select topic, key, value, headers from outbox where topic = coalesce($1, topic) order by id
+        """,
+        topic,
+    )
+    messages = [Outgoing(row[0], row[1], row[2], _HEADERS.decode(row[3])) for row in rows]
+    if topic in (None, STATUS_TOPIC):
+        while found := await change_log.messages_after(connection, after, _MESSAGES_PER_READ):
+            messages += found.messages
+            after = found.through.id
+    return messages
 
 
 async def delete(connection: Connection, topic: str, ids: Sequence[int]) -> None:

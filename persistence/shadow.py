@@ -3,6 +3,7 @@
 from datetime import datetime
 
 from persistence.database import Connection
+from persistence.outbox import UNSENT
 
 
 async def since(connection: Connection) -> datetime | None:
@@ -14,7 +15,7 @@ async def since(connection: Connection) -> datetime | None:
 async def owed_to_readers(connection: Connection) -> int:
     """How many messages wait to be published, in a database where a service has read events."""
     count: int = await connection.fetchval(
-        "select count(*) from outbox where exists (select from inbox)"
+        f"select coalesce(sum(messages), 0) from {UNSENT} where exists (select from inbox)"
     )
     return count
 
@@ -22,4 +23,8 @@ async def owed_to_readers(connection: Connection) -> int:
 async def switch(connection: Connection, *, on: bool) -> int:
     """Drops the unsent messages, which would be stale by the next live start. Gives their count."""
     await connection.execute("insert into shadow default values" if on else "delete from shadow")
-    return int((await connection.execute("delete from outbox")).removeprefix("DELETE "))
+    dropped: int = await connection.fetchval(f"select coalesce(sum(messages), 0) from {UNSENT}")
+    await connection.execute(
+        "delete from outbox; update relayed set id = (select max(id) from change_log)"
+    )
+    return dropped

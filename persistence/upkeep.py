@@ -4,7 +4,9 @@ from datetime import timedelta
 from typing import NamedTuple
 
 from infra.settings import Settings
+from persistence import change_log
 from persistence.database import Connection
+from persistence.outbox import UNSENT
 
 _PURGE_ROWS = 20_000
 
@@ -24,10 +26,10 @@ async def backlog(connection: Connection) -> Backlog:
         "select consumer, count(*) from dead_letters where closed_at is null group by 1"
     )
     (outbox,) = await connection.fetch(
-        """
-        select count(*), now() - min(created_at) filter (where refused_at is null),
-               count(refused_at)
-        from outbox
+        f"""
+        select coalesce(sum(messages), 0),
+               now() - min(created_at) filter (where refused_at is null), count(refused_at)
+        from {UNSENT}
         """
     )
     return Backlog(
@@ -54,6 +56,7 @@ async def purge_expired(connection: Connection, settings: Settings) -> None:
         ("services", "seen_at", timedelta(days=1)),
     ):
         await _purge(connection, table, column, keep)
+    await change_log.purge(connection)
 
 
 async def _purge(connection: Connection, table: str, column: str, keep: timedelta) -> None:

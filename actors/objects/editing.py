@@ -12,6 +12,7 @@ from actors.objects.early_events import crm_order
 from actors.objects.repository import ObjectRepository
 from actors.shard.unit_of_work import restore_waits
 from domain import edits
+from domain.changes import ChangeKind
 from domain.edits import Author
 from domain.errors import RefusedError
 from domain.ordering import Sale
@@ -43,9 +44,12 @@ class Edit:
     def is_changed(self) -> bool:
         return bool(self.steps) or self._has_snapshot
 
-    def note(self, name: str, reason: str = "") -> Step:
+    def note(self, name: str, reason: str = "", kind: ChangeKind | None = None) -> Step:
         """Put something on the object's timeline that leaves its status as it is."""
-        return self._sign(self._actor.edit(None, name, reason))
+        step = self._sign(self._actor.edit(None, name, reason))
+        if kind:
+            self.flat.note(step, kind)
+        return step
 
     def change(self, state: State, name: str, reason: str = "") -> Step:
         """Take a state that a rule of `domain.edits` gave."""
@@ -65,7 +69,7 @@ class Edit:
             if self.flat.hide_when_free:
                 raise RefusedError("the object is already to be hidden when its hold ends")
             self.flat.hide_when_free = True
-            return self.note("HideWhenFree", reason)
+            return self.note("HideWhenFree", reason, ChangeKind.DETAILS)
         return self.change(edits.hide(self.flat.state, self._actor.now), "Hide", reason)
 
     def unhide(self, reason: str = "") -> Step:
@@ -73,7 +77,7 @@ class Edit:
         self._refuse_if_archived()
         if self.flat.hide_when_free:
             self.flat.hide_when_free = False
-            return self.note("Unhide", reason)
+            return self.note("Unhide", reason, ChangeKind.DETAILS)
         return self.change(edits.unhide(self.flat.state, self._actor.now), "Unhide", reason)
 
     def release(self, deal_id: UUID, reason: str = "") -> Step:
@@ -103,6 +107,7 @@ class Edit:
         if to[1] != flat.tenant_id:
             flat.memory.former_tenants[flat.tenant_id] = self._actor.now
         flat.project_id, flat.tenant_id = to
+        flat.note(step, ChangeKind.MOVED, former_project_id=was[0], former_tenant_id=was[1])
         flat.memory.moved_at = self._actor.now
         self._close_letters("the move", ErrorCode.TENANT_MISMATCH, keep_causes=False)
         return step
@@ -115,8 +120,10 @@ class Edit:
             raise RefusedError(f"deal {state.hold_deal_id} holds the object")
         self.flat.archived_at = now
         if state.status is not Status.FREE:
-            return self.note("Archive", reason)
-        return self.change(State(Status.HIDDEN, now, Source.OPERATOR), "Archive", reason)
+            return self.note("Archive", reason, ChangeKind.ARCHIVED)
+        step = self.change(State(Status.HIDDEN, now, Source.OPERATOR), "Archive", reason)
+        self.flat.note(step, ChangeKind.ARCHIVED)
+        return step
 
     def take_snapshot(self, state: State, as_of: datetime, name: str, reason: str = "") -> None:
         """The CRM had this state at that time. No event up to then can change it again."""

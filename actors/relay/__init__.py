@@ -1,1 +1,1 @@
-"""Publishing the outbox to Kafka."""
+"""Publishing the log's status events and the outbox to Kafka."""

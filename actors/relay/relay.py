@@ -1,6 +1,6 @@
-"""The relay: publishes the outbox. One is seated at a time; the others stand by.
+"""The relay: publishes what has been committed. One is seated at a time; the others stand by.
 
-A crash loses nothing, since a row is deleted only after Kafka has it; some rows may be sent twice.
+A crash loses nothing, since a message counts as sent only once Kafka has it. Some may go twice.
 """
 
 import asyncio

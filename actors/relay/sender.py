@@ -62,16 +62,15 @@ class Sender:
             await asyncio.shield(client.force_metadata_update())
 
     def _messages(self, rows: Sequence[outbox.Row]) -> list[_Message]:
-        decode = outbox.HEADERS.decode
         if self._packer is None:
-            return [(row[0], row[1], row[2], decode(row[3]), None) for row in rows]
+            return [(*row, None) for row in rows]
         messages: list[_Message] = []
         held: set[bytes | None] = set()
         for row_id, key, value, headers in rows:
             if key in held:
                 continue
             try:
-                messages.append((row_id, key, *self._packer.pack(value or b"", decode(headers))))
+                messages.append((row_id, key, *self._packer.pack(value or b"", headers)))
             except msgspec.DecodeError:
                 self._refuse(row_id, key, "it cannot be put into the output layout", held)
         return messages

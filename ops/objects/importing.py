@@ -6,6 +6,7 @@ from datetime import datetime
 from uuid import UUID
 
 from actors.objects.editing import Edit, editing
+from domain.changes import ChangeKind
 from domain.envelope import Wire
 from domain.outcomes import ErrorCode, Outcome
 from domain.state import Source, Status
@@ -17,7 +18,7 @@ from ops.editor import Editor
 from ops.files.lines import MAX_WARNINGS
 from ops.objects import snapshots
 from ops.objects.edits import recount
-from persistence import object_edits, object_import
+from persistence import change_log, object_edits, object_import
 from persistence.database import UNREACHABLE, Connection, Database
 from persistence.object_import import ObjectRow, Owner, Place, RepeatedNumber, Stated
 
@@ -77,7 +78,10 @@ async def import_objects(
         await _refuse_unfit_rows(connection, as_of)
         # The long statements come first, so that they keep no stored object locked.
         added = await object_import.add_new(connection, editor.user_id, utc_now(), as_of)
+        await change_log.note(connection, ChangeKind.CREATED, added.ids)
         updated = await object_import.describe(connection)
+        renamed = await object_import.name_projects(connection)
+        await change_log.note(connection, ChangeKind.DETAILS, (updated | renamed) - set(added.ids))
         repeated = await object_import.repeated_numbers(connection)
         edited = _Edited(editor, as_of)
         ids = await object_import.ids_to_edit(connection)
@@ -85,7 +89,6 @@ async def import_objects(
         for start in range(0, len(ids), _EDITS_PER_STATEMENT):
             await edited.edit(database, connection, ids[start : start + _EDITS_PER_STATEMENT])
         status_kept = await object_import.count_other_statuses(connection)
-        await object_import.name_projects(connection)
         if dry_run:
             await object_import.roll_back(connection)
     for warning in _warnings(added.without_status, repeated, edited.events):
@@ -93,13 +96,13 @@ async def import_objects(
     if edited.holds_ended:
         say(f"Stored holds that the file ends or replaces: {edited.holds_ended:,}.")
     if not dry_run:
-        await _tidy_up(database, added.objects, say)
+        await _tidy_up(database, len(added.ids), say)
     return ImportResult(
         rows=total,
-        created=added.objects,
+        created=len(added.ids),
         updated=len(updated),
         sold=len(edited.sold),
-        unchanged=total - added.objects - len(updated | edited.sold | edited.restated),
+        unchanged=total - len(added.ids) - len(updated | edited.sold | edited.restated),
         status_kept=status_kept,
         restated=len(edited.restated),
         replayed=edited.events.total()

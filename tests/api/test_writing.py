@@ -31,7 +31,7 @@ async def test_a_developer_hides_and_unhides_under_the_tokens_name_and_the_perso
         ("portal", "Анна Ёлкина", "a show flat", 1),
         ("portal", None, "", 2),
     ]
-    assert await world.count("outbox") == 2
+    assert len(await world.unsent()) == 2
     await apply(world.shard(), crm.created(flat, uuid4(), 0))
     await api.ask("POST", f"/objects/{flat}/hide", token, status=409)
 

@@ -81,7 +81,7 @@ async def test_the_overview_warns_of_a_shut_barrier_a_stuck_outbox_and_a_missed_
     await apply(world.shard(), crm.created(await world.add_flat(), uuid4(), 0))
     assert 'class="warning"' not in await site.html("/")
 
-    await world.sql("update outbox set created_at = now() - interval '10 minutes'")
+    await world.sql("update change_log set at = now() - interval '10 minutes'")
     telemetry = Telemetry("test", "info")
     telemetry.gauge(BARRIER_AGE, 130, consumer="messenger")
     telemetry.gauge(CONSUMER_LAG, 1234, consumer="messenger")

@@ -28,7 +28,7 @@ async def stuck(world, shard, *messages_of):
 
 
 async def snapshot(world):
-    tables = "objects", "dead_letters", "history", "inbox", "outbox", "waiting_events"
+    tables = "objects", "dead_letters", "history", "inbox", "outbox", "change_log", "waiting_events"
     return await world.sql(" union all ".join(f"select t::text from {t} as t" for t in tables))
 
 

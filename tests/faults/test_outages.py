@@ -10,6 +10,7 @@ from uuid import uuid4
 from domain.property_object import STATUS_TOPIC
 from infra import kafka
 from persistence import services
+from persistence.outbox import UNSENT
 from tests.faults.observe import Logs, assert_no_dead_letter, assert_reserved_once
 from tests.support import crm
 from tests.support.world import apply, eventually
@@ -34,7 +35,7 @@ async def test_publishing_and_consuming_resume_unaided_after_the_broker_was_away
         await eventually(lambda: logs.of("fault", Task=f"publishing {STATUS_TOPIC}"))
         await to_thread(broker.start)
 
-        await eventually(lambda: world.sql("select from outbox having count(*) = 0"))
+        await eventually(lambda: world.sql(f"select from {UNSENT} having count(*) = 0"))
         monkeypatch.undo()
         await world.send(crm.created(after, uuid4(), 0))
         await world.settled()

@@ -17,18 +17,18 @@ from domain.property_object import STATUS_TOPIC
 from infra import kafka
 from infra.telemetry import Telemetry
 from ops.servers.topics import create_topics
-from persistence import outbox, upkeep
+from persistence import change_log, outbox, upkeep
 from tests.faults.observe import Logs
 from tests.faults.second_broker import NODE_ID, SecondBroker
 from tests.support import crm
 from tests.support.world import apply, eventually
 
-TOPIC = "out"
+TOPIC = STATUS_TOPIC
 
 
 @pytest.fixture
 async def connection(world):
-    await create_topics(world.settings, [TOPIC], partitions=3)
+    await create_topics(world.settings, [TOPIC], partitions=1)
     connection = await world.connect()
     yield connection
     await connection.close()
@@ -52,22 +52,32 @@ def row(value, key=b"flat"):
     return Outgoing(topic=TOPIC, key=key, value=value, headers=[])
 
 
+@pytest.fixture(params=["log", "outbox"])
+def add(request):
+    return to_log if request.param == "log" else outbox.add
+
+
+async def to_log(connection, messages):
+    await change_log.add(connection, [], messages)
+
+
 async def drained(world, leaving=0):
-    await eventually(lambda: world.sql("select from outbox having count(*) = $1", leaving))
+    unsent = f"select from {outbox.UNSENT} having coalesce(sum(messages), 0) = $1"
+    await eventually(lambda: world.sql(unsent, leaving))
 
 
 async def values(world):
     return [record.value for record in await world.read(TOPIC)]
 
 
-async def test_each_objects_order_survives_the_loss_of_the_relays_lock(world, connection):
+async def test_each_objects_order_survives_the_loss_of_the_relays_lock(world, connection, add):
     # JasperFx/wolverine#2602
     written = 0
 
     async def write():
         nonlocal written
         written += 1
-        await outbox.add(connection, [row(b"%d" % written, b"%d" % flat) for flat in range(20)])
+        await add(connection, [row(b"%d" % written, b"%d" % flat) for flat in range(20)])
 
     async with relays(world, 2) as (both, _):
         for _ in range(2):
@@ -94,13 +104,15 @@ async def test_each_objects_order_survives_the_loss_of_the_relays_lock(world, co
     assert first_deliveries == [list(range(1, written + 1))] * 20
 
 
-async def test_a_row_that_commits_after_a_later_one_was_sent_is_still_published(world, connection):
+async def test_a_row_that_commits_after_a_later_one_was_sent_is_still_published(
+    world, connection, add
+):
     # JasperFx/marten#1879
     slow = await world.connect()
     await slow.execute("begin")
-    await outbox.add(slow, [row(b"1")])
+    await add(slow, [row(b"1")])
     async with relays(world):
-        await outbox.add(connection, [row(b"2")])
+        await add(connection, [row(b"2")])
         await drained(world)
         assert await values(world) == [b"2"]
         await slow.execute("commit")
@@ -114,7 +126,7 @@ async def test_a_row_too_large_for_the_broker_is_kept_and_reported_and_blocks_no
 ):
     # Farfetch/kafkaflow-retry-extensions#158
     large, huge = os.urandom(2 * 2**20), os.urandom(17 * 2**20)
-    await outbox.add(connection, [row(b"before"), row(large), row(huge), row(b"after")])
+    await to_log(connection, [row(b"before"), row(large, b"a"), row(huge, b"b"), row(b"after")])
     async with relays(world) as (_, logs):
         await drained(world, leaving=2)
     assert await values(world) == [b"before", b"after"]
@@ -128,7 +140,7 @@ async def test_a_row_too_large_for_the_broker_is_kept_and_reported_and_blocks_no
 async def test_a_row_that_the_broker_finds_invalid_is_set_aside_and_blocks_nothing(world):
     await create_topics(world.settings, [TOPIC], 1, {"cleanup.policy": "compact"})
     connection = await world.connect()
-    await outbox.add(connection, [row(b"before"), row(b"has no key", None), row(b"after")])
+    await to_log(connection, [row(b"before"), row(b"has no key", None), row(b"after")])
     await connection.close()
     async with relays(world) as (_, logs):
         (line,) = await eventually(lambda: logs.of("outbox-refused"), 30)
@@ -140,7 +152,7 @@ async def test_a_row_that_the_broker_finds_invalid_is_set_aside_and_blocks_nothi
 
 async def test_a_row_that_fits_no_output_layout_is_set_aside(world, connection):
     world.configure(output_layout="flat")
-    await outbox.add(connection, [row(b"not an event")])
+    await to_log(connection, [row(b"not an event")])
     async with relays(world) as (_, logs):
         await eventually(lambda: logs.of("outbox-refused"))
     assert await values(world) == []
@@ -175,12 +187,12 @@ async def test_a_partition_with_no_leader_stalls_only_itself(own_world, second_b
     backlog = [b"%d" % number for number in range(9000)]  # More than the relay takes at once.
 
     async with relays(world):
-        await outbox.add(connection, [row(b"first", healthy), row(b"first", stalled)])
+        await to_log(connection, [row(b"first", healthy), row(b"first", stalled)])
         await drained(world)
         await asyncio.to_thread(second_broker.stop)
-        await outbox.add(connection, [row(b"1", healthy), *(row(n, stalled) for n in backlog)])
+        await to_log(connection, [row(b"1", healthy), *(row(n, stalled) for n in backlog)])
         for value in (b"2", b"3"):
-            await outbox.add(connection, [row(value, healthy)])
+            await to_log(connection, [row(value, healthy)])
             await drained(world, leaving=len(backlog))
         async with kafka.consumer(world.settings) as reader:
             assert [*(await reader.end_offsets([TopicPartition(name, 0)])).values()] == [4]
@@ -196,39 +208,38 @@ async def test_a_partition_with_no_leader_stalls_only_itself(own_world, second_b
         await admin.delete_topics([name])
 
 
-async def test_the_outbox_keeps_each_message_byte_for_byte_and_in_order(world, connection):
+async def test_each_message_is_kept_byte_for_byte_and_in_order(world, connection):
     messages = [
         Outgoing("b", None, b"", []),
         Outgoing("a", b"", None, [("é", b"\0"), ("null", None)]),
         Outgoing("b", b"\\,\0", bytes(range(256)), []),
     ]
     await outbox.add(connection, messages)
-    rows = await connection.fetch("select topic, key, value, headers from outbox order by id")
-    assert [Outgoing(*each[:3], outbox.HEADERS.decode(each[3])) for each in rows] == messages
+    await to_log(connection, messages)
+    assert await world.unsent() == messages * 2
 
 
 async def test_a_status_event_does_not_pass_a_refused_one_of_its_own_flat(world, connection):
-    await create_topics(world.settings, [STATUS_TOPIC], partitions=1)
     values = [(b"a", b"1"), (b"a", os.urandom(2 * 2**20)), (b"a", b"3"), (b"b", b"other")]
-    await outbox.add(connection, [Outgoing(STATUS_TOPIC, *each, []) for each in values])
+    await to_log(connection, [row(value, key) for key, value in values])
     async with relays(world):
         await drained(world, leaving=2)
-        await outbox.add(connection, [Outgoing(STATUS_TOPIC, b"b", b"later", [])])
-        await drained(world, leaving=2)
+        await to_log(connection, [row(b"4", b"a"), row(b"later", b"b")])
+        await drained(world, leaving=3)
         await world.sql("update outbox set value = '2', refused_at = null where length(value) > 9")
         await drained(world)
     sent = [record.value for record in await world.read(STATUS_TOPIC)]
-    assert sent == [b"1", b"other", b"later", b"2", b"3"]
+    assert sent == [b"1", b"other", b"later", b"2", b"3", b"4"]
 
 
 async def test_a_status_event_does_not_pass_one_that_the_layout_cannot_take(world, connection):
     world.configure(output_layout="flat")
-    await create_topics(world.settings, [STATUS_TOPIC], partitions=1)
     flats = [await world.add_flat(), await world.add_flat()]
     events = [make(flats[0], flats[0], t) for t, make in enumerate((crm.created, crm.confirmed))]
     await apply(world.shard(), *events, crm.created(flats[1], flats[1], 0))
-    first = "select min(id) from outbox where key = $1"
-    await world.sql(f"update outbox set value = '{{' where id = ({first})", str(flats[0]).encode())
+    first, *others = sorted(await world.unsent(), key=lambda m: m.key != str(flats[0]).encode())
+    await world.drop_unsent()
+    await to_log(connection, [row(b"{", first.key), *others])
 
     async with relays(world):
         await eventually(lambda: world.count("outbox where refused_at is not null"))

@@ -14,6 +14,7 @@ from ops.loadtest.problems import Fault
 from ops.loadtest.run import run_load
 from ops.loadtest.sender import Sender
 from ops.loadtest.workload import Plan, generate
+from persistence import change_log
 from tests.support.world import eventually
 
 PLAN = Plan(rate=1000, duration_s=0.5, objects=40, hot_share=0.3, duplicates=0.1, disorder=0.2)
@@ -77,15 +78,14 @@ async def test_events_lost_before_and_after_the_service_fail_the_run(world, monk
         await send(self, producer, [event for event in events if event != last], partitions)
 
     monkeypatch.setattr(Sender, "_send", lose_the_last)
-    await world.sql(
-        """
-        create function lose() returns trigger language plpgsql
-        as 'begin return case when new.id <> 7 then new end; end'
-        """
-    )
-    await world.sql(
-        "create trigger lose before insert on outbox for each row execute function lose()"
-    )
+    log, lost = change_log.add, []
+
+    async def lose_the_first(connection, changes, messages=()):
+        if messages and not lost:
+            lost.append(messages.pop(0))
+        await log(connection, changes, messages)
+
+    monkeypatch.setattr(change_log, "add", lose_the_first)
     await world.create_topics()
     async with world.running():
         result = await load(world, plan, patience_s=2)

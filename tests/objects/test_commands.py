@@ -95,7 +95,7 @@ async def test_a_release_needs_the_holder_and_a_reason_and_records_who(world, co
         "the CRM lost it",
         str(A),
     )
-    sent = json.loads((await world.sql("select value from outbox order by id"))[-1]["value"])
+    sent = (await world.unsent_json())[-1]
     assert (sent["MessageId"], sent["Payload"]["ToStatus"]) == (last["PublishedMessageId"], "Free")
 
 

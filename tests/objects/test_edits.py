@@ -37,7 +37,7 @@ async def test_an_outside_writer_can_apply_a_rule_as_the_release_let_it(world, d
 
     step = await edits.edit_object(database, flat, hide, name="Hide", editor=Editor("anna"))
 
-    assert (step.to_status, step.author, await world.count("outbox")) == ("Hidden", "anna", 1)
+    assert (step.to_status, step.author, len(await world.unsent())) == ("Hidden", "anna", 1)
 
 
 async def test_an_edit_that_committed_is_done_though_the_recount_fails(world, chessboard):

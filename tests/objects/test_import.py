@@ -1,5 +1,4 @@
 import asyncio
-import json
 from uuid import UUID, uuid4
 
 import pytest
@@ -47,7 +46,7 @@ async def test_new_objects_publish_nothing_and_a_repeat_changes_nothing(world, d
     assert [await world.flat(each.id) for each in rows] == stored
     assert [flat["status"] for flat in stored] == ["Free", "Sold", "Hidden"]
     assert stored[0]["updated_by_user_id"] == SYNC.user_id != SYSTEM_USER_ID
-    assert await world.count("outbox") == 0
+    assert len(await world.unsent()) == 0
     assert await free_count(database) == 1
 
 
@@ -56,7 +55,7 @@ async def test_only_a_free_object_is_sold_and_a_hold_is_never_disturbed(world, d
     await import_objects(database, [free, held, hidden], SYNC)
     await apply(world.shard(), crm.created(held.id, DEAL, 0))
     before = await world.flat(held.id)
-    await world.sql("delete from outbox")
+    await world.drop_unsent()
 
     rows = [
         free._replace(status=Status.SOLD),
@@ -71,8 +70,8 @@ async def test_only_a_free_object_is_sold_and_a_hold_is_never_disturbed(world, d
         "updated_by_user_id": SYNC.user_id,
     }
     assert (await world.flat(hidden.id))["status"] == "Hidden"
-    (message,) = await world.sql("select value from outbox")
-    payload = json.loads(message["value"])["Payload"]
+    (message,) = await world.unsent_json()
+    payload = message["Payload"]
     assert payload["PropertyObjectId"] == str(free.id)
     assert (payload["ToStatus"], payload["StatusSource"]) == ("Sold", "Talent")
     assert await free_count(database) == 0
@@ -97,7 +96,7 @@ async def test_two_imports_at_once_add_and_sell_each_object_once(world, database
     finally:
         other.close()
     assert sorted((each.created, each.sold) for each in results) == [(0, 0), (200, 200)]
-    assert (await world.count("outbox"), await free_count(database)) == (200, 200)
+    assert (len(await world.unsent()), await free_count(database)) == (200, 200)
 
 
 async def test_a_hold_taken_during_the_import_wins_and_other_rows_stay_unlocked(world, database):

@@ -1,7 +1,6 @@
 """Imports as of a time, and imports that come after their objects' events."""
 
 import io
-import json
 import sys
 from uuid import uuid4
 
@@ -36,11 +35,7 @@ async def state(world, flat):
 
 
 async def published(world):
-    payloads = [
-        json.loads(each["value"])
-        for each in await world.sql("select value from outbox order by id")
-    ]
-    return [each["Payload"]["ToStatus"] for each in payloads if "ToStatus" in each["Payload"]]
+    return [each["Payload"]["ToStatus"] for each in await world.unsent_json()]
 
 
 @pytest.mark.parametrize("is_stored", [False, True])
@@ -52,7 +47,7 @@ async def test_events_up_to_the_time_change_nothing_and_later_ones_apply(
         await world.add_flats([each.id for each in rows])
     result = await import_objects(database, rows, SYNC, as_of=crm.at(100))
     assert (result.created, result.restated, result.sold) == ((0, 1, 1) if is_stored else (3, 0, 0))
-    await world.sql("delete from outbox")
+    await world.drop_unsent()
     before = [await state(world, each.id) for each in rows]
     assert before == [("Booked", DEAL), ("Free", None), ("Sold", None)]
     assert (await import_objects(database, rows, SYNC, as_of=crm.at(100))).unchanged == 3
@@ -62,8 +57,9 @@ async def test_events_up_to_the_time_change_nothing_and_later_ones_apply(
         await apply(shard, crm.created(each.id, OTHER, 10), crm.completed(each.id, OTHER, 20))
         await apply(shard, crm.cancelled(each.id, DEAL, 30), crm.confirmed(each.id, OTHER, 100))
     assert [await state(world, each.id) for each in rows] == before
-    for table in ("dead_letters", "waiting_events", "outbox"):
+    for table in ("dead_letters", "waiting_events"):
         assert await world.count(table) == 0
+    assert await world.unsent() == []
 
     await apply(shard, crm.completed(held.id, DEAL, 101), crm.created(free.id, OTHER, 101))
     assert await state(world, held.id) == ("Sold", None)
@@ -119,7 +115,7 @@ async def test_a_late_import_replays_letters_and_waiting_events_in_time_order(wo
     world.configure(not_found_backoff_s=(600,))
     await apply(world.shard(), crm.created(waited.id, DEAL, 1), crm.confirmed(flat.id, DEAL, 4))
     assert (await world.count("waiting_events"), len(await world.open_letters())) == (2, 3)
-    await world.sql("delete from outbox")
+    await world.drop_unsent()
     said = []
 
     result = await import_objects(database, [flat, waited], SYNC, say=said.append)

@@ -1,4 +1,3 @@
-import json
 from uuid import uuid4
 
 import pytest
@@ -80,7 +79,7 @@ async def test_each_kind_is_reported_then_repaired_and_no_other_flat_is_touched(
     await reserved()
     rows = [*repairable.values(), *for_a_person.values(), *agreeing]
     expected = {str(row[0]): kind for kind, row in (repairable | for_a_person).items()}
-    await world.sql("delete from outbox")
+    await world.drop_unsent()
     before = await everything(world)
 
     ran = await reconcile(rows)
@@ -96,10 +95,8 @@ async def test_each_kind_is_reported_then_repaired_and_no_other_flat_is_touched(
     assert set(kinds(await reconcile(rows)).values()) == set(for_a_person)
 
     flat = repairable["another-holder"][0]
-    sent = await world.sql(
-        "select value from outbox where key = $1 order by id", str(flat).encode()
-    )
-    moves = [json.loads(each["value"])["Payload"] for each in sent]
+    sent = [each["Payload"] for each in await world.unsent_json()]
+    moves = [each for each in sent if each["PropertyObjectId"] == str(flat)]
     assert [(each["ToStatus"], each["HoldDealId"]) for each in moves] == [
         ("Free", None),
         ("Reserved", str(THEIRS)),

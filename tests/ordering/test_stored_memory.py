@@ -17,10 +17,7 @@ LATER = crm.at(86_400)
 
 
 async def outbox_statuses(world):
-    rows = await world.sql(
-        "select value from outbox where topic like '%status-changed%' order by id"
-    )
-    return [json.loads(row["value"])["Payload"]["ToStatus"] for row in rows]
+    return [each["Payload"]["ToStatus"] for each in await world.unsent_json()]
 
 
 def resale(flat):

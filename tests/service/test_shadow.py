@@ -26,24 +26,24 @@ async def test_a_shadow_stores_nothing_to_publish_and_a_live_service_does_again(
         world.shard(), crm.created(flat, deal, 0), crm.Message(CHESSBOARD.topics[0], b"invalid")
     )
     assert (await world.flat(flat))["status"] == "Reserved"
-    assert (await world.count("dead_letters"), await world.count("outbox")) == (1, 0)
+    assert (await world.count("dead_letters"), len(await world.unsent())) == (1, 0)
 
     await take_mode(world, is_shadow=False)
     await apply(world.shard(), crm.confirmed(flat, deal, 1))
-    assert await world.count("outbox") == 1
+    assert len(await world.unsent()) == 1
 
 
 async def test_a_shadow_does_not_drop_what_a_live_service_still_owes_its_readers(world):
     await apply(world.shard(), crm.created(await world.add_flat(), uuid4(), 0))
     with pytest.raises(UserError, match="would never publish"):
         await take_mode(world, is_shadow=True)
-    assert (await world.count("outbox"), await world.count("shadow")) == (1, 0)
+    assert (len(await world.unsent()), await world.count("shadow")) == (1, 0)
 
 
 async def test_what_commands_left_before_the_first_shadow_is_dropped_aloud(world):
     await world.sql("insert into outbox (topic, headers) values ('out', '\\x90')")
     assert "Dropped 1" in await take_mode(world, is_shadow=True)
-    assert await world.count("outbox") == 0
+    assert len(await world.unsent()) == 0
 
 
 @pytest.mark.parametrize("running_is_shadow", [False, True])

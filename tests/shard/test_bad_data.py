@@ -43,8 +43,8 @@ async def test_a_nul_in_free_text_is_carried_through(world):
 
     await apply(world.shard(), message)
 
-    (row,) = await world.sql("select value from outbox")
-    assert b'"CorrelationId":"a\\u0000b"' in row["value"]
+    (row,) = await world.unsent()
+    assert b'"CorrelationId":"a\\u0000b"' in row.value
 
 
 async def test_a_redelivered_dead_letter_makes_no_second_one(world):
@@ -57,7 +57,7 @@ async def test_a_redelivered_dead_letter_makes_no_second_one(world):
     await apply(shard, *messages)
     await apply(shard, *messages)
 
-    assert (await world.count("dead_letters"), await world.count("outbox")) == (2, 2)
+    assert (await world.count("dead_letters"), len(await world.unsent())) == (2, 2)
     assert [n for (name, _), n in telemetry.collect().counters.items() if name == DLQ.name] == [
         1,
         1,

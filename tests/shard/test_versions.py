@@ -145,7 +145,7 @@ async def test_two_shards_given_the_same_batch_apply_each_event_once(world):
     await asyncio.gather(*(apply(world.shard(), *messages) for _ in range(3)))
 
     assert await world.count("history where outcome = 'applied'") == 80
-    assert await world.count("outbox") == 80
+    assert len(await world.unsent()) == 80
     assert await world.count("waiting_events") == 20
 
 

@@ -26,6 +26,8 @@ from infra.telemetry import Telemetry
 from ingest.ingest import Ingest
 from ops.servers.topics import create_topics, topics_of
 from ops.service.process import ServiceProcess, environment_of
+from persistence import outbox
+from persistence.outbox import UNSENT
 from tests.support.crm import PROJECT, TENANT
 
 
@@ -101,6 +103,21 @@ class World:
     async def open_letters(self):
         return await self.sql("select * from dead_letters where closed_at is null order by id")
 
+    async def unsent(self, topic=None):
+        """The messages that the relay has yet to publish."""
+        connection = await self.connect()
+        try:
+            return await outbox.unsent(connection, topic)
+        finally:
+            await connection.close()
+
+    async def unsent_json(self, topic=CHESSBOARD.output_topic):
+        return [json.loads(message.value) for message in await self.unsent(topic)]
+
+    async def drop_unsent(self):
+        await self.sql("delete from outbox")
+        await self.sql("update relayed set id = (select max(id) from change_log)")
+
     # Kafka
 
     async def create_topics(self, *consumers, partitions=1):
@@ -146,7 +163,7 @@ class World:
 
     async def settled(self, consumer=CHESSBOARD, *, waits=True, timeout_s=60):
         """Wait until all that was sent is consumed and published, and (`waits`) nothing waits."""
-        unfinished = "select from outbox union all select from waiting_events where $1 limit 1"
+        unfinished = f"select from {UNSENT} union all select from waiting_events where $1 limit 1"
         async with self._lag_meter(consumer) as lag:
 
             async def done():
