@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from domain.crm_events import CHESSBOARD
 from domain.envelope import Wire
+from domain.outcomes import ErrorCode
 from persistence.database import Connection
 
 MAX_ID = 2**63 - 1
@@ -141,3 +142,16 @@ async def causes(connection: Connection, wanted: Filter) -> list[Cause]:
         *msgspec.structs.astuple(wanted),
     )
     return [Cause(*row) for row in rows]
+
+
+async def awaited_objects(connection: Connection, limit: int) -> tuple[list[UUID], int]:
+    """Unknown objects whose events will become letters unless they are imported, and how many."""
+    rows = await connection.fetch(
+        """
+        select entity_id, count(*) over () from waiting_events where error_code = $1
+        group by entity_id order by min(since), entity_id limit $2
+        """,
+        ErrorCode.NOT_FOUND,
+        limit,
+    )
+    return [row[0] for row in rows], rows[0][1] if rows else 0

@@ -31,24 +31,26 @@ _NODE_ID_CHARS = 8
 @app.command()
 def status(
     check: Annotated[bool, typer.Option("--check", help="Exit 1 unless all is well.")] = False,
+    verbose: Annotated[
+        bool, typer.Option("--verbose", "-v", help="Also each actor, and idle consumers.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Show the running copies, their actors, the lag and the backlog."""
+    """Show all that needs a person, and then the running copies, the lag and the backlog."""
     from ops.health import status as health
+    from ops.health.text import print_attention
     from ops.servers.backends import current_settings
 
     found = asyncio.run(health.status(current_settings()))
-    concerns = health.concerns(found)
     if as_json:
-        print_json(msgspec.to_builtins(found) | {"Concerns": concerns})
+        print_json(msgspec.to_builtins(found) | {"Concerns": [i.text for i in found.attention]})
     else:
-        for line in concerns or ["All is well."]:
-            stdout.print(plain(line), style="yellow" if concerns else "green", soft_wrap=True)
-        if found.shadow_since:
-            stdout.print(f"A shadow since {plain(found.shadow_since)}: nothing is published.")
-        _print_copies(found)
-        _print_backlog(found)
-    if found.postgres_error or (check and concerns):
+        if not found.attention:
+            stdout.print("All is well.", style="green")
+        print_attention(found.attention)
+        _print_copies(found, verbose)
+        _print_backlog(found, verbose)
+    if found.postgres_error or (check and found.attention):
         raise typer.Exit(1)
 
 
@@ -95,7 +97,7 @@ def _lines(*lines: str | None) -> Text:
     return Text("\n".join(plain(line) for line in lines if line))
 
 
-def _print_copies(found: "ServiceStatus") -> None:
+def _print_copies(found: "ServiceStatus", verbose: bool) -> None:
     for copy in found.services:
         stdout.print()
         record = {
@@ -104,7 +106,8 @@ def _print_copies(found: "ServiceStatus") -> None:
             "Ray dashboard": copy.dashboard_url or "off",
         }
         print_record(record, as_json=False)
-        print_table(["Actor", "State", "Pid", "Node", "Duty"], map(_actor_row, copy.actors))
+        if verbose:
+            print_table(["Actor", "State", "Pid", "Node", "Duty"], map(_actor_row, copy.actors))
 
 
 def _actor_row(actor: "ActorDescription") -> tuple[object, ...]:
@@ -112,27 +115,30 @@ def _actor_row(actor: "ActorDescription") -> tuple[object, ...]:
     return actor.name, actor.state, actor.pid, node, actor.label.removeprefix(f"{actor.name}: ")
 
 
-def _print_backlog(found: "ServiceStatus") -> None:
+def _print_backlog(found: "ServiceStatus", verbose: bool) -> None:
+    main, *others = found.consumers
+    others = [g for g in others if verbose or g.running or g.waiting_events or g.open_letters]
+    rows = [
+        (each.consumer, each.lag, _barrier(each), each.waiting_events, each.open_letters)
+        for each in (main, *others)
+    ]
     stdout.print()
     print_table(
         ["Consumer", "Lag", "Barrier", "Waiting", "Dead letters"],
-        (
-            ["?" if cell is None else cell for cell in row]
-            for each in found.consumers
-            for row in [
-                (each.consumer, each.lag, _barrier(each), each.waiting_events, each.open_letters)
-            ]
-        ),
+        (["?" if cell is None else cell for cell in row] for row in rows),
     )
+    record: dict[str, object] = {"Postgres": found.postgres_error, "Kafka": found.kafka_error}
     if (outbox := found.outbox) and found.objects:
-        stdout.print()
-        record: dict[str, object] = {
+        record |= {
+            "Shadow": found.shadow_since
+            and f"since {plain(found.shadow_since)}: nothing is published",
             "Outbox": f"{outbox.rows} rows, oldest {outbox.age_s:.1f} s, {outbox.refused} refused",
             "Objects": ", ".join(f"{count} {name}" for name, count in found.objects.items()),
-            "Sweep": "paused" if found.sweep_paused else "on",
+            "Sweep": "paused" if found.sweep_paused or found.paused else "on",
             "Reconciled": last.finished_at if (last := found.last_reconciliation) else "never",
         }
-        print_record(record, as_json=False)
+    stdout.print()
+    print_record({key: value for key, value in record.items() if value}, as_json=False)
 
 
 def _barrier(group: "Group") -> str | None:

@@ -6,6 +6,7 @@ from actors.shard.routing import owner
 from ops.console.inputs import read_id, read_page
 from ops.console.letters import letter_list
 from ops.console.rendering import View
+from ops.health import attention
 from persistence import board_views, letter_views, object_views, services
 from persistence.database import Database
 
@@ -22,6 +23,7 @@ async def flat(request: web.Request, database: Database) -> View:
         activity = await board_views.activity(connection, flat_id)
         steps = await object_views.history(connection, flat_id, step_page.size, step_page.offset)
         waits = await object_views.waiting_events(connection, flat_id, STUCK_PER_PAGE)
+        concerns = await attention.about(connection, flat_id)
         running = await services.running(connection)
     if found is None and not any(activity):
         raise web.HTTPNotFound(text=f"No flat has the id {flat_id}, and no event has named it.")
@@ -34,6 +36,7 @@ async def flat(request: web.Request, database: Database) -> View:
             "flat": found,
             "shard": owner(flat_id, shard_count) if shard_count else None,
             "shard_count": shard_count,
+            "concerns": concerns,
             "waits": waits,
             "waiting": activity.waiting,
             "letters": await letter_list(database, its_letters, letter_page, activity.open_letters),

@@ -8,13 +8,13 @@ from ops.console.inputs import read_page
 from ops.console.outages import KAFKA, Outages
 from ops.console.rendering import View
 from ops.console.trend import Trend, gauges_by
+from ops.health import attention
 from ops.monitoring.thresholds import BARRIER_SHUT_S, OUTBOX_STUCK_S, SLA_S
 from ops.monitoring.totals import Totals
-from persistence import board_views, concerns, object_views, sweep_pause, upkeep
+from persistence import board_views, upkeep
 from persistence.database import Database
 
 PROJECTS_PER_PAGE = 20
-CONCERNS_SHOWN = 10
 
 
 async def overview(
@@ -27,11 +27,9 @@ async def overview(
         )
         counts = await board_views.status_counts(connection, [each.id for each in projects])
         backlog = await upkeep.backlog(connection)
-        pause = await sweep_pause.current(connection)
-        oldest = await concerns.open_concerns(connection, CONCERNS_SHOWN)
-        concern_count = sum((await concerns.count_open(connection)).values())
-        ids = [each.property_object_id for each in oldest if each.property_object_id]
-        flats = await object_views.several(connection, ids)
+        items = await attention.items(connection)
+    if KAFKA in outages.since:
+        items.insert(0, attention.KAFKA_DOWN)
     points = trend.points()
     # A supervisor measures both of these, and the lag by asking Kafka.
     actors_down = gauges_by(totals, ACTOR_DOWN, "actor")
@@ -44,10 +42,7 @@ async def overview(
             "pager": page.among(total),
             "projects": [(project, counts[project.id]) for project in projects],
             "backlog": backlog,
-            "pause": pause,
-            "concerns": oldest,
-            "concern_count": concern_count,
-            "flats": {flat.property_object_id: flat for flat in flats},
+            "attention": items,
             "lags": gauges_by(totals, CONSUMER_LAG, "consumer") if is_lag_known else {},
             "barrier_ages_s": gauges_by(totals, BARRIER_AGE, "consumer") if is_measured else {},
             "barrier_shut_s": BARRIER_SHUT_S,

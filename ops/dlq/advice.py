@@ -4,7 +4,7 @@ from domain.crm_events import RELEASES, DealCompleted
 from domain.envelope import Wire
 from domain.outcomes import ErrorCode
 from domain.state import Status
-from persistence.letter_views import Letter
+from persistence.letter_views import Cause, Letter
 
 _RELEASE_TYPES = {release.event_type for release in RELEASES}
 
@@ -56,6 +56,21 @@ _BY_CODE: dict[str, tuple[str, tuple[str, ...]]] = {
     ),
 }
 _OTHER = "Remove the cause that the letter's reason names, then replay.", _REPLAY
+_IN_WORDS: dict[str, str] = {
+    ErrorCode.HOLD_MISMATCH: "another deal held it",
+    ErrorCode.INVALID_STATUS_TRANSITION: "it was sold or hidden",
+    ErrorCode.NOT_FOUND: "it was never imported",
+    ErrorCode.DEAL_NOT_FOUND: "the deal's members never came",
+    ErrorCode.TENANT_MISMATCH: "the event names another tenant",
+    ErrorCode.DEAL_TENANT_MISMATCH: "the event names another tenant",
+    ErrorCode.VERSION_CONFLICT: "another writer kept changing it",
+    ErrorCode.INVALID: "the message breaks its contract",
+    ErrorCode.UNPROCESSABLE: "this service failed on the event",
+}
+
+
+def cause_in_words(cause: Cause) -> str:
+    return _IN_WORDS.get(cause.error_code, cause.error_code)
 
 
 class Advice(Wire):

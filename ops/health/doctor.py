@@ -8,11 +8,12 @@ from actors.consumers import REPOSITORIES
 from domain.crm_events import CHESSBOARD
 from infra.errors import UserError
 from infra.loops import describe
-from infra.settings import PREFIX, Settings
+from infra.settings import PREFIX, Settings, load_settings
 from ops.health import broker, postgres
 from ops.health.check import Check
 from ops.health.layouts import layout_checks
-from ops.servers.backends import current_settings
+from ops.local.stack import LocalStack
+from ops.servers.backends import current_settings, is_configured
 from ops.servers.ray_address import AUTO, cluster_address
 from ops.servers.topics import required_topics, topics_of
 
@@ -22,12 +23,28 @@ _DAY_MS = 86_400_000
 
 async def examine() -> list[Check]:
     try:
+        if stopped := _stopped_local_servers():
+            return [*stopped, *_typos(), *await _ray()]
         settings = current_settings(kafka=True)
     except UserError as error:
         return [Check("settings", "failed", str(error)), *_typos(), *await _ray()]
     found = await asyncio.gather(_servers(settings), _ray())
     own = _typos() or [Check("settings", "ok", "valid")]
     return own + [check for checks in found for check in checks]
+
+
+def _stopped_local_servers() -> list[Check]:
+    if is_configured(settings := load_settings()):
+        return []
+    stack = LocalStack(settings.home)
+    fix = f"Run `chessboard local up`, or set {PREFIX}POSTGRES_DSN and {PREFIX}KAFKA_BOOTSTRAP."
+    checks = [
+        Check(name, "ok", "the local server is running")
+        if server.running
+        else Check(name, "failed", f"the local server in {stack.home} is not running", fix)
+        for name, server in (("postgres", stack.postgres), ("kafka", stack.kafka))
+    ]
+    return [] if all(each.result == "ok" for each in checks) else checks
 
 
 def _typos() -> list[Check]:

@@ -1,24 +1,22 @@
 """The service at a glance, from whichever of Postgres and Kafka answers."""
 
 import asyncio
-from collections.abc import Iterator
 from datetime import datetime
 
 from actors.consumers import REPOSITORIES
-from domain.crm_events import CHESSBOARD
 from domain.envelope import Wire
 from infra.layouts import reading
 from infra.loops import describe
 from infra.settings import Settings
-from ops.health import broker
-from ops.monitoring.thresholds import BARRIER_SHUT_S, OUTBOX_STUCK_S
+from ops.health import attention, broker
+from ops.health.attention import Item
+from ops.monitoring.thresholds import BARRIER_SHUT_S
 from ops.servers.backends import open_database
-from ops.terminal.output import plain
-from persistence import reconciliations, services, shadow, sweep_pause, upkeep, vitals
-from persistence.concerns import count_open, count_unknown_objects
+from persistence import letter_views, pauses, reconciliations, services, shadow, upkeep, vitals
+from persistence.concerns import count_open
 from persistence.database import UNREACHABLE
+from persistence.pauses import Brake, Pause
 from persistence.services import Description
-from persistence.sweep_pause import Pause
 
 _QUERY_TIMEOUT_S = 10
 
@@ -49,6 +47,7 @@ class Reconciliation(Wire):
 
 
 class ServiceStatus(Wire, kw_only=True):
+    attention: list[Item]
     running: bool | None = None
     services: list[Description]
     consumers: list[Group]
@@ -57,6 +56,7 @@ class ServiceStatus(Wire, kw_only=True):
     unknown_objects: int | None = None
     """Objects that were never imported, and for which events wait."""
     open_concerns: dict[str, int] | None = None
+    paused: Pause | None = None
     sweep_paused: Pause | None = None
     last_reconciliation: Reconciliation | None = None
     shadow_since: datetime | None = None
@@ -69,11 +69,16 @@ async def status(settings: Settings) -> ServiceStatus:
         Group(name, settings.kafka_prefix + reading(repository.consumer, settings).group, lag=None)
         for name, repository in REPOSITORIES.items()
     ]
-    found = ServiceStatus(services=[], consumers=groups)
+    found = ServiceStatus(attention=[], services=[], consumers=groups)
     await asyncio.gather(_ask_postgres(settings, found), _ask_kafka(settings, found))
     if found.shadow_since and not settings.shadow:
         # Only the database knows that the lag to show is that of the shadow's groups.
         return await status(settings.model_copy(update={"shadow": True}))
+    down = (
+        (found.postgres_error, attention.POSTGRES_DOWN),
+        (found.kafka_error, attention.KAFKA_DOWN),
+    )
+    found.attention[:0] = [item for error, item in down if error]
     return found
 
 
@@ -83,12 +88,14 @@ async def _ask_postgres(settings: Settings, found: ServiceStatus) -> None:
             open_database(settings, timeout_s=_QUERY_TIMEOUT_S) as database,
             database.connection() as connection,
         ):
+            found.attention = await attention.items(connection)
             copies = await services.running(connection)
             backlog = await upkeep.backlog(connection)
             found.objects = await vitals.objects_by_status(connection)
-            found.unknown_objects = await count_unknown_objects(connection)
+            _, found.unknown_objects = await letter_views.awaited_objects(connection, 1)
             found.open_concerns = await count_open(connection)
-            found.sweep_paused = await sweep_pause.current(connection)
+            found.paused = await pauses.current(connection, Brake.READING)
+            found.sweep_paused = await pauses.current(connection, Brake.SWEEP)
             found.shadow_since = await shadow.since(connection)
             if last := await reconciliations.last(connection):
                 found.last_reconciliation = Reconciliation(*last)
@@ -97,14 +104,12 @@ async def _ask_postgres(settings: Settings, found: ServiceStatus) -> None:
         return
     found.running, found.services = bool(copies), copies
     found.outbox = Outbox(backlog.outbox_rows, backlog.outbox_age_s, backlog.outbox_refused)
+    ages_s = attention.barrier_ages_s(copies)
     for group in found.consumers:
         name = group.consumer
-        ages_s = [copy.barrier_age_s[name] for copy in copies if name in copy.barrier_age_s]
-        group.running = bool(ages_s)
-        if ages_s:
-            # Each copy has a barrier, and any one of them ends the waits.
-            group.barrier_age_s = min(ages_s)
-            group.barrier_shut = group.barrier_age_s > BARRIER_SHUT_S
+        group.running = name in ages_s
+        if group.running:
+            group.barrier_age_s, group.barrier_shut = ages_s[name], ages_s[name] > BARRIER_SHUT_S
         group.waiting_events = backlog.waiting.get(name, 0)
         group.open_letters = backlog.open_letters.get(name, 0)
 
@@ -121,43 +126,3 @@ async def _ask_kafka(settings: Settings, found: ServiceStatus) -> None:
     for group in found.consumers:
         if positions := survey.positions[group.consumer]:
             group.lag = sum(position.lag for position in positions)
-
-
-def concerns(found: ServiceStatus) -> list[str]:
-    """What needs a person, each with its runbook."""
-    notes = [
-        (f"{server} does not answer ({error})", "A dependency is down")
-        for server, error in (("Postgres", found.postgres_error), ("Kafka", found.kafka_error))
-        if error
-    ]
-    if found.running is False:
-        notes.append(("The service is not running", "A dependency is down"))
-    elif found.services and not any(copy.ready for copy in found.services):
-        notes.append(("The service is not consuming", "A dependency is down"))
-    for group in found.consumers:
-        whose = "" if group.consumer == CHESSBOARD.name else f" of {group.consumer}"
-        if group.barrier_shut:
-            text = f"The barrier{whose} has been shut for {group.barrier_age_s:.0f} s"
-            notes.append((f"{text}, so no wait ends and no hold expires", "The barrier is stuck"))
-        if group.open_letters:
-            text = f"Open dead letters{whose}: {group.open_letters}"
-            notes.append((text, "Dead letters are piling up"))
-    if found.outbox and (found.outbox.refused or found.outbox.age_s > OUTBOX_STUCK_S):
-        notes.append(("Committed messages are not reaching Kafka", "The outbox is stuck"))
-    notes += _about_objects(found)
-    return [f'{text}. Runbook: "{runbook}".' for text, runbook in notes]
-
-
-def _about_objects(found: ServiceStatus) -> Iterator[tuple[str, str]]:
-    if count := found.unknown_objects:
-        yield f"Unknown objects for which events wait: {count}", "Something needs a person"
-    for kind, count in (found.open_concerns or {}).items():
-        if count:
-            text = f"Open concerns of the kind {kind}: {count} (`chessboard concerns list`)"
-            yield text, "Offsets were lost" if kind == "gap" else "Something needs a person"
-    if pause := found.sweep_paused:
-        text = f"The sweep is paused since {plain(pause.paused_at)} by {pause.author}"
-        yield f"{text} ({pause.reason})", "The CRM is silent"
-    if (last := found.last_reconciliation) and last.remaining:
-        text = f"Differences that the last reconciliation left: {last.remaining}"
-        yield text, "The board differs from the CRM"

@@ -49,10 +49,11 @@ def current_settings(*, postgres: bool = True, kafka: bool = False) -> Settings:
     settings = load_settings()
     if not is_configured(settings):
         stack = LocalStack(settings.home)
-        if (postgres and not stack.postgres.running) or (kafka and not stack.kafka.running):
+        needed = ("Postgres", postgres, stack.postgres), ("Kafka", kafka, stack.kafka)
+        if down := [name for name, is_needed, each in needed if is_needed and not each.running]:
             raise UserError(
-                "The local stack is not running. Start it with `chessboard local up`, or set "
-                "CHESSBOARD_POSTGRES_DSN and CHESSBOARD_KAFKA_BOOTSTRAP."
+                f"The local stack is not running {' or '.join(down)}. Start it with `chessboard "
+                "local up`, or set CHESSBOARD_POSTGRES_DSN and CHESSBOARD_KAFKA_BOOTSTRAP."
             )
         return on_stack(settings, stack)
     if postgres and not settings.postgres_dsn:

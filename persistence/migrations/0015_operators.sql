@@ -4,3 +4,6 @@ create collation label (
     provider = icu, locale = 'ru-u-kn-true-ka-shifted-ks-level1', deterministic = false
 );
 create index objects_by_label on objects (number collate label);
+
+-- It has a row while the reading of the CRM's topics is paused.
+create table reading_pause (like sweep_pause including all);

@@ -13,7 +13,7 @@ from ops.console.board import SECTIONS_PER_PAGE, TILES_PER_PAGE
 from ops.console.flat import STEPS_PER_PAGE, STUCK_PER_PAGE
 from ops.console.overview import PROJECTS_PER_PAGE
 from ops.local.ports import free_port
-from persistence import gaps, services, sweep_pause
+from persistence import services
 from tests.console.support import BOARD, place, serve
 from tests.support import crm
 from tests.support.world import apply, eventually
@@ -77,11 +77,7 @@ async def test_the_overview_pages_through_every_project_with_its_counts(world, s
     assert await site.says("/?page=2", f"{crm.PROJECT} 2 0 0 1 0 3 Throughput")
 
 
-async def test_the_overview_warns_of_a_shut_barrier_a_stuck_outbox_and_a_missed_sla(world, site):
-    await apply(world.shard(), crm.created(await world.add_flat(), uuid4(), 0))
-    assert 'class="warning"' not in await site.html("/")
-
-    await world.sql("update change_log set at = now() - interval '10 minutes'")
+async def test_the_overview_shows_the_figures_and_a_missed_sla(world, site):
     telemetry = Telemetry("test", "info")
     telemetry.gauge(BARRIER_AGE, 130, consumer="messenger")
     telemetry.gauge(CONSUMER_LAG, 1234, consumer="messenger")
@@ -92,8 +88,7 @@ async def test_the_overview_warns_of_a_shut_barrier_a_stuck_outbox_and_a_missed_
     site.console.trend.sample(now_s + 5)
 
     overview = await site.text("/")
-    assert "The messenger consumer’s barrier has been shut for 2m" in overview
-    assert "The outbox has been stuck for 10m" in overview
+    assert "Barrier age 2m" in overview
     assert "Consumer lag 1,234" in overview
     assert "20.0 / s" in overview
     assert "over the SLA" in overview
@@ -106,22 +101,6 @@ async def test_the_overview_warns_of_a_shut_barrier_a_stuck_outbox_and_a_missed_
     overview = await site.text("/")
     assert "over an hour, over the SLA" in overview
     assert re.search("Consumer lag unknown.*Barrier age unknown", overview)
-
-
-async def test_the_overview_shows_what_needs_a_person_and_a_paused_sweep(world, site):
-    (flat,) = await place(world, [("1", 1, "142")])
-    assert "Needs a person" not in await site.text("/")
-    deal = uuid4()
-    await apply(world.shard(), crm.completed(flat, deal, 0), crm.deal_cancelled(flat, deal, 5))
-    connection = await world.connect()
-    await sweep_pause.begin(connection, "Анна", None, "the CRM is down")
-    await gaps.add(connection, "chessboard", ("bookings", 2), gaps.Cause.RECORDS_DELETED, 5, 9)
-    await connection.close()
-
-    overview = await site.text("/")
-    assert re.search("Needs a person.*sale is over.*Flat 142.*chessboard concerns ack 1", overview)
-    assert re.search("offset 5 of bookings/2.*objects reconcile.*concerns ack gap-1", overview)
-    assert re.search("sweep has been paused since .* by Анна: the CRM is down", overview)
 
 
 async def test_projects_and_sections_have_their_own_names_in_russian_order(world, site):

@@ -115,7 +115,17 @@ async def test_status_shows_each_copy_and_says_when_the_barrier_is_shut(world, c
     await connection.execute("update services set seen_at = 'infinity'")
     await connection.close()
 
-    out = (await chessboard("status")).out
-    for text in ("http://console", "http://ray", "The barrier has been shut for 95 s"):
-        assert text in out
-    assert "shard-0 active 4242 0b300b30 its half" in " ".join(out.split())
+    brief, verbose = [(await chessboard("status", *flag)).out for flag in ([], ["--verbose"])]
+    assert brief.startswith("The barrier of chessboard has been shut")
+    for text in ("http://console", "http://ray", "SHUT for 95"):
+        assert text in brief
+    for text in ("shard-0 active 4242 0b300b30 its half", "messenger ? not running"):
+        assert (text in " ".join(verbose.split()), text.split()[0] in brief) == (True, False)
+
+
+async def test_doctor_names_the_local_server_that_is_down(chessboard, stack, tmp_path):
+    (home := tmp_path / "half").mkdir()
+    (home / "postgres").symlink_to(stack.home / "postgres")
+    unset = {"CHESSBOARD_POSTGRES_DSN": "", "CHESSBOARD_KAFKA_BOOTSTRAP": ""}
+    ran = await chessboard("doctor", "--json", CHESSBOARD_HOME=str(home), **unset)
+    assert (ran.code, results(ran)) == (1, {"postgres": "ok", "kafka": "failed", "ray": "ok"})

@@ -90,4 +90,4 @@ async def test_all_is_not_well_while_events_wait_for_an_unknown_flat(world, data
 
     plain, checked = await chessboard("status"), await chessboard("status", "--check")
     assert (plain.code, checked.code, "All is well" in plain.out) == (0, 1, False)
-    assert plain.out.startswith("Unknown objects for which events wait: 1.")
+    assert plain.out.startswith("Events wait for what was never imported: object ")
