@@ -5,12 +5,13 @@ from collections.abc import Callable, Iterable, Mapping
 from copy import copy
 from datetime import datetime
 from functools import lru_cache
+from operator import attrgetter
 from typing import Any, ClassVar, Generic, Self, TypeAlias, TypeVar, get_origin
 from uuid import UUID
 
 import msgspec
 from msgspec import Struct
-from msgspec.structs import astuple, replace
+from msgspec.structs import replace
 
 from domain.envelope import (
     MAX_NOTE_CHARS,
@@ -20,10 +21,10 @@ from domain.envelope import (
     real_id,
     real_time,
 )
-from domain.layout import PIN, Layout
+from domain.layout import PIN, Layout, header_of
 from domain.messages import Headers, Record
 from domain.outcomes import Caution
-from domain.unpacking import Unpacker, likely_cause
+from domain.unpacking import Unpacker, in_header, likely_cause, telling_header
 
 _TRACEPARENT = re.compile(
     rb"(?!ff)[0-9a-f]{2}-(?!0{32})[0-9a-f]{32}-(?!0{16})[0-9a-f]{16}-[0-9a-f]{2}"
@@ -74,6 +75,8 @@ class Event(Struct, Generic[P_co], frozen=True, gc=False):
     correlation_id: str | None
     payload: P_co
     cautions: tuple[Caution, ...]
+    trace: Headers = []
+    """The trace context from the layout's own places, under W3C's names."""
 
     @property
     def key(self) -> tuple[int, str]:
@@ -88,7 +91,7 @@ class Event(Struct, Generic[P_co], frozen=True, gc=False):
     @property
     def trace_headers(self) -> Headers:
         """The W3C trace context if it is valid, to pass on to what the event causes."""
-        headers = self.record.headers
+        headers = self.trace or self.record.headers
         for name, value in headers:
             if name == "traceparent" and value and _TRACEPARENT.fullmatch(value):
                 state = b",".join([each for key, each in headers if key == "tracestate" and each])
@@ -102,59 +105,53 @@ class _Reader:
     """Decodes one contract and checks what a decoder cannot: unset ids and times."""
 
     def __init__(
-        self, topic: str, contract: type[Payload], entity_field: str, layout: Layout
+        self, topic: str, contract: type[Payload], entity_field: str, whole: Layout, layout: Layout
     ) -> None:
+        """`layout` is one of the forms of `whole`."""
         self._contract = contract
         self._entity_field = entity_field
         self._layout = layout
         self._zone = layout.zone
-        self._stamp = None if layout == PIN else msgspec.json.encode(layout)
+        self._stamp = None if whole == PIN else msgspec.json.encode(whole)
         self._id_name, self._time_name = _name(layout.message_id), _name(layout.created_at)
         # A later topic's name says its version.
         parts = layout.places.keys() - (set() if topic == contract.topic else {"version"})
-        self._unpacker = Unpacker(layout, parts, contract)
+        self._unpack = Unpacker(layout, parts, contract).whole
         fields = msgspec.structs.fields(contract)
         self._ids = [(each.name, each.encode_name) for each in fields if each.type is UUID]
         self._times = [(each.name, each.encode_name) for each in fields if each.type == Instant]
-        self._is_positional = len(contract.__match_args__) == len(fields) and not any(
+        is_flat = len(contract.__match_args__) == len(fields) and not any(
             get_origin(each.type) is list for each in fields
         )
+        self._values = attrgetter(*contract.__struct_fields__) if is_flat else None
 
     def read(self, record: Record) -> Event[Any]:
-        unpacker = self._unpacker
-        envelope, found = unpacker.open(record.value)
-        if not (message_id := unpacker.message_id(envelope, record)).int:
+        found, message_id, created_at, is_version_1, correlation_id, trace = self._unpack(record)
+        if not message_id.int:
             real_id(message_id, self._id_name)
-        created_at = real_time(unpacker.created_at(envelope, record), self._time_name, self._zone)
-        payload = self._checked(found)
-        cautions = payload.cautions()
-        if not unpacker.is_version_1(envelope, record):
-            cautions += (Caution.CONTRACT_VERSION,)
-        return Event(
-            replace(record, layout=self._stamp) if self._stamp else record,
-            getattr(payload, self._entity_field),
-            message_id,
-            created_at,
-            unpacker.correlation_id(envelope, record),
-            payload,
-            cautions,
-        )
-
-    def _checked(self, found: Any) -> Payload:
+        created_at = real_time(created_at, self._time_name, self._zone)
         for name, wire_name in self._ids:
             if not getattr(found, name).int:
                 real_id(getattr(found, name), wire_name)
         for name, wire_name in self._times:
             setattr(found, name, real_time(getattr(found, name), wire_name, self._zone))
-        payload: Payload = found
-        if type(found) is not self._contract:
-            if self._is_positional:  # Three times as fast.
-                payload = self._contract(*astuple(found))
-            else:
-                payload = msgspec.convert(found, self._contract, from_attributes=True)
+        if self._values:  # Three times as fast.
+            payload = self._contract(*self._values(found))
+        else:
+            payload = msgspec.convert(found, self._contract, from_attributes=True)
         if payload.has_enums:
             payload.name_enums(self._layout.enums)
-        return payload
+        cautions = payload.cautions()
+        return Event(
+            replace(record, layout=self._stamp) if self._stamp else record,
+            getattr(payload, self._entity_field),
+            message_id,
+            created_at,
+            correlation_id,
+            payload,
+            cautions if is_version_1 else (*cautions, Caution.CONTRACT_VERSION),
+            trace,
+        )
 
 
 class _Addresser:
@@ -173,10 +170,10 @@ class _Addresser:
             if time.tzinfo is None or not 1 < time.year < 9999:
                 time = real_time(time, "", self._zone)
         except InvalidEventError:
-            return self.entity_of(record.value), None
+            return self._entity_of(record.value), None
         return payload.id if payload.id.int else None, time
 
-    def entity_of(self, value: bytes | None) -> UUID | None:
+    def _entity_of(self, value: bytes | None) -> UUID | None:
         try:
             entity_id: UUID = self._untimed.open(value)[1].id
         except InvalidEventError:
@@ -232,7 +229,7 @@ class Consumer:
     def read(self, record: Record) -> Event[Any]:
         """Raises `InvalidEventError` for a record that breaks its contract."""
         try:
-            return self._readers[record.topic].read(record)
+            return self._readers[record.topic](record)
         except InvalidEventError as error:
             if cause := likely_cause(self.layout, record.value):
                 raise InvalidEventError(f"{error}; {cause}") from None
@@ -244,22 +241,41 @@ class Consumer:
 
     def address(self, record: Record) -> tuple[UUID | None, datetime | None]:
         """Whom a record is about and its event's time, as far as they can be read."""
-        return self._addressers[record.topic].address(record)
+        return self._addressers[record.topic](record)
 
-    def entity_of(self, value: bytes | None) -> UUID | None:
-        """Whom a message is about, if that much can be read, whether or not the rest is valid."""
-        return self._addressers[self.topics[0]].entity_of(value)
+    def ignores(self, record: Record) -> bool:
+        """Whether it is the bus's own, such as a ping."""
+        return any(
+            in_header(header_of(place) or "")(None, record) == text
+            for place, text in self.layout.ignore.items()
+        )
 
     def _bind(self, layout: Layout) -> None:
-        self.layout = layout
+        self.layout, field = layout, self.entity_field
         # By topic, since each decoder remembers how its topic's producer spells keys.
-        self._readers = _OnDemand(
-            lambda topic: _Reader(topic, self.contract_of(topic), self.entity_field, layout)
+        self._readers = _by_topic_and_form(
+            layout,
+            lambda topic, form: _Reader(topic, self.contract_of(topic), field, layout, form).read,
         )
-        self._addressers = _OnDemand(lambda _: _Addresser(self.entity_field, layout))
+        self._addressers = _by_topic_and_form(
+            layout, lambda _, form: _Addresser(field, form).address
+        )
 
 
 T = TypeVar("T")
+
+
+def _by_topic_and_form(
+    layout: Layout, build: Callable[[str, Layout], Callable[[Record], T]]
+) -> Mapping[str, Callable[[Record], T]]:
+    def of_topic(topic: str) -> Callable[[Record], T]:
+        first, *others = (build(topic, form) for form in layout.forms)
+        if not others:
+            return first
+        telling = in_header(telling_header(layout))
+        return lambda record: (others[0] if telling(None, record) is None else first)(record)
+
+    return _OnDemand(of_topic)
 
 
 class _OnDemand(dict[str, T]):

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from domain.spelling import folded
 
@@ -21,7 +22,7 @@ _FORMS = {
     "message_id": _A_PLACE,
     "created_at": (f"{_A_PLACE[0]}|{TIMESTAMP}", "value.<path>, header.<name> or timestamp"),
     "version": _A_PLACE,
-    "correlation_id": _A_PLACE,
+    **dict.fromkeys(("correlation_id", "message_source", "traceparent", "tracestate"), _A_PLACE),
 }
 _SAMPLE_TIME = datetime(2026, 11, 25, 19, 58, tzinfo=UTC)
 
@@ -34,9 +35,17 @@ class Layout(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unkno
     created_at: str
     version: str | None = None
     correlation_id: str | None = None
+    message_source: str | None = None
+    traceparent: str | None = None
+    tracestate: str | None = None
+    optional: tuple[Literal["message_id", "created_at"], ...] = ()
+    otherwise: dict[str, str] = {}
+    """The places of a second form. The header of one form's `message_id` tells the two apart."""
+    ignore: dict[str, str] = {}
+    """By header, the text that marks a record as the bus's own and no event."""
     framing: Literal["schema-registry"] | None = None
     timezone: str | None = None
-    time_format: str | None = None
+    time_format: str | tuple[str, ...] = ()
     message_id_is_text: bool = False
     payload_is_text: bool = False
     enums: dict[str, dict[str, int]] = {}
@@ -52,6 +61,7 @@ class Layout(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unkno
         self._check_constants()
         self._check_overlaps()
         self._check_times()
+        self._check_forms()
 
     @property
     def places(self) -> dict[str, str]:
@@ -61,6 +71,28 @@ class Layout(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unkno
     @property
     def zone(self) -> ZoneInfo | None:
         return None if self.timezone is None else ZoneInfo(self.timezone)
+
+    @property
+    def time_formats(self) -> tuple[str, ...]:
+        """The first is the one that is written."""
+        return (self.time_format,) if isinstance(self.time_format, str) else self.time_format
+
+    @property
+    def forms(self) -> list["Layout"]:
+        """One layout for each form, with that which has its id in a header first."""
+        if not self.otherwise:
+            return [self]
+        forms = [replace(self, **each, otherwise={}, constants={}) for each in ({}, self.otherwise)]
+        return sorted(forms, key=lambda form: not header_of(form.message_id))
+
+    def _check_forms(self) -> None:
+        if not all(re.fullmatch(_IN_HEADER, place) for place in self.ignore):
+            raise ValueError("`ignore` takes only header.<name>")
+        if unknown := self.otherwise.keys() - _FORMS.keys():
+            raise ValueError(f"`otherwise.{min(unknown)}` is none of {', '.join(_FORMS)}")
+        ids = [form.message_id for form in self.forms]
+        if self.otherwise and (ids[0] == ids[1] or not header_of(ids[0])):
+            raise ValueError("`otherwise` needs a `message_id` of its own, and either in a header")
 
     def _check_constants(self) -> None:
         for place, constant in self.constants.items():
@@ -72,6 +104,7 @@ class Layout(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unkno
     def _check_overlaps(self) -> None:
         """A part may lie inside the payload, and nothing inside any other part."""
         places = self.places | {f"constants.{place}": place for place in self.constants}
+        places.pop(f"constants.{self.message_source}", None)  # That is how it is written.
         places = {key: folded(place) if path_of(place) else place for key, place in places.items()}
         for key, place in places.items():
             for other, inner in places.items():
@@ -88,20 +121,17 @@ class Layout(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unkno
             zone = self.zone
         except (ZoneInfoNotFoundError, ValueError, OSError):
             raise ValueError("`timezone` must be a name such as Europe/Moscow") from None
-        if self.time_format is None:
-            return
-        if self.created_at == TIMESTAMP:
+        if self.time_formats and self.created_at == TIMESTAMP:
             raise ValueError("`time_format` cannot apply to Kafka's timestamp")
-        try:
-            sample = datetime.strptime(  # noqa: DTZ007
-                _SAMPLE_TIME.strftime(self.time_format), self.time_format
-            )
-        except (ValueError, re.error):
-            sample = None
-        if sample is None or sample.replace(tzinfo=UTC) != _SAMPLE_TIME:
-            raise ValueError("`time_format` must be a strptime pattern with a date and a time")
-        if sample.tzinfo is None and zone is None and not self.time_format.endswith("Z"):
-            raise ValueError("`time_format` has no %z, so `timezone` is needed")
+        for pattern in self.time_formats:
+            try:
+                sample = datetime.strptime(_SAMPLE_TIME.strftime(pattern), pattern)  # noqa: DTZ007
+            except (ValueError, re.error):
+                sample = None
+            if sample is None or sample.replace(tzinfo=UTC) != _SAMPLE_TIME:
+                raise ValueError("`time_format` must be a strptime pattern with a date and a time")
+            if sample.tzinfo is None and zone is None and not pattern.endswith("Z"):
+                raise ValueError("`time_format` has no %z, so `timezone` is needed")
 
 
 def path_of(place: str) -> tuple[str, ...]:

@@ -20,6 +20,7 @@ class _Ours(Wire):
     correlation_id: str | None = None
 
 
+_NOT_PARTS = ("payload", "message_source")
 _OURS = msgspec.json.Decoder(_Ours)
 
 
@@ -34,7 +35,7 @@ class Packer:
     def __init__(self, layout: Layout, topic: str) -> None:
         self._layout = layout
         self._frame = (layout.schema_id or 0).to_bytes(FRAME_BYTES) if layout.framing else b""
-        places = {key: place for key, place in layout.places.items() if key != "payload"}
+        places = {key: at for key, at in layout.places.items() if key not in _NOT_PARTS}
         self._headers = [(key, name) for key, at in places.items() if (name := header_of(at))]
         self._members = [(key, path) for key, at in places.items() if (path := path_of(at))]
         self._payload_path = path_of(layout.payload)
@@ -55,10 +56,13 @@ class Packer:
             "created_at": self._time(event.created_at),
             "version": event.version,
             "correlation_id": event.correlation_id,
+            "traceparent": None,
+            "tracestate": None,
         }
+        parts |= {key: text.decode() for key, text in headers if text and key.startswith("trace")}
         headers = [*headers, *self._constant_headers]
         for key, name in self._headers:
-            if (part := parts[key]) is not None:
+            if (part := parts[key]) is not None and (name, str(part).encode()) not in headers:
                 headers.append((name, str(part).encode()))
         members = [(path, parts[key]) for key, path in self._members if parts[key] is not None]
         is_stamped = self._layout.created_at == TIMESTAMP
@@ -69,9 +73,9 @@ class Packer:
         )
 
     def _time(self, time: datetime) -> str:
-        pattern = self._layout.time_format
-        if pattern is None:
+        if not self._layout.time_formats:
             return msgspec.json.encode(time)[1:-1].decode()
+        pattern = self._layout.time_formats[0]
         is_local = "%z" not in pattern and not pattern.endswith("Z")
         return (time.astimezone(self._layout.zone) if is_local else time).strftime(pattern)
 

@@ -2,6 +2,7 @@
 
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
 from datetime import UTC, datetime
 from functools import partial
 from hashlib import blake2b
@@ -14,7 +15,7 @@ from msgspec import Raw, Struct
 
 from domain.envelope import MAX_EVENT_BYTES, NULL, Instant, InvalidEventError, text_of
 from domain.layout import FRAME_BYTES, TIMESTAMP, Layout, header_of, path_of
-from domain.messages import Record
+from domain.messages import Headers, Record
 from domain.spelling import AnyCaseDecoder, folded, members_of, mended
 from domain.time_format import time_parser
 
@@ -23,22 +24,21 @@ Part: TypeAlias = Callable[[Any, Record], Any]
 
 _BRACE = ord("{")
 _VERSION_1 = Raw(b"1")
-_OPTIONAL = ("version", "correlation_id")
+_NOTES = ("correlation_id", "message_source", "traceparent", "tracestate")
+_IN_ONE_STEP = ("message_id", "created_at", "version", "correlation_id")
 _GUID_LENGTHS = (32, 36)
 _LAST_TIMESTAMP_MS = 253_402_300_799_000
 # Several times as fast as the constructors of these types.
 _GUID = msgspec.json.Decoder(UUID).decode
-_TIME = msgspec.json.Decoder(datetime).decode
 
 
-class _WithSchema(Struct, gc=False):
-    """How Kafka Connect's JSON converter wraps a value, unless it is told not to."""
+class _Wrapper(Struct, gc=False):
+    """Kafka Connect puts a value beside its `schema`, and Debezium beside other columns."""
 
-    schema: Raw = NULL
     payload: Raw = NULL
 
 
-_TEXT_OR_WRAPPER: msgspec.json.Decoder[str | _WithSchema] = msgspec.json.Decoder(str | _WithSchema)
+_TEXT_OR_WRAPPER: msgspec.json.Decoder[str | _Wrapper] = msgspec.json.Decoder(str | _Wrapper)
 
 
 class Unpacker:
@@ -49,7 +49,8 @@ class Unpacker:
         self._layout = layout
         self._is_framed = layout.framing is not None
         self._is_all_text = layout.payload_is_text and layout.payload == "value"
-        places = {key: place for key, place in layout.places.items() if key in parts}
+        parts = {*parts, "message_source"} if "message_id" in parts else parts
+        self._places = places = {key: at for key, at in layout.places.items() if key in parts}
         paths = {key: path_of(place) for key, place in places.items() if path_of(place)}
         payload_path = path_of(layout.payload)
         # One decoder cannot give a member both whole and in pieces, nor under two names.
@@ -64,16 +65,36 @@ class Unpacker:
             together["payload"] = payload_path
         is_one_pass = bool(payload_path) and not layout.payload_is_text
         types = self._types() | {"payload": payload if is_one_pass else Raw}
-        shape, self._attributes = _shape(together, types)
+        shape, self._attributes = _shape(together, types, self._defaults())
         decoder = partial(AnyCaseDecoder, naive_times=layout.timezone is not None)
-        self._envelope = decoder(shape, inner=payload).decode if together else None
+        self._envelope = decoder(shape).decode if together else None
         self._payload_in = attrgetter(self._attributes["payload"]) if payload_path else None
         self._payload = None if is_one_pass else decoder(payload).decode
 
         self.message_id: Part = self._message_id() if "message_id" in parts else _absent
         self.created_at: Part = self._created_at() if "created_at" in parts else _absent
-        self.correlation_id = self._correlation_id() if "correlation_id" in places else _absent
-        self.is_version_1 = self._is_version_1() if "version" in places else _always
+        self._correlation_id = self._note("correlation_id")
+        self._version = self._version_part() if "version" in places else lambda *_: _VERSION_1
+        self._trace = [(key, self._note(key)) for key in _NOTES[2:] if key in places]
+        is_parsed = layout.message_id_is_text or layout.time_formats or layout.optional
+        self._in_one_step = None
+        if is_one_pass and not is_parsed and {*places} <= {*together} == {"payload", *_IN_ONE_STEP}:
+            self._in_one_step = attrgetter(*(self._attributes[key] for key in _IN_ONE_STEP))
+
+    def whole(self, record: Record) -> tuple[Any, UUID, datetime, bool, str | None, Headers]:
+        """The payload, id and time, whether it is version 1, the correlation id and the trace."""
+        envelope, payload = self.open(record.value)
+        if self._in_one_step:
+            message_id, time, version, flow = self._in_one_step(envelope)
+            return payload, message_id, time, version == _VERSION_1, text_of(flow), []
+        return (
+            payload,
+            self.message_id(envelope, record),
+            self.created_at(envelope, record),
+            self._version(envelope, record) == _VERSION_1,
+            self._correlation_id(envelope, record),
+            [(key, text.encode()) for key, at in self._trace if (text := at(envelope, record))],
+        )
 
     def open(self, value: bytes | None) -> tuple[Any, Any]:
         """The envelope and the payload."""
@@ -105,66 +126,98 @@ class Unpacker:
 
     def _types(self) -> dict[str, Any]:
         layout = self._layout
-        return {
+        time = str | int if layout.time_formats else datetime if layout.timezone else Instant
+        needed: dict[str, Any] = {
             "message_id": str | int if layout.message_id_is_text else UUID,
-            "created_at": str if layout.time_format else datetime if layout.timezone else Instant,
-            "version": Raw,
-            "correlation_id": Raw,
+            "created_at": time,
         }
+        optional = {key: needed[key] | None for key in layout.optional}
+        return needed | optional | dict.fromkeys(("version", *_NOTES), Raw)
 
-    def _in_value(self, key: str) -> Part:
+    def _defaults(self) -> dict[str, Any]:
+        return dict.fromkeys(("version", *_NOTES), NULL) | dict.fromkeys(self._layout.optional)
+
+    def _find(self, key: str) -> Part:
+        if header := header_of(self._places[key]):
+            return in_header(header)
         if key not in self._apart:
             get = attrgetter(self._attributes[key])
             return lambda envelope, _: get(envelope)
-        shape, attributes = _shape({key: self._apart[key]}, self._types())
+        shape, attributes = _shape({key: self._apart[key]}, self._types(), self._defaults())
         decode, get = AnyCaseDecoder(shape).decode, attrgetter(attributes[key])
         return lambda _, record: get(decode(self._unframed(record.value)))
 
-    def _needed(self, key: str, parse: Callable[[Any], Any] | None, expected: str) -> Part:
+    def _needed(
+        self, key: str, parse: Callable[[Any], Any] | None, expected: str, stand_in: Part
+    ) -> Part:
         """`parse` reads a header's text, and a member that is not of its final type."""
-        place = self._layout.places[key]
-        header = header_of(place)
-        find = _in_header(header) if header else self._in_value(key)
-        if parse is None:
+        place, find, is_optional = self._places[key], self._find(key), key in self._layout.optional
+        if parse is None and not is_optional:
             return find
 
         def part(envelope: Any, record: Record) -> Any:
             found = find(envelope, record)
             if found is None:
-                raise InvalidEventError(f"the header `{header}` is missing")
+                if is_optional:
+                    return stand_in(envelope, record)
+                raise InvalidEventError(f"the header `{header_of(place)}` is missing")
             try:
-                return parse(found)
+                return parse(found) if parse else found
             except (ValueError, msgspec.DecodeError):  # Its text would quote the value.
                 raise InvalidEventError(f"`{place}` is not {expected}") from None
 
         return part
 
     def _message_id(self) -> Part:
-        if self._layout.message_id_is_text:
-            return self._needed("message_id", _stable_id, "an id")
-        parse = _guid if header_of(self._layout.message_id) else None
-        return self._needed("message_id", parse, "a GUID (for other ids, set message_id_is_text)")
+        if not self._layout.message_id_is_text:
+            parse = _guid if header_of(self._layout.message_id) else None
+            expected = "a GUID (for other ids, set message_id_is_text)"
+            return self._needed("message_id", parse, expected, _content_id)
+        given = self._needed("message_id", _guid_or_text, "an id", _content_id)
+        source = self._note("message_source")
+
+        def part(envelope: Any, record: Record) -> UUID:
+            if isinstance(found := given(envelope, record), UUID):
+                return found
+            scope = source(envelope, record)
+            return _hashed((f"{scope}\0{found}" if scope else found).encode())
+
+        return part
 
     def _created_at(self) -> Part:
         """The time may lack an offset, if the layout has a zone."""
         layout = self._layout
         if layout.created_at == TIMESTAMP:
             return _timestamp
-        if layout.time_format:
-            return self._needed("created_at", time_parser(layout.time_format), "in time_format")
-        parse = _iso_time if header_of(layout.created_at) else None
-        return self._needed("created_at", parse, "an ISO 8601 time (for others, set time_format)")
+        is_text = layout.time_formats or header_of(layout.created_at)
+        parse = time_parser(layout.time_formats) if is_text else None
+        expected = "a time in ISO 8601, as an epoch number or in the layout's time_format"
+        return self._needed("created_at", parse, expected, _timestamp)
 
-    def _correlation_id(self) -> Part:
-        if header := header_of(self._layout.places["correlation_id"]):
-            return _in_header(header)
-        find = self._in_value("correlation_id")
+    def _note(self, key: str) -> Part:
+        """A text that cannot refuse the event."""
+        if key not in self._places:
+            return _absent
+        find = self._find(key)
+        if header_of(self._places[key]):
+            return find
         return lambda envelope, record: text_of(find(envelope, record))
 
-    def _is_version_1(self) -> Part:
-        header = header_of(self._layout.places["version"])
-        find, one = (_in_header(header), "1") if header else (self._in_value("version"), _VERSION_1)
-        return lambda envelope, record: find(envelope, record) == one
+    def _version_part(self) -> Part:
+        find = self._find("version")
+        if header_of(self._places["version"]):
+            return lambda envelope, record: Raw(find(envelope, record) or "null")
+        return find
+
+
+def form_of(layout: Layout, record: Record) -> Layout:
+    forms = layout.forms
+    return forms[-1] if in_header(telling_header(layout))(None, record) is None else forms[0]
+
+
+def telling_header(layout: Layout) -> str:
+    """A record that has it is in the first of the layout's forms."""
+    return header_of(layout.forms[0].message_id) or ""
 
 
 def payload_members(layout: Layout, value: bytes | None) -> dict[str, Raw]:
@@ -191,7 +244,7 @@ def likely_cause(layout: Layout, value: bytes | None) -> str | None:
 
 
 def _shape(
-    paths: Mapping[str, tuple[str, ...]], types: Mapping[str, Any]
+    paths: Mapping[str, tuple[str, ...]], types: Mapping[str, Any], defaults: Mapping[str, Any]
 ) -> tuple[Any, dict[str, str]]:
     """A struct with members at these paths, and the dotted attribute that gives each."""
     fields: list[tuple[str, Any, Any]] = []
@@ -200,13 +253,13 @@ def _shape(
         below = {key: path[1:] for key, path in paths.items() if folded(path[0]) == folded(first)}
         name = next(iter(below))
         if below[name]:
-            kind, inner = _shape(below, types)
+            kind, inner = _shape(below, types, defaults)
             attributes |= {key: f"{name}.{attribute}" for key, attribute in inner.items()}
         else:
             kind, attributes[name] = types[name], name
         default: Any = msgspec.NODEFAULT
-        if set(below) <= set(_OPTIONAL):
-            default = kind() if below[name] else NULL
+        if set(below) <= set(defaults):
+            default = kind() if below[name] else defaults[name]
         fields.append((name, kind, msgspec.field(name=first, default=default)))
     return msgspec.defstruct("Envelope", fields, kw_only=True, frozen=True, gc=False), attributes
 
@@ -215,22 +268,21 @@ def _folded(path: tuple[str, ...]) -> list[str]:
     return [folded(key) for key in path]
 
 
-def _expanded(text: bytes) -> bytes:
-    """The JSON inside a JSON string, bare or beside a schema. An object is already expanded."""
+def _expanded(text: bytes, depth: int = 2) -> bytes:
+    """The JSON inside a JSON string, bare or wrapped. An object is already expanded."""
     try:
         found = _TEXT_OR_WRAPPER.decode(text)
     except (msgspec.DecodeError, UnicodeError, RecursionError):
         repaired = mended(text)
-        return text if repaired == text else _expanded(repaired)
+        return text if repaired == text else _expanded(repaired, depth)
     if isinstance(found, str):
         return found.encode()
-    if found.schema is NULL or found.payload is NULL:
+    if found.payload is NULL or not depth:
         return text
-    inner = text_of(found.payload)
-    return bytes(found.payload) if inner is None else inner.encode()
+    return _expanded(bytes(found.payload), depth - 1)
 
 
-def _in_header(name: str) -> Part:
+def in_header(name: str) -> Part:
     """Of several headers, the first with the very name counts."""
     lower_case = name.lower()
 
@@ -250,21 +302,24 @@ def _guid(text: str) -> UUID:
     return _GUID(f'"{text}"')
 
 
-def _iso_time(text: str) -> datetime:
-    return _TIME(f'"{text}"')
-
-
-def _stable_id(given: str | int) -> UUID:
-    """A GUID stays itself, so that it can be looked up. Any other text is hashed into one."""
+def _guid_or_text(given: str | int) -> UUID | str:
+    """A GUID stays itself, so that it can be looked up."""
     text = str(given)
     if not text:
         raise ValueError
     if len(text) in _GUID_LENGTHS:
-        try:
-            return _GUID(f'"{text}"')
-        except msgspec.DecodeError:
-            pass
-    return _GUID(f'"{blake2b(text.encode(), digest_size=16).hexdigest()}"')
+        with suppress(msgspec.DecodeError):
+            return _guid(text)
+    return text
+
+
+def _hashed(text: bytes) -> UUID:
+    return _guid(blake2b(text, digest_size=16).hexdigest())
+
+
+def _content_id(_: Any, record: Record) -> UUID:
+    """With its timestamp, since a deal may be cancelled twice in the same words."""
+    return _hashed(b"%d %b" % (record.timestamp_ms or 0, record.value or b""))
 
 
 def _timestamp(_: Any, record: Record) -> datetime:
@@ -275,7 +330,3 @@ def _timestamp(_: Any, record: Record) -> datetime:
 
 def _absent(_: Any, __: Record) -> None:
     return None
-
-
-def _always(_: Any, __: Record) -> bool:
-    return True

@@ -92,8 +92,9 @@ def _read(path: Path) -> bytes:
 
 def _parsed(data: bytes) -> Layout:
     table = tomllib.loads(data.decode("utf-8-sig"))
-    if isinstance(table.get("constants"), dict):
-        table["constants"] = dict(_dotted(table["constants"]))
+    for key in ("constants", "ignore"):
+        if isinstance(table.get(key), dict):
+            table[key] = dict(_dotted(table[key]))
     layout = msgspec.convert(table, Layout)
     known = {enum.__name__: [each.value for each in enum] for enum in ENUMS}
     for enum, numbers in layout.enums.items():

@@ -118,6 +118,8 @@ class Reader:
             offset, value = each.offset, each.value
             record = Record(topic, partition, offset, each.key, value, each.headers, each.timestamp)
             entity_id, created_at = address(record)
+            if entity_id is None and self._consumer.ignores(record):
+                continue
             items.append(
                 Item(
                     created_at.timestamp() if created_at else inf,

@@ -16,7 +16,7 @@ from domain.envelope import Instant, InvalidEventError, Wire
 from domain.layout import PIN, Layout
 from domain.messages import Record
 from domain.spelling import folded
-from domain.unpacking import Unpacker, payload_members
+from domain.unpacking import Unpacker, form_of, payload_members
 
 _ENVELOPE = {"MessageId": "message_id", "CreatedAt": "created_at"}
 _SAFE_TYPES = UUID, UUID | None, Instant
@@ -32,7 +32,7 @@ class Contents(Wire):
 
 def contents(consumer: Consumer, record: Record) -> Contents:
     """Under our own envelope's names, wherever the message has its parts."""
-    layout = _layout_of(consumer, record)
+    layout = form_of(_layout_of(consumer, record), record)
     envelope: dict[str, object] = {}
     for name, part in _ENVELOPE.items():
         with suppress(InvalidEventError):

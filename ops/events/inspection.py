@@ -3,11 +3,14 @@
 from collections import Counter
 from collections.abc import Collection
 from contextlib import suppress
+from math import inf
+
+from msgspec.structs import replace
 
 from actors.consumers import REPOSITORIES
 from domain.contracts import Consumer
 from domain.envelope import InvalidEventError, Wire
-from domain.layout import TIMESTAMP
+from domain.layout import TIMESTAMP, Layout
 from domain.messages import Record
 from domain.outcomes import Caution
 from infra.errors import UserError
@@ -23,6 +26,11 @@ _SENT_TIME = (
     "event happened. If the producer sends late or out of order, an older event can pass for the "
     "newer one and leave a flat in the wrong status. Point created_at at the event's own time, "
     "if the message has one."
+)
+_AHEAD_MS = 30 * 60_000
+_WRONG_ZONE = (
+    "Some events are dated over half an hour after Kafka's timestamp. If the producer writes local "
+    "times, set timezone in a layout's file to its zone."
 )
 _UNKNOWN_ENUM = (
     "Some enums are numbers, or names that this release does not know. A member whose Role is a "
@@ -69,10 +77,17 @@ async def inspect_topics(
     samples = [tally.sample(topic) for topic, tally in tallies.items()]
     read, refused = sum(each.read for each in samples), sum(each.refused for each in samples)
     fits = sum((tally.fits for tally in tallies.values()), Counter())
-    suggested = _best(fits, at_least=max(read, (read + refused + 1) // 2))
+    exact = sum((tally.exact_fits for tally in tallies.values()), Counter())
+    suggested = _best(fits, exact, at_least=max(read, (read + refused + 1) // 2))
     notes = []
-    if (presets()[suggested] if refused and suggested else layout).created_at == TIMESTAMP:
+    if refused and suggested:
+        is_sent_time = presets()[suggested].created_at == TIMESTAMP
+    else:
+        is_sent_time = layout.created_at == TIMESTAMP or any(t.untimed for t in tallies.values())
+    if is_sent_time:
         notes.append(_SENT_TIME)
+    if any(tally.ahead for tally in tallies.values()):
+        notes.append(_WRONG_ZONE)
     if any(Caution.UNKNOWN_ENUM in each.warnings for each in samples):
         notes.append(_UNKNOWN_ENUM)
     missing = [topic for topic in readers if topic not in tallies]
@@ -84,7 +99,11 @@ class _Tally:
 
     def __init__(self, consumer: Consumer) -> None:
         self.fits: Counter[str] = Counter()
+        self.exact_fits: Counter[str] = Counter()
+        self.untimed = self.ahead = False
         self._current = consumer
+        self._timed = consumer.in_layout(replace(consumer.layout, optional=()))
+        self._exact = {name: consumer.in_layout(_exact(each)) for name, each in presets().items()}
         self._presets = {name: consumer.in_layout(each) for name, each in presets().items()}
         self._read = 0
         self._reasons: Counter[str] = Counter()
@@ -92,9 +111,15 @@ class _Tally:
         self._keys: dict[str, None] = {}
 
     def add(self, record: Record) -> None:
+        if self._current.ignores(record):
+            return
         try:
-            self._warnings.update(map(str, self._current.read(record).cautions))
+            event = self._current.read(record)
+            self._warnings.update(map(str, event.cautions))
             self._read += 1
+            self.untimed |= self._timed.address(record)[1] is None
+            lead_ms = event.created_at.timestamp() * 1000 - (record.timestamp_ms or inf)
+            self.ahead |= lead_ms > _AHEAD_MS
         except InvalidEventError as error:
             self._reasons[str(error)] += 1
         if len(self._keys) < _MAX_KEYS:
@@ -103,6 +128,8 @@ class _Tally:
             with suppress(InvalidEventError):
                 consumer.read(record)
                 self.fits[name] += 1
+                self._exact[name].read(record)
+                self.exact_fits[name] += 1
 
     def sample(self, topic: str) -> TopicSample:
         reasons = dict(self._reasons.most_common(_MAX_REASONS))
@@ -110,10 +137,14 @@ class _Tally:
         return TopicSample(topic, self._read, self._reasons.total(), reasons, self._warnings, keys)
 
 
-def _best(fits: Counter[str], at_least: int) -> str | None:
-    """Of presets that read as many, one that finds the event's own time is the better."""
+def _exact(layout: Layout) -> Layout:
+    return replace(layout, optional=(), otherwise={})
+
+
+def _best(fits: Counter[str], exact: Counter[str], at_least: int) -> str | None:
+    """The best finds all its parts most often, and among them the event's own time."""
     return max(
         (name for name, count in fits.items() if count >= at_least),
-        key=lambda name: (fits[name], presets()[name].created_at != TIMESTAMP),
+        key=lambda name: (exact[name], fits[name], presets()[name].created_at != TIMESTAMP),
         default=None,
     )

@@ -108,6 +108,22 @@ def test_an_optional_key_in_another_case_than_the_rest_is_kept(spell):
     assert (event.correlation_id, event.cautions) == ("flow", ())
 
 
+@pytest.mark.parametrize("times", [1, 70])
+def test_what_a_decoder_has_learned_never_changes_a_result(times):
+    consumer = CHESSBOARD.in_layout(PIN)
+    for key in ["CancelReason", "Other", "cancel_reason", "CANCELREASON", "CancelReason"]:
+        message = crm.cancelled(FLAT, DEAL, 0)
+        message.value["Payload"].pop("CancelReason", None)
+        message.value["Payload"] |= (
+            {key: "передумал", 'odd "key"': 1} if times == 1 else {key: "передумал"}
+        )
+        reasons = {
+            consumer.read(message.record()).payload.log_fields()["CancelReason"]
+            for _ in range(times)
+        }
+        assert reasons == {None if key == "Other" else "передумал"}
+
+
 def test_an_optional_branch_in_another_case_is_kept():
     value = {"data": BODY, "meta": {"occurredAt": f"{AT}Z"}, "Trace": {"flow": "7"}}
     assert read_own(value, correlation_id="value.trace.flow").correlation_id == "7"
@@ -126,8 +142,8 @@ def with_headers(bus, **headers):
         ("pin", crm.Message(BOOKED.topic, BOOKED.encoded.decode().encode("utf-16")), "UTF-16"),
         ("pin", sent_by("debezium", BOOKED), "payload_is_text"),
         ("pin", sent_by("cloudevents", BOOKED), "MessageId"),
-        ("wolverine", sent_by("cap", BOOKED), "header `id` is missing"),
-        ("wolverine", with_headers("wolverine", id=None), "header `id` is missing"),
+        ("masstransit", sent_by("cap", BOOKED), "header `MessageId` is missing"),
+        ("debezium", with_headers("debezium", id=None), "header `id` is missing"),
         ("wolverine", with_headers("wolverine", id=b'4242"'), "message_id_is_text"),
         ("wolverine", with_headers("wolverine", **{"sent-at": b"4242"}), "time_format"),
         ("cloudevents-binary", with_headers("cloudevents-binary", ce_id=b""), "not an id"),
@@ -171,7 +187,7 @@ CONSUMERS = {name: CHESSBOARD.in_layout(layout) for name, layout in presets().it
 @pytest.mark.parametrize("pattern", ["%d.%m.%Y %H:%M:%S %z", "%Y%m%dT%H%M%S.%f%z", "%c %z"])
 def test_a_time_format_means_what_it_does_to_strptime(pattern):
     text = datetime.fromisoformat("2026-03-02T10:04:05.25+03:00").strftime(pattern)
-    assert time_parser(pattern)(text) == datetime.strptime(text, pattern)  # noqa: DTZ007
+    assert time_parser([pattern])(text) == datetime.strptime(text, pattern)  # noqa: DTZ007
 
 
 @pytest.mark.parametrize(("then", "now"), [("pin", "cap"), ("cap", "pin"), ("cap", "wolverine")])

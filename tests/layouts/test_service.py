@@ -1,7 +1,9 @@
 """Layouts with the real servers: `events inspect`, dead letters, and a change of the setting."""
 
 import json
+from datetime import datetime
 from uuid import uuid4
+from zoneinfo import ZoneInfo
 
 from domain.crm_events import CHESSBOARD
 from ops.health.layouts import layout_checks
@@ -31,6 +33,31 @@ async def test_inspect_names_the_preset_that_fits_and_shows_no_value(world, ches
     assert (right.code, right.json["Read"], right.json["Notes"]) == (0, 3, [])
     by_kafkas_time = await chessboard("events", "inspect", CHESSBOARD_LAYOUT="debezium")
     assert "when a record was sent" in by_kafkas_time.out
+
+
+async def test_a_ping_is_passed_over_and_leaves_no_letter(world, chessboard):
+    world.configure(layout="wolverine")
+    await world.create_topics(partitions=1)
+    flat = await world.add_flat()
+    booked = sent_by("wolverine", crm.created(flat, uuid4(), 0))
+    ping = crm.Message(booked.topic, b"\1\2\3\4", [("message-type", b"wolverine-ping")])
+    await world.send(ping, booked, ping)
+    async with world.running():
+        await world.settled()
+    assert ((await world.flat(flat))["status"], await world.open_letters()) == ("Reserved", [])
+    found = await chessboard("events", "inspect", "--json", CHESSBOARD_LAYOUT="wolverine")
+    assert (found.json["Read"], found.json["Refused"]) == (1, 0)
+
+
+async def test_inspect_notices_a_producer_that_writes_local_time(world, chessboard):
+    await world.create_topics(partitions=1)
+    message = sent_by("cap", crm.created(uuid4(), uuid4(), 0))
+    local = datetime.now(ZoneInfo("Europe/Moscow"))
+    message.headers.append(("cap-senttime", f"{local:%m/%d/%Y %H:%M:%S}".encode()))
+    await world.send(message)
+    found = await chessboard("events", "inspect", "--json", CHESSBOARD_LAYOUT="cap")
+    (note,) = found.json["Notes"]
+    assert (found.json["Suggested"], "set timezone" in note) == ("cap", True)
 
 
 async def test_letters_made_under_a_wrong_layout_replay_once_it_is_right(world, chessboard):

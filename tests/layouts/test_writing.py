@@ -41,7 +41,11 @@ def packed(layout):
 def test_what_is_written_in_a_layout_reads_back_in_it(layout):
     written, clean = packed(layout), CHESSBOARD.read(EVENT.record())
     event = CHESSBOARD.in_layout(layout).read(Record(EVENT.topic, 0, 0, None, *written))
-    assert (event.message_id, event.created_at) == (clean.message_id, clean.created_at)
+    # CAP's time has no fraction.
+    time = (
+        clean.created_at.replace(microsecond=0) if layout is presets()["cap"] else clean.created_at
+    )
+    assert (event.message_id, event.created_at) == (clean.message_id, time)
     assert (event.payload, event.cautions) == (clean.payload, ())
     assert event.correlation_id == (layout.correlation_id and "заказ 7")
     assert ("traceparent", b"kept") in written.headers
@@ -64,6 +68,7 @@ def test_the_official_sdk_reads_our_cloudevents(preset):
     assert (event.get_id(), event.get_type()) == (OURS["MessageId"], EVENT.topic)
     assert (event.get_time(), event.get_data()) == (EVENT.value["CreatedAt"], OURS["Payload"])
     assert event.get_extension("correlationid") == "заказ 7"
+    assert event.get_extension("traceparent") == "kept"
 
 
 def test_dead_letters_go_as_they_came_and_the_crms_topics_in_the_layout_that_we_read():

@@ -58,7 +58,7 @@ def essence(event):
 )
 def test_a_variant_reads_as_the_clean_event(message):
     assert essence(read(message)) == essence(read(CLEAN))
-    assert CHESSBOARD.entity_of(message.encoded) == FLAT
+    assert CHESSBOARD.address(message.record())[0] == FLAT
 
 
 def test_a_camel_case_correlation_id_is_kept():
