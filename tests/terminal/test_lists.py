@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 import typer
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from ops.cli.main import app
@@ -21,13 +21,15 @@ def test_a_spreadsheet_is_written_as_russian_excel_reads_it():
     )
 
 
-@settings(derandomize=True, max_examples=300, deadline=None)
-@given(st.text("=+-@'\";\t\r\n 1Я", max_size=5))
-def test_no_text_becomes_a_formula_and_all_of_it_can_be_read_back(text):
-    written = as_spreadsheet(["A", "B"], [[text, 1]]).decode("utf-8-sig")
-    _, (cell, _) = csv.reader(io.StringIO(written, newline=""), delimiter=";")
-    assert not cell.lstrip().startswith(tuple("=+-@"))
-    assert unguarded(cell) == text
+@settings(derandomize=True, max_examples=400, deadline=None)
+@given(st.text("=+-@'\";,\t\r\n 1Я", max_size=6), st.sampled_from(["Number", "Reason"]))
+@example("x,=1+1,", "Number")
+def test_no_text_becomes_a_formula_under_any_separator_and_all_of_it_is_read_back(text, heading):
+    written = as_spreadsheet(["A", heading, "B"], [[1, text, 1]]).decode("utf-8-sig")
+    for separator in ",\t;":
+        rows = list(csv.reader(io.StringIO(written, newline=""), delimiter=separator))
+        assert not any(cell.lstrip().startswith(tuple("=+-@")) for row in rows for cell in row)
+    assert unguarded(rows[1][1]) == text
 
 
 @pytest.mark.parametrize(
