@@ -14,6 +14,7 @@ from persistence.object_views import (
     ObjectView,
     ProjectView,
     history_entry,
+    with_kinds,
 )
 
 
@@ -32,13 +33,16 @@ async def projects(
             where project_id = projects.id and archived_at is null
               and ($1::uuid is null or tenant_id = $1)
         ) as counts
-        where id > $2 and ($1 is null or total > 0) order by id limit $3
+        where id > $2 and ($1 is null or total > 0 and id in (
+            select project_id from objects where tenant_id = $1
+        ))
+        order by id limit $3
         """,
         tenant_id,
         after,
         limit,
     )
-    return [ProjectView(*row) for row in rows]
+    return await with_kinds(connection, [ProjectView(*row) for row in rows], tenant_id)
 
 
 async def on_board(

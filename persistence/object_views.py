@@ -141,6 +141,7 @@ async def matching(
     tenant_id: UUID | None = None,
     deal_id: UUID | None = None,
     number: str | None = None,
+    ids: Collection[UUID] | None = None,
     after: UUID | None = None,
     limit: int | None = None,
 ) -> list[ObjectView]:
@@ -151,11 +152,12 @@ async def matching(
         where archived_at is null
           and ($1::uuid is null or project_id = $1) and ($2::text is null or status = $2)
           and ($3::uuid is null or tenant_id = $3) and ($4::uuid is null or hold_deal_id = $4)
-          and ($5::text is null or number = $5) and ($6::uuid is null or objects.id > $6)
+          and ($5::text is null or number collate label = $5 and number = $5)
+          and ($6::uuid is null or objects.id > $6) and ($9::uuid[] is null or objects.id = any($9))
           and ($8::text is null or {KIND} = $8)
         order by {_AS_BUILT if after is None else "objects.id"} limit $7
         """,
-        *(project_id, status, tenant_id, deal_id, number, after, limit, kind),
+        *(project_id, status, tenant_id, deal_id, number, after, limit, kind, ids),
     )
     return [ObjectView(*row) for row in rows]
 

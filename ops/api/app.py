@@ -1,141 +1,219 @@
-"""What every request goes through: its token, its query, its answer's form, and its metrics."""
+"""What every request goes through: its turn, its token, its errors, its headers and its metrics."""
 
 import asyncio
 import time
-from functools import partial
+from collections.abc import Collection
+from functools import cache
 from typing import Any
 
-import msgspec
-from aiohttp import hdrs, web
-from aiohttp.typedefs import Handler
+from litestar import Litestar, Response, get
+from litestar import types as asgi
+from litestar.datastructures import State
+from litestar.exceptions import HTTPException
+from litestar.openapi import OpenAPIConfig
+from litestar.openapi.spec import Components, SecurityScheme
+from litestar.params import QueryParameter
+from prometheus_client import CollectorRegistry
+from prometheus_client.exposition import choose_encoder
 
+from domain.access import Scope
+from infra.errors import UserError
 from infra.loops import describe
 from infra.metrics import API_DURATION, API_REQUESTS
 from infra.settings import Settings
 from infra.telemetry import Telemetry
-from ops.api import openapi
+from ops.api import boards, objects, writes
 from ops.api.cache import Cache
-from ops.api.calls import MAX_BODY_BYTES, Call, Encoded, Query
-from ops.api.problems import FaultyRowsError, problem
-from ops.api.routes import PREFIX, ROUTES, Route
-from ops.service import http
+from ops.api.calls import MAX_BODY_BYTES, Call, Encoded, Shared
+from ops.api.problems import Problem, Refusal, problem
+from ops.api.routes import PREFIX, READ_TIMEOUT_S
 from persistence import tokens
 from persistence.database import UNREACHABLE, Database
 from persistence.pool import VIEWING_SESSION, Pool
+from persistence.schema import pending_migrations
 from persistence.tokens import Token
 
-_READERS, _WRITERS = 4, 2
-_READ_TIMEOUT_S, _WRITE_TIMEOUT_S = 5, 60
-_PUBLIC = {
-    hdrs.CACHE_CONTROL: "public, no-cache",
-    hdrs.ACCESS_CONTROL_ALLOW_ORIGIN: "*",
-    hdrs.ACCESS_CONTROL_EXPOSE_HEADERS: "ETag",
-}
-_PRIVATE = {hdrs.CACHE_CONTROL: "private, no-cache"}
+ROUTES = (
+    *(boards.public_chessboard, boards.list_projects, boards.chessboard),
+    *(objects.list_objects, objects.get_object, objects.object_history),
+    *(writes.hide, writes.unhide, writes.import_objects),
+)
+
+_OPENAPI = OpenAPIConfig(
+    title="pin-chessboard",
+    version="1",
+    use_handler_docstrings=True,
+    operation_id_creator=lambda handler, *_: handler.handler_name,
+    components=Components(security_schemes={"token": SecurityScheme("http", scheme="bearer")}),
+)
+# A browser never adds a token by itself, so a page on any origin gains nothing that it lacked.
+# They do not depend on `Origin`, or a cache could hand a page an answer that lacks them.
+_CORS = [
+    (b"access-control-allow-origin", b"*"),
+    (b"access-control-expose-headers", b"ETag, Retry-After"),
+]
+_PREFLIGHT = [
+    (b"access-control-allow-methods", b"GET, POST, PUT"),
+    (b"access-control-allow-headers", b"Authorization, *"),
+    (b"access-control-max-age", b"7200"),
+]
 
 
 class Api:
-    def __init__(self, settings: Settings, telemetry: Telemetry) -> None:
-        self._telemetry = telemetry
-        self._readers = Pool(
-            Database(settings, "api", session=VIEWING_SESSION) for _ in range(_READERS)
-        )
-        # Apart, so that an import or a wait for a row's lock holds up no reader.
-        self._writers = Pool(Database(settings, "api writer") for _ in range(_WRITERS))
-        self._boards = Cache()
-        self._openapi = Encoded(openapi.document())
+    """The ASGI application."""
 
-    def application(self) -> web.Application:
-        app = web.Application(client_max_size=MAX_BODY_BYTES, middlewares=[self._measured])
-        app.add_routes(
-            web.route(each.method, PREFIX + each.path, partial(self._answer, each), name=each.name)
-            for each in ROUTES
+    def __init__(self, settings: Settings, telemetry: Telemetry, meters: CollectorRegistry) -> None:
+        def viewers(name: str, number: int) -> Pool:
+            return Pool(Database(settings, name, session=VIEWING_SESSION) for _ in range(number))
+
+        self._telemetry = telemetry
+        self._probes = viewers("api probe", 1)
+        self._shared = Shared(
+            public=viewers("api public", 2),
+            readers=viewers("api", 4),
+            writers=Pool(Database(settings, "api writer") for _ in range(2)),
+            boards=Cache(),
+            importing=asyncio.Lock(),
         )
-        app.router.add_get(f"{PREFIX}/openapi.json", self._describe, name="openapi")
-        app.add_routes([http.liveness(), web.get("/readyz", self._readyz, name="readyz")])
-        return app
+        self._schema_fault: str | None = None
+        self._public_turn = asyncio.Lock()
+        self._app = Litestar(
+            [*ROUTES, openapi, healthz, readyz, metrics],
+            state=State({"shared": self._shared, "api": self, "meters": meters}),
+            request_class=Call,
+            request_max_body_size=MAX_BODY_BYTES,
+            middleware=[self._admitting],
+            exception_handlers={Exception: self._explained},
+            openapi_config=None,
+            logging_config=None,
+        )
 
     def close(self) -> None:
-        self._readers.close()
-        self._writers.close()
+        for pool in (self._probes, self._shared.public, self._shared.readers, self._shared.writers):
+            pool.close()
 
-    @web.middleware
-    async def _measured(self, request: web.Request, handler: Handler) -> web.StreamResponse:
-        started, route = time.perf_counter(), request.match_info.route.name or "other"
-        try:
-            response = await handler(request)
-        except Exception as error:
-            response = self._explained(error, route)
-        if request.content.exception():
-            response.force_close()  # aiohttp drops the connection, so the caller must not reuse it.
-        response.headers["X-Content-Type-Options"] = "nosniff"
-        self._telemetry.count(API_REQUESTS, route=route, status=str(response.status))
-        self._telemetry.observe(API_DURATION, [time.perf_counter() - started], route=route)
-        return response
+    async def check_schema(self) -> None:
+        """The routes answer 503 from a check that finds another schema until one that does not."""
+        async with asyncio.timeout(READ_TIMEOUT_S), self._probes.connection() as connection:
+            try:
+                is_old = await pending_migrations(connection)
+                fault = "The schema is missing or out of date. Run `chessboard migrate`."
+                self._schema_fault = fault if is_old else None
+            except UserError as error:
+                self._schema_fault = str(error)
 
-    def _explained(self, error: Exception, route: str) -> web.Response:
-        if isinstance(error, web.HTTPError):
+    def require_schema(self) -> None:
+        if self._schema_fault:
+            raise Refusal(503, self._schema_fault)
+
+    async def __call__(self, scope: Any, receive: asgi.Receive, send: asgi.Send) -> None:
+        started, path, method = time.perf_counter(), scope["path"], scope["method"]
+        # The server goes by its own copy, and so leaves out the body.
+        scope = scope | {"method": "GET" if method == "HEAD" else method}
+
+        async def finishing(message: Any) -> None:
+            if message["type"] == "http.response.start":
+                message["headers"].append((b"x-content-type-options", b"nosniff"))
+                if path.startswith(PREFIX):
+                    message["headers"] += _CORS + (_PREFLIGHT if method == "OPTIONS" else [])
+                route = _name(scope)
+                self._telemetry.count(API_REQUESTS, route=route, status=str(message["status"]))
+                self._telemetry.observe(API_DURATION, [time.perf_counter() - started], route=route)
+            await send(message)
+
+        if path.startswith(f"{PREFIX}/public/"):
+            # One for each turn of the event loop. Otherwise a caller with a token would wait for
+            # the whole crowd at each of its own steps.
+            async with self._public_turn:
+                await asyncio.sleep(0)
+        await self._app(scope, receive, finishing)
+
+    def _admitting(self, app: asgi.ASGIApp) -> asgi.ASGIApp:
+        async def admitted(scope: asgi.Scope, receive: asgi.Receive, send: asgi.Send) -> None:
+            options = scope["route_handler"].opt
+            scope["auth"] = None
+            async with asyncio.timeout(options.get("timeout_s")):
+                if "scopes" in options:
+                    self.require_schema()
+                    call = Call(scope)
+                    if options["scopes"]:
+                        scope["auth"] = await _token(call, options["scopes"])
+                    _check_query(call)
+                await app(scope, receive, send)
+
+        return admitted
+
+    def _explained(self, call: Call, error: Exception) -> Response[Problem]:
+        if isinstance(error, HTTPException) and (error.status_code != 500):
             return problem(error)
-        if isinstance(error, FaultyRowsError):
-            return problem(error.refusal, error.faults)
-        self._telemetry.log("error", "request-failed", Route=route, Error=describe(error))
+        self._telemetry.log(
+            "error", "request-failed", Route=_name(call.scope), Error=describe(error)
+        )
         if isinstance(error, UNREACHABLE):
             text = "Postgres is not answering, or another session holds a lock. Try again."
-            return problem(web.HTTPServiceUnavailable(text=text, headers={hdrs.RETRY_AFTER: "1"}))
-        return problem(web.HTTPInternalServerError(text="The API's log has the cause."))
-
-    async def _answer(self, route: Route, request: web.Request) -> web.Response:
-        async with asyncio.timeout(_WRITE_TIMEOUT_S if route.body else _READ_TIMEOUT_S):
-            token = await self._admit(request, route) if route.scopes else None
-            call = Call(request, token, self._readers, self._writers, self._boards)
-            query = [_query(request, route.query)] if route.query else []
-            answer = await route.handler(call, *query)
-        encoded = answer if isinstance(answer, Encoded) else Encoded(answer)
-        return _json(request, encoded, is_public=token is None)
-
-    async def _admit(self, request: web.Request, route: Route) -> Token:
-        """Postgres is asked every time, so that a revoked token fails at once in every copy."""
-        scheme, _, secret = request.headers.get(hdrs.AUTHORIZATION, "").partition(" ")
-        token = None
-        if scheme.lower() == "bearer":
-            async with self._readers.connection() as connection:
-                token = await tokens.by_secret(connection, secret.strip())
-        if token is None:
-            raise web.HTTPUnauthorized(
-                text="Send `Authorization: Bearer` and a token from `chessboard tokens create`.",
-                headers={hdrs.WWW_AUTHENTICATE: "Bearer"},
-            )
-        if token.scope not in route.scopes:
-            needed = " or ".join(route.scopes)
-            raise web.HTTPForbidden(text=f"This needs the scope {needed}, not {token.scope}.")
-        return token
-
-    async def _describe(self, request: web.Request) -> web.Response:
-        return _json(request, self._openapi, is_public=True)
-
-    async def _readyz(self, _: web.Request) -> web.Response:
-        async with asyncio.timeout(_READ_TIMEOUT_S), self._readers.connection() as connection:
-            await tokens.by_secret(connection, "")
-        return web.Response(text="ready\n")
+            return problem(Refusal(503, text))
+        return problem(Refusal(500, "The API's log has the cause."))
 
 
-def _query(request: web.Request, shape: type[Query]) -> Query:
-    given = dict(request.query)
-    if len(given) < len(request.query):
-        raise web.HTTPBadRequest(text="Each parameter of the query may be given once.")
-    try:
-        return msgspec.convert(given, shape, strict=False)
-    except ValueError as error:
-        raise web.HTTPBadRequest(text=f"The query is wrong: {str(error)[:200]!a}.") from None
+@get(f"{PREFIX}/openapi.json")
+async def openapi(request: Call) -> Response[object]:
+    return request.answer(_document())
 
 
-def _json(request: web.Request, answer: Encoded[Any], *, is_public: bool) -> web.Response:
-    headers = _PUBLIC if is_public else _PRIVATE
-    known = {tag.value for tag in request.if_none_match or ()}
-    if request.method in (hdrs.METH_GET, hdrs.METH_HEAD) and known & {answer.tag, "*"}:
-        response = web.Response(status=304, headers=headers)
-    else:
-        response = web.Response(body=answer.body, content_type="application/json", headers=headers)
-    if request.method != hdrs.METH_PUT:
-        response.etag = answer.tag
-    return response
+@get("/healthz")
+async def healthz() -> str:
+    return "ok\n"
+
+
+@get("/readyz")
+async def readyz(request: Call) -> str:
+    api: Api = request.app.state.api
+    await api.check_schema()
+    api.require_schema()
+    return "ready\n"
+
+
+@get("/metrics")
+async def metrics(request: Call) -> Response[bytes]:
+    encode, content_type = choose_encoder(request.headers.get("Accept", ""))
+    return Response(encode(request.app.state.meters), headers={"Content-Type": content_type})
+
+
+@cache
+def _document() -> Encoded[object]:
+    """From an application that is never served, as Litestar would add pages of its own to it."""
+    app = Litestar(ROUTES, request_class=Call, openapi_config=_OPENAPI, logging_config=None)
+    return Encoded(app.openapi_schema.to_schema())
+
+
+def _name(scope: asgi.Scope) -> str:
+    return scope["route_handler"].handler_name if "route_handler" in scope else "other"
+
+
+async def _token(call: Call, scopes: Collection[Scope]) -> Token:
+    """Postgres is asked every time, so that a revoked token fails at once in every copy."""
+    scheme, _, secret = call.headers.get("Authorization", "").partition(" ")
+    token = None
+    if scheme.lower() == "bearer":
+        async with call.shared.readers.connection() as connection:
+            token = await tokens.by_secret(connection, secret.strip())
+    if token is None:
+        text = "Send `Authorization: Bearer` and a token from `chessboard tokens create`."
+        raise Refusal(401, text)
+    if token.scope not in scopes:
+        raise Refusal(403, f"This needs the scope {' or '.join(scopes)}, not {token.scope}.")
+    return token
+
+
+def _check_query(call: Call) -> None:
+    """A misspelt filter is refused, since ignoring it would answer another question."""
+    known = {
+        kind.name or name
+        for name, field in call.route_handler.parsed_fn_signature.parameters.items()
+        if isinstance(kind := field.kwarg_definition, QueryParameter)
+    }
+    given = [name for name, _ in call.query_params.multi_items()] if known else []
+    if unknown := set(given) - known:
+        raise Refusal(400, f"The query is wrong: {min(unknown)[:100]!a} is not a parameter.")
+    if len(set(given)) < len(given):
+        raise Refusal(400, "Each parameter of the query may be given once.")

@@ -1,17 +1,25 @@
 """Projects, and their chessboards."""
 
 import asyncio
+from collections import Counter
 from collections.abc import Callable
+from datetime import datetime
 from itertools import groupby
 from operator import attrgetter
-from typing import Annotated, Generic, TypeVar
+from typing import Annotated, Any, Generic, Literal, TypeVar
 from uuid import UUID
+
+from litestar import Response
+from litestar.params import QueryParameter
+from msgspec.structs import astuple
 
 from domain.envelope import Wire
 from domain.state import Status
-from ops.api.calls import CURSOR, Call, Encoded, Page, PageSize, Query, not_found
+from ops.api.calls import Call, Encoded, Page
+from ops.api.problems import not_found
+from ops.api.routes import CURSOR, Id, PageSize, route
 from persistence import api_views, board_views
-from persistence.object_views import ObjectView, ProjectView, StatusName
+from persistence.object_views import KindName, ObjectView, ProjectView, StatusName
 
 T = TypeVar("T")
 
@@ -27,6 +35,12 @@ class PublicObject(Wire):
     rooms: int | None
     area: float | None
     price: float | None
+    kind: KindName
+
+
+class InvestorObject(PublicObject):
+    reserved_until: datetime | None
+    booked_until: datetime | None
 
 
 class Floor(Wire, Generic[T]):
@@ -46,46 +60,67 @@ class Board(Wire, Generic[T]):
     project_id: UUID
     name: str | None
     property_objects_free_count: int
+    free_by_kind: dict[str, int]
     sections: list[Section[T]]
 
 
-class ProjectsQuery(Query):
-    cursor: Annotated[UUID, CURSOR] = UUID(int=0)
-    limit: PageSize = 100
+_VIEW = QueryParameter(description="`investor` is the public board with the timers of holds.")
 
 
-async def list_projects(call: Call, query: ProjectsQuery) -> Page[ProjectView]:
+@route("GET", "/projects")
+async def list_projects(
+    request: Call, cursor: Annotated[UUID | None, CURSOR] = None, limit: PageSize = 100
+) -> Response[Page[ProjectView]]:
     """List projects. A tenant's token counts that tenant's objects only."""
-    async with call.readers.connection() as connection:
-        found = await api_views.projects(connection, call.tenant_id, query.cursor, query.limit + 1)
-    items = found[: query.limit]
-    return Page(items, str(items[-1].project_id) if len(found) > query.limit else None)
+    async with request.shared.readers.connection() as connection:
+        after = cursor or UUID(int=0)
+        found = await api_views.projects(connection, request.tenant_id, after, limit + 1)
+    last = str(found[limit - 1].project_id) if len(found) > limit else None
+    return request.answer(Page(found[:limit], last))
 
 
-async def public_chessboard(call: Call) -> Encoded[Board[PublicObject]]:
+@route("GET", "/public/projects/{id:str}/chessboard", scopes=())
+async def public_chessboard(request: Call, id: Id) -> Response[Board[PublicObject]]:
     """A project's board for the storefront: no hidden flats, deals, tenants or timers."""
-    return await call.boards.get((call.id, "public"), lambda: _board(call, _for_the_public))
+    board = await request.shared.boards.get(
+        (id, "public"), lambda: _board(request, id, _for_the_public)
+    )
+    return request.answer(board)
 
 
-async def chessboard(call: Call) -> Encoded[Board[ObjectView]]:
-    """A project's board with everything."""
-    return await call.boards.get((call.id, call.tenant_id), lambda: _board(call, lambda flat: flat))
+@route("GET", "/projects/{id:str}/chessboard")
+async def chessboard(
+    request: Call, id: Id, view: Annotated[Literal["investor"] | None, _VIEW] = None
+) -> Response[Board[ObjectView] | Board[InvestorObject]]:
+    """A project's board with everything, or as an investor sees it."""
+    show: Callable[[ObjectView], Any] = _for_an_investor if view else lambda flat: flat
+    board: Encoded[Any] = await request.shared.boards.get(
+        (id, request.tenant_id, view), lambda: _board(request, id, show)
+    )
+    return request.answer(board)
+
+
+def _for_an_investor(flat: ObjectView) -> InvestorObject | None:
+    public = _for_the_public(flat)
+    return public and InvestorObject(*astuple(public), flat.reserved_until, flat.booked_until)
 
 
 def _for_the_public(flat: ObjectView) -> PublicObject | None:
     if flat.status == Status.HIDDEN:
         return None
     return PublicObject(
-        flat.property_object_id, flat.number, flat.status, flat.rooms, flat.area, flat.price
+        *(flat.property_object_id, flat.number, flat.status),
+        *(flat.rooms, flat.area, flat.price, flat.kind),
     )
 
 
-async def _board(call: Call, show: Callable[[ObjectView], T | None]) -> Encoded[Board[T]]:
-    async with asyncio.timeout(_LOAD_TIMEOUT_S), call.readers.connection() as connection:
-        project = await board_views.project(connection, call.id)
-        flats = await api_views.on_board(connection, call.id, call.tenant_id)
+async def _board(call: Call, id: UUID, show: Callable[[ObjectView], T | None]) -> Encoded[Board[T]]:
+    pool = call.shared.readers if call.auth else call.shared.public
+    async with asyncio.timeout(_LOAD_TIMEOUT_S), pool.connection() as connection:
+        project = await board_views.project(connection, id)
+        flats = await api_views.on_board(connection, id, call.tenant_id)
     if project is None or (call.tenant_id and not flats):
-        raise not_found("project", call.id)
+        raise not_found("project", id)
     sections = []
     for (building, name), in_section in groupby(flats, attrgetter("building", "section")):
         floors = [
@@ -95,5 +130,7 @@ async def _board(call: Call, show: Callable[[ObjectView], T | None]) -> Encoded[
         ]
         if floors:
             sections.append(Section(building, name, floors))
-    free = sum(flat.status == Status.FREE for flat in flats)
-    return Encoded(Board(project.id, project.name, free, sections))
+    free = Counter(flat.kind for flat in flats if flat.status == Status.FREE)
+    return Encoded(
+        Board(project.id, project.name, free.total(), dict(sorted(free.items())), sections)
+    )

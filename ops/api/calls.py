@@ -1,30 +1,28 @@
 """What a route's handler is given, and what it gives back."""
 
+import asyncio
+import re
+import zlib
 from dataclasses import dataclass
 from hashlib import blake2b
-from typing import Annotated, Generic, TypeVar
+from typing import Any, Generic, TypeVar
 from uuid import UUID
 
 import msgspec
-from aiohttp import web
-from msgspec import Meta, Struct
+from litestar import Request, Response
+from litestar.exceptions import InternalServerException
 
 from domain.envelope import Wire
 from ops.api.cache import Cache
+from ops.api.problems import Refusal
 from persistence.pool import Pool
 from persistence.tokens import Token
 
 T = TypeVar("T")
 
 MAX_BODY_BYTES = 8 * 1024 * 1024
-MAX_PAGE_SIZE = 1000
-
-PageSize = Annotated[int, Meta(ge=1, le=MAX_PAGE_SIZE, description="The most items on a page.")]
-CURSOR = Meta(description="The `Next` of the page before.")
-
-
-class Query(Struct, rename="camel", forbid_unknown_fields=True):
-    """A misspelt filter is refused, since ignoring it would answer another question."""
+_BODY_SILENCE_S, _WHOLE_BODY_S = 10, 50
+_GZIP_OR_ZLIB = 32 + zlib.MAX_WBITS
 
 
 class Page(Wire, Generic[T]):
@@ -39,31 +37,77 @@ class Encoded(Generic[T]):
 
     def __init__(self, answer: T) -> None:
         self.body = msgspec.json.encode(answer)
-        self.tag = blake2b(self.body, digest_size=16).hexdigest()
+        self.tag = f'"{blake2b(self.body, digest_size=16).hexdigest()}"'
 
 
 @dataclass(frozen=True)
-class Call:
-    request: web.Request
-    token: Token | None
-    """None on a public route."""
+class Shared:
+    """Each kind of caller has its own connections, so that none queues behind another kind."""
+
+    public: Pool
     readers: Pool
     writers: Pool
     boards: Cache
+    importing: asyncio.Lock
+    """One import at a time bounds their memory, and leaves a writer's connection for edits."""
+
+
+class Call(Request[None, Token | None, Any]):
+    """`auth` is the caller's token, or None on a public route."""
+
+    @property
+    def shared(self) -> Shared:
+        shared: Shared = self.app.state.shared
+        return shared
 
     @property
     def tenant_id(self) -> UUID | None:
         """The one tenant that the caller may reach, if it is limited to one."""
-        return self.token.tenant_id if self.token else None
+        return self.auth.tenant_id if self.auth else None
 
-    @property
-    def id(self) -> UUID:
+    def names(self, header: str, answer: Encoded[Any]) -> bool:
+        """Whether a conditional header matches. A proxy that compresses makes our tags weak."""
+        tags = re.findall(r'"[^"]*"|\*', ",".join(self.headers.getall(header, [])))
+        return answer.tag in tags or "*" in tags
+
+    def answer(self, answer: T | Encoded[T]) -> Response[T]:
+        encoded = answer if isinstance(answer, Encoded) else Encoded(answer)
+        audience = "private" if self.auth else "public"
+        headers = {"Cache-Control": f"{audience}, no-cache", "ETag": encoded.tag}
+        is_known = self.method == "GET" and self.names("If-None-Match", encoded)
+        body: Any = b"" if is_known else encoded.body
+        return Response(body, headers=headers, status_code=304 if is_known else 200)
+
+    async def body(self) -> bytes:
+        if isinstance(self._body, bytes):
+            return self._body
+        sent, clock = bytearray(), asyncio.get_running_loop().time
         try:
-            return UUID(self.request.match_info["id"])
-        except ValueError:
-            raise web.HTTPBadRequest(text="The id in the path is not a GUID.") from None
+            async with asyncio.timeout(_WHOLE_BODY_S), asyncio.timeout(_BODY_SILENCE_S) as silence:
+                async for chunk in self.stream():
+                    sent += chunk
+                    silence.reschedule(clock() + _BODY_SILENCE_S)
+        except (TimeoutError, InternalServerException):  # The latter is for a caller that left.
+            raise Refusal(408, "The body stopped arriving. Nothing was changed.") from None
+        is_plain = self.headers.get("Content-Encoding", "identity").lower() == "identity"
+        self._body = bytes(sent) if is_plain or not sent else _inflated(sent)
+        return self._body
+
+    async def json(self) -> Any:
+        try:
+            return await super().json()
+        except (RecursionError, UnicodeError):
+            raise Refusal(400, "The body is not UTF-8, or is nested too deeply.") from None
 
 
-def not_found(noun: str, id: UUID) -> web.HTTPNotFound:
-    """The same words whether the thing is missing or another tenant's."""
-    return web.HTTPNotFound(text=f"There is no {noun} {id}.")
+def _inflated(sent: bytearray) -> bytes:
+    inflater = zlib.decompressobj(_GZIP_OR_ZLIB)
+    try:
+        body = inflater.decompress(sent, MAX_BODY_BYTES + 1)
+    except zlib.error:
+        body = b""
+    if len(body) > MAX_BODY_BYTES:
+        raise Refusal(413, f"The body is over {MAX_BODY_BYTES} bytes once decompressed.")
+    if not inflater.eof or inflater.unused_data:
+        raise Refusal(400, "The body is cut short, or is not compressed with gzip or deflate.")
+    return body

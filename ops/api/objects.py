@@ -3,68 +3,85 @@
 from typing import Annotated
 from uuid import UUID
 
-from msgspec import Meta
+from litestar import Response
+from litestar.params import FromQuery, QueryParameter
 
+from domain.kind import Kind
 from domain.state import Status
-from ops.api.calls import CURSOR, Call, Page, PageSize, Query, not_found
+from ops.api.calls import Call, Page
+from ops.api.problems import not_found
+from ops.api.routes import CURSOR, Id, PageSize, route
 from ops.objects.cells import MAX_LABEL_CHARS
 from persistence import api_views, object_views
 from persistence.object_views import HistoryEntry, ObjectView
 
-_NUMBER = Meta(max_length=MAX_LABEL_CHARS, pattern=r"^[^\x00]*$", description="Exactly as stored.")
+_GUID = "[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
+_IDS = QueryParameter(
+    pattern=f"^{_GUID}(,{_GUID}){{0,99}}$", description="Up to 100, with commas between them."
+)
+_NUMBER = QueryParameter(
+    max_length=MAX_LABEL_CHARS, pattern=r"^[^\x00]*$", description="Exactly as stored."
+)
+_DEAL = QueryParameter(description="The deal that holds the object now.")
 
 
-class ObjectsQuery(Query):
-    project: UUID | None = None
-    status: Status | None = None
-    deal: Annotated[UUID, Meta(description="The deal that holds the object now.")] | None = None
-    number: Annotated[str, _NUMBER] | None = None
-    cursor: Annotated[UUID, CURSOR] = UUID(int=0)
-    limit: PageSize = 100
-
-
-class HistoryQuery(Query):
-    cursor: Annotated[int, Meta(ge=0, le=2**53), CURSOR] = 0
-    limit: PageSize = 100
-
-
-async def list_objects(call: Call, query: ObjectsQuery) -> Page[ObjectView]:
+@route("GET", "/objects")
+async def list_objects(
+    request: Call,
+    project: FromQuery[UUID | None] = None,
+    status: FromQuery[Status | None] = None,
+    kind: FromQuery[Kind | None] = None,
+    deal: Annotated[UUID | None, _DEAL] = None,
+    number: Annotated[str | None, _NUMBER] = None,
+    ids: Annotated[str | None, _IDS] = None,
+    cursor: Annotated[UUID | None, CURSOR] = None,
+    limit: PageSize = 100,
+) -> Response[Page[ObjectView]]:
     """List objects in the order of their ids, so that no change makes a later page skip one."""
-    async with call.readers.connection() as connection:
+    async with request.shared.readers.connection() as connection:
         found = await object_views.matching(
             connection,
-            project_id=query.project,
-            status=query.status,
-            tenant_id=call.tenant_id,
-            deal_id=query.deal,
-            number=query.number,
-            after=query.cursor,
-            limit=query.limit + 1,
+            project_id=project,
+            status=status,
+            kind=kind,
+            tenant_id=request.tenant_id,
+            deal_id=deal,
+            number=number,
+            ids=[UUID(each) for each in ids.strip().split(",")] if ids else None,
+            after=cursor or UUID(int=0),
+            limit=limit + 1,
         )
-    items = found[: query.limit]
-    return Page(items, str(items[-1].property_object_id) if len(found) > query.limit else None)
+    last = str(found[limit - 1].property_object_id) if len(found) > limit else None
+    return request.answer(Page(found[:limit], last))
 
 
-async def get_object(call: Call) -> ObjectView:
+@route("GET", "/objects/{id:str}")
+async def get_object(request: Call, id: Id) -> Response[ObjectView]:
     """One object, even an archived one."""
-    object_id = call.id
-    async with call.readers.connection() as connection:
+    return request.answer(await reachable(request, id))
+
+
+@route("GET", "/objects/{id:str}/history")
+async def object_history(
+    request: Call,
+    id: Id,
+    cursor: Annotated[int, QueryParameter(ge=0, le=2**53, description=CURSOR.description)] = 0,
+    limit: PageSize = 100,
+) -> Response[Page[HistoryEntry]]:
+    """An object's steps, oldest first. A tenant sees only the changes since it has owned it."""
+    await reachable(request, id)
+    async with request.shared.readers.connection() as connection:
+        found = await api_views.history(
+            connection, id, for_tenant=request.tenant_id is not None, after=cursor, limit=limit + 1
+        )
+    ids = list(found)[:limit]
+    last = str(ids[-1]) if len(found) > limit else None
+    return request.answer(Page([found[each] for each in ids], last))
+
+
+async def reachable(call: Call, object_id: UUID) -> ObjectView:
+    async with call.shared.readers.connection() as connection:
         flat = await object_views.one(connection, object_id)
     if flat is None or call.tenant_id not in (None, flat.tenant_id):
         raise not_found("object", object_id)
     return flat
-
-
-async def object_history(call: Call, query: HistoryQuery) -> Page[HistoryEntry]:
-    """An object's steps, oldest first. A tenant sees only the changes since it has owned it."""
-    flat = await get_object(call)
-    async with call.readers.connection() as connection:
-        found = await api_views.history(
-            connection,
-            flat.property_object_id,
-            for_tenant=call.tenant_id is not None,
-            after=query.cursor,
-            limit=query.limit + 1,
-        )
-    ids = list(found)[: query.limit]
-    return Page([found[id] for id in ids], str(ids[-1]) if len(found) > query.limit else None)

@@ -1,48 +1,52 @@
-"""The table of routes. A handler's annotations and docstring are its part of the OpenAPI file."""
+"""How a route is declared. Its annotations and docstring are its part of the OpenAPI document."""
 
-from collections.abc import Awaitable, Callable, Collection
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, get_args, get_origin, get_type_hints
+from collections.abc import Collection
+from typing import Annotated, Any
+from uuid import UUID
+
+from litestar.datastructures import ResponseHeader
+from litestar.handlers import HTTPRouteHandler
+from litestar.openapi import ResponseSpec
+from litestar.params import PathParameter, QueryParameter
+from litestar.types import Method
 
 from domain.access import Scope
-from ops.api import boards, objects, writes
-from ops.api.calls import Encoded, Query
+from ops.api.problems import described
 
 PREFIX = "/api/v1"
+READ_TIMEOUT_S, _WRITE_TIMEOUT_S = 5, 60
+CURSOR = QueryParameter(description="The `Next` of the page before.")
+_ETAG = ResponseHeader(name="ETag", value="", required=True, documentation_only=True)
+
+Id = Annotated[UUID, PathParameter()]
+"""Paths declare it as `{id:str}`, since a malformed `{id:uuid}` would be 404 and not 400."""
+PageSize = Annotated[int, QueryParameter(ge=1, le=1000, description="The most items on a page.")]
 
 
-@dataclass(frozen=True)
-class Route:
-    method: str
-    path: str
-    handler: Callable[..., Awaitable[object]]
-    scopes: Collection[Scope] = tuple(Scope)
-    """A token needs one of these. With none, the route is public."""
-    body: object = None
-
-    @property
-    def name(self) -> str:
-        return self.handler.__name__
-
-    @cached_property
-    def query(self) -> type[Query] | None:
-        return get_type_hints(self.handler).get("query")
-
-    @property
-    def answer(self) -> Any:
-        returned = get_type_hints(self.handler)["return"]
-        return get_args(returned)[0] if get_origin(returned) is Encoded else returned
-
-
-ROUTES = (
-    Route("GET", "/public/projects/{id}/chessboard", boards.public_chessboard, scopes=()),
-    Route("GET", "/projects", boards.list_projects),
-    Route("GET", "/projects/{id}/chessboard", boards.chessboard),
-    Route("GET", "/objects", objects.list_objects),
-    Route("GET", "/objects/{id}", objects.get_object),
-    Route("GET", "/objects/{id}/history", objects.object_history),
-    Route("POST", "/objects/{id}/hide", writes.hide, [Scope.DEVELOPER], writes.Why),
-    Route("POST", "/objects/{id}/unhide", writes.unhide, [Scope.DEVELOPER], writes.Why),
-    Route("PUT", "/objects", writes.import_objects, [Scope.INVENTORY], writes.Rows),
-)
+def route(
+    method: Method,
+    path: str,
+    scopes: Collection[Scope] = tuple(Scope),
+    *,
+    problems: Collection[int] = (),
+    **options: Any,
+) -> HTTPRouteHandler:
+    """A token needs one of the `scopes`. With none, the route is public."""
+    statuses = {400, 503, *problems} | ({401} if scopes else set())
+    statuses |= {404} if "{id" in path else set()
+    if method == "GET":
+        unchanged = ResponseSpec(None, description="The tag in If-None-Match is still current.")
+        responses = {304: unchanged} | described(*statuses)
+    else:
+        responses = described(*statuses | {403, 404, 408, 409, 412, 413, 422})
+    needed = [[]] if len(scopes) == len(Scope) else [[scope.value] for scope in scopes]
+    timeout_s = READ_TIMEOUT_S if method == "GET" else _WRITE_TIMEOUT_S
+    return HTTPRouteHandler(
+        PREFIX + path,
+        http_method=method,
+        status_code=200,
+        responses=responses,
+        security=[{"token": each} for each in needed],
+        scopes=scopes,
+        **{"timeout_s": timeout_s, "response_headers": [_ETAG]} | options,
+    )

@@ -5,7 +5,7 @@ import logging
 import signal
 import socket
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, closing
+from contextlib import asynccontextmanager, closing, suppress
 
 import uvloop
 
@@ -15,14 +15,16 @@ from infra.metrics import API_UP
 from infra.settings import Settings
 from infra.telemetry import LibraryLogs, Telemetry
 from ops.api.app import Api
+from ops.api.connections import serving
 from ops.api.routes import PREFIX
 from ops.monitoring.totals import Totals
-from ops.servers.backends import current_settings, open_database
+from ops.servers.backends import current_settings
 from ops.service import http
 from ops.service.log_writer import LogWriter
 from ops.service.meters import Meters
-
-_DRAIN_S = 10
+from persistence.database import UNREACHABLE, Database
+from persistence.pooling import require_own_sessions
+from persistence.schema import pending_migrations
 
 
 def run_api(say: Callable[[str], None]) -> None:
@@ -44,15 +46,22 @@ async def serving_api(
         totals.add(collected := telemetry.collect())
         write_logs(bytes(collected.logs))
 
-    with closing(Api(settings, telemetry)) as api, closing(Meters(totals, [])) as meters:
-        app = api.application()
-        app.add_routes([meters.route()])
-        reporting = asyncio.create_task(repeat("own report", report, telemetry, every_s=0.5))
+    with (
+        closing(Meters(totals, [])) as meters,
+        closing(Api(settings, telemetry, meters.registry)) as api,
+    ):
+        with suppress(*UNREACHABLE):
+            await api.check_schema()
+        loops = asyncio.gather(
+            repeat("own report", report, telemetry, every_s=0.5),
+            repeat("schema check", api.check_schema, telemetry, every_s=1),
+        )
         try:
-            async with http.serving(app, listener, drain_s=_DRAIN_S):
+            async with serving(api, listener):
                 yield telemetry
         finally:
-            reporting.cancel()
+            loops.cancel()
+            await asyncio.gather(loops, return_exceptions=True)
             await report()
 
 
@@ -60,8 +69,11 @@ async def _run(settings: Settings, listener: socket.socket, say: Callable[[str],
     stopping = asyncio.Event()
     for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
         asyncio.get_running_loop().add_signal_handler(number, stopping.set)
-    async with open_database(settings):
-        pass  # It refuses a schema that is not this release's.
+    await require_own_sessions(settings)
+    with closing(Database(settings, "api")) as database:
+        async with database.connection() as connection:
+            if await pending_migrations(connection):  # It refuses a newer schema.
+                say("Not ready until the service or `chessboard migrate` has updated the schema.")
     with closing(LogWriter()) as logs:
         async with serving_api(settings, listener, logs.write) as telemetry:
             logging.getLogger().addHandler(LibraryLogs(telemetry))

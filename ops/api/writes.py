@@ -1,43 +1,55 @@
 """Changing objects, through the code that the commands use."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Collection
+from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager
-from typing import Annotated
+from dataclasses import dataclass
+from datetime import datetime
+from traceback import clear_frames
+from typing import Annotated, Any
 from uuid import UUID
 
 import msgspec
-from aiohttp import hdrs, web
+from litestar import Response
+from litestar.openapi.spec import OpenAPIMediaType, Operation, RequestBody
+from litestar.params import HeaderParameter, JSONBody, QueryParameter
 from msgspec import Meta
 
-from actors.objects.editing import Edit
-from domain.envelope import Instant, Wire
+from domain.access import Scope
+from domain.envelope import FrozenWire, Instant, Wire
 from domain.errors import RefusedError
-from domain.state import Status
 from domain.text import MAX_REASON_CHARS
 from infra.errors import UserError
-from ops.api.calls import Call, Encoded, Query, not_found
-from ops.api.objects import get_object
-from ops.api.problems import FaultyRowsError
+from ops.api.calls import Call, Encoded
+from ops.api.objects import reachable
+from ops.api.problems import Refusal, not_found
+from ops.api.routes import Id, route
 from ops.editor import Editor
 from ops.files.lines import FaultyFileError
 from ops.objects.cells import HIGHEST_FLOOR, LOWEST_FLOOR, MAX_AREA, MAX_LABEL_CHARS, MAX_PRICE
-from ops.objects.edits import OutdatedError, UnknownObjectError, edit_one
+from ops.objects.edits import Change, OutdatedError, UnknownObjectError, edit_one
 from ops.objects.import_file import ObjectFile, Reading
 from ops.objects.importing import ImportResult, ObjectRow
 from persistence import api_views, object_views
 from persistence.database import Database
-from persistence.object_views import ObjectView
+from persistence.object_views import ObjectView, StatusName
 
-ON_BEHALF_OF = "X-On-Behalf-Of"
+# Each costs far more memory than its two or three bytes. No body of real rows has as many.
+_MAX_VALUES = 1_000_000
+_AS_OF = QueryParameter(name="asOf", description="When the CRM had the rows' holds.")
 
+Person = Annotated[str | None, HeaderParameter(name="X-On-Behalf-Of")]
+IfMatch = Annotated[str | None, HeaderParameter(name="If-Match")]
 _Label = Annotated[str, Meta(max_length=MAX_LABEL_CHARS)]
 
 
-class Why(Wire, forbid_unknown_fields=True):
+class Why(FrozenWire, forbid_unknown_fields=True):
     """The object's history keeps the reason."""
 
     reason: Annotated[str, Meta(max_length=MAX_REASON_CHARS, pattern=r"^[^\x00]*$")] = ""
+
+
+_NO_REASON = Why()
 
 
 class Row(Wire):
@@ -49,7 +61,7 @@ class Row(Wire):
     section: _Label | None = None
     floor: Annotated[int, Meta(ge=LOWEST_FLOOR, le=HIGHEST_FLOOR)] | None = None
     number: _Label | None = None
-    status: Status | None = None
+    status: StatusName | None = None
     hold_deal_id: UUID | None = None
     reserved_until: Instant | None = None
     booked_until: Instant | None = None
@@ -61,11 +73,14 @@ class Row(Wire):
     price: Annotated[float, Meta(gt=0, lt=MAX_PRICE)] | None = None
 
 
-Rows = Annotated[list[Row], Meta(min_length=1)]
+@dataclass
+class _TakingRows(Operation):
+    """The importer reads the body itself, so that it can name every fault."""
 
-
-class ImportQuery(Query):
-    as_of: Annotated[Instant, Meta(description="When the CRM had the rows' holds.")] | None = None
+    def __post_init__(self) -> None:
+        row = msgspec.json.schema_components([Row])[1]["Row"]
+        rows: Any = {"type": "array", "minItems": 1, "items": row}
+        self.request_body = RequestBody({"application/json": OpenAPIMediaType(rows)}, required=True)
 
 
 class Imported(ImportResult, kw_only=True):
@@ -73,33 +88,58 @@ class Imported(ImportResult, kw_only=True):
     ignored_columns: list[str]
 
 
-async def hide(call: Call) -> ObjectView:
+@route("POST", "/objects/{id:str}/hide", [Scope.DEVELOPER])
+async def hide(
+    request: Call,
+    id: Id,
+    data: JSONBody[Why] = _NO_REASON,
+    person: Person = None,
+    if_match: IfMatch = None,
+) -> Response[ObjectView]:
     """Take a Free object off sale."""
-    return await _edit(call, Edit.hide)
+    return await _edit(request, id, lambda edit: edit.hide(data.reason.strip()), person, if_match)
 
 
-async def unhide(call: Call) -> ObjectView:
+@route("POST", "/objects/{id:str}/unhide", [Scope.DEVELOPER])
+async def unhide(
+    request: Call,
+    id: Id,
+    data: JSONBody[Why] = _NO_REASON,
+    person: Person = None,
+    if_match: IfMatch = None,
+) -> Response[ObjectView]:
     """Put a Hidden object back on sale."""
-    return await _edit(call, Edit.unhide)
+    return await _edit(request, id, lambda edit: edit.unhide(data.reason.strip()), person, if_match)
 
 
-async def import_objects(call: Call, query: ImportQuery) -> Imported:
+@route("PUT", "/objects", [Scope.INVENTORY], operation_class=_TakingRows, response_headers=[])
+async def import_objects(
+    request: Call, as_of: Annotated[datetime | None, _AS_OF] = None, person: Person = None
+) -> Imported:
     """Add or update objects by the rules of `chessboard objects import`: all of them, or none."""
-    editor, body = _editor(call), await _body(call)
+    if as_of and not as_of.tzinfo:
+        raise Refusal(400, "The query is wrong: asOf needs an offset, such as Z.")
+    if request.headers.get("If-Match", "*") != "*" or "If-None-Match" in request.headers:
+        raise Refusal(412, "An import has no tag to compare. Send it with no condition.")
+    editor, body = _editor(request, person), await request.body()
+    if body.count(b",") > _MAX_VALUES:
+        raise Refusal(422, f"The body has over {_MAX_VALUES} values. Nothing was changed.")
     try:
-        file = await asyncio.to_thread(ObjectFile.from_json, body, Reading(query.as_of))
-        is_shared = await _keep_to_tenant(call, file.rows.values())
-        async with _writing(call) as database:
-            result = await file.import_into(database, editor)
+        async with request.shared.importing:
+            file = await asyncio.to_thread(ObjectFile.from_json, body, Reading(as_of))
+            is_shared = await _keep_to_tenant(request, file.rows.values())
+            async with _writing(request) as database:
+                result = await file.import_into(database, editor)
     except FaultyFileError as error:
+        clear_frames(error.__traceback__)  # They hold every row until the next collection.
         if not error.is_conflict:
-            refusal = web.HTTPUnprocessableEntity(text="Rows have faults. Nothing was changed.")
-            raise FaultyRowsError(refusal, error.faults) from None
-        conflict = web.HTTPConflict(text="An import cannot change an object's tenant or project.")
-        # These faults name the stored owner.
-        raise FaultyRowsError(conflict, [] if call.tenant_id else error.faults) from None
+            raise Refusal(422, "Rows have faults. Nothing was changed.", error.faults) from None
+        faults = [] if request.tenant_id else error.faults  # They name the stored owner.
+        raise Refusal(
+            409, "An import cannot change an object's tenant or project.", faults
+        ) from None
     except (UserError, RefusedError) as error:
-        raise web.HTTPUnprocessableEntity(text=str(error)) from None
+        raise Refusal(422, str(error)) from None
     # A warning of a repeated number may be about another tenant's flat.
     warnings = [] if is_shared else file.faults.warnings
     return Imported(
@@ -109,31 +149,24 @@ async def import_objects(call: Call, query: ImportQuery) -> Imported:
     )
 
 
-async def _edit(call: Call, change: Callable[[Edit, str], object]) -> ObjectView:
-    editor, reason = _editor(call), _reason(await _body(call))
-    flat, version = await get_object(call), None
-    tags = {tag.value for tag in call.request.if_match or ()}
-    if hdrs.IF_MATCH in call.request.headers and "*" not in tags:
-        if Encoded(flat).tag not in tags:
+async def _edit(
+    call: Call, id: UUID, change: Change, person: str | None, if_match: str | None
+) -> Response[ObjectView]:
+    editor, flat, version = _editor(call, person), await reachable(call, id), None
+    if if_match not in (None, "*"):
+        if not call.names("If-Match", Encoded(flat)):
             raise _outdated()
         version = flat.version
     try:
         async with _writing(call) as database:
-            await edit_one(
-                database,
-                call.id,
-                lambda edit: change(edit, reason),
-                editor,
-                tenant_id=call.tenant_id,
-                version=version,
-            )
+            await edit_one(database, id, change, editor, tenant_id=call.tenant_id, version=version)
     except UnknownObjectError:
-        raise not_found("object", call.id) from None
+        raise not_found("object", id) from None
     except OutdatedError:
         raise _outdated() from None
     except RefusedError as error:
-        raise web.HTTPConflict(text=f"Refused: {error}.") from None
-    return await get_object(call)
+        raise Refusal(409, f"Refused: {error}.") from None
+    return call.answer(await reachable(call, id))
 
 
 async def _keep_to_tenant(call: Call, rows: Collection[ObjectRow]) -> bool:
@@ -141,8 +174,8 @@ async def _keep_to_tenant(call: Call, rows: Collection[ObjectRow]) -> bool:
     if (tenant_id := call.tenant_id) is None:
         return False
     if any(row.tenant_id != tenant_id for row in rows):
-        raise web.HTTPForbidden(text=f"This token imports only the objects of tenant {tenant_id}.")
-    async with call.readers.connection() as connection:
+        raise Refusal(403, f"This token imports only the objects of tenant {tenant_id}.")
+    async with call.shared.readers.connection() as connection:
         stored = await object_views.several(connection, [row.id for row in rows])
         project_ids = {row.project_id for row in rows if row.project_id}
         shared = await api_views.projects_with_others(connection, tenant_id, project_ids)
@@ -154,38 +187,26 @@ async def _keep_to_tenant(call: Call, rows: Collection[ObjectRow]) -> bool:
             if not project.has_own_objects:
                 raise not_found("project", row.project_id)
             if row.project_name not in (None, project.name):
-                raise web.HTTPForbidden(text=f"This token may not rename project {row.project_id}.")
+                raise Refusal(403, f"This token may not rename project {row.project_id}.")
     return bool(shared)
 
 
 @asynccontextmanager
 async def _writing(call: Call) -> AsyncIterator[Database]:
-    async with call.writers.database() as database:
+    async with call.shared.writers.database() as database:
         yield database
-    call.boards.clear()
+    call.shared.boards.clear()
 
 
-def _editor(call: Call) -> Editor:
-    assert call.token is not None
+def _editor(call: Call, person: str | None) -> Editor:
+    assert call.auth is not None
     try:
-        return Editor.for_token(call.token.name, call.request.headers.get(ON_BEHALF_OF))
+        return Editor.for_token(call.auth.name, person and person.encode("latin-1").decode())
+    except UnicodeError:
+        raise Refusal(400, "X-On-Behalf-Of is not UTF-8.") from None
     except RefusedError as error:
-        raise web.HTTPBadRequest(text=f"Refused: {error}.") from None
+        raise Refusal(400, f"Refused: {error}.") from None
 
 
-async def _body(call: Call) -> bytes:
-    try:
-        return await call.request.read()
-    except (web.RequestPayloadError, ConnectionError):
-        raise web.HTTPBadRequest(text="The body is cut short, or wrongly compressed.") from None
-
-
-def _reason(body: bytes) -> str:
-    try:
-        return msgspec.json.decode(body or b"{}", type=Why).reason.strip()
-    except ValueError as error:
-        raise web.HTTPBadRequest(text=f"The body is wrong: {str(error)[:200]}.") from None
-
-
-def _outdated() -> web.HTTPPreconditionFailed:
-    return web.HTTPPreconditionFailed(text="The object has changed. Read it again.")
+def _outdated() -> Refusal:
+    return Refusal(412, "The object has changed. Read it again.")

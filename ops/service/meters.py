@@ -26,15 +26,15 @@ V = TypeVar("V")
 class Meters:
     def __init__(self, totals: Totals, known: Iterable[Series]) -> None:
         producer = _Producer(totals, known)
-        self._registry = CollectorRegistry()
-        scraped = PrometheusMetricReader(scope_info_enabled=False, registry=self._registry)
+        self.registry = CollectorRegistry()
+        scraped = PrometheusMetricReader(scope_info_enabled=False, registry=self.registry)
         # Its constructor does not pass `metric_producers` on to its base class.
         scraped._metric_producers = (producer,)
         readers = [scraped, *otlp.metric_readers(producer)]
         self._provider = MeterProvider(readers, otlp.resource(), shutdown_on_exit=False)
 
     def route(self) -> web.RouteDef:
-        return web.get("/metrics", make_aiohttp_handler(self._registry))
+        return web.get("/metrics", make_aiohttp_handler(self.registry))
 
     def close(self) -> None:
         # The SDK raises a bare Exception when a silent collector outlasts the timeout.

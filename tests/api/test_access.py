@@ -3,7 +3,7 @@ from uuid import uuid4
 
 import aiohttp
 
-from ops.api.routes import ROUTES
+from ops.api.app import ROUTES
 from ops.service.process import ApiProcess
 from tests.api.support import BOARD, Api, flats_on, row
 from tests.support import crm
@@ -39,14 +39,15 @@ async def test_every_route_but_the_public_board_needs_a_token_of_its_scope(api):
     tokens = {scope: await api.token(scope, crm.TENANT) for scope in ("developer", "inventory")}
     reader = await api.token("read")
     for route in ROUTES:
-        if route.path.startswith("/public/"):
+        (path,), (method,) = route.paths, route.http_methods
+        path = path.removeprefix("/api/v1").replace("{id:str}", flat)
+        if path.startswith("/public/"):
             continue
-        path = route.path.format(id=flat)
         for header in ("", "Bearer", "Bearer chb_no", f"Basic {reader}", reader, "Bearer é"):
-            await api.ask(route.method, path, headers={"Authorization": header}, status=401)
-        if wrong := {"POST": "inventory", "PUT": "developer"}.get(route.method):
+            await api.ask(method, path, headers={"Authorization": header}, status=401)
+        if wrong := {"POST": "inventory", "PUT": "developer"}.get(method):
             for token in (reader, tokens[wrong]):
-                await api.ask(route.method, path, token, status=403)
+                await api.ask(method, path, token, status=403)
 
 
 async def test_a_tenant_reads_nothing_of_another_by_any_route_filter_or_cursor(world, api):

@@ -35,7 +35,7 @@ async def test_the_public_board_is_the_building_with_nothing_private(world, api)
     ] == [("2", 2, ["20"]), ("2", 1, ["2", "10"]), ("10", 1, ["99"]), (None, None, ["М/М-1042"])]
     assert flats_on(board)[2] == {
         **{"PropertyObjectId": ten, "Number": "10", "Status": "Free"},
-        **{"Rooms": 2, "Area": 54.3, "Price": 12_450_000},
+        **{"Rooms": 2, "Area": 54.3, "Price": 12_450_000, "Kind": "Flat"},
     }
     for private in (deal, crm.TENANT, "Until", "secret", "unannounced"):
         assert str(private) not in answer.words
@@ -49,12 +49,26 @@ async def test_the_public_board_is_the_building_with_nothing_private(world, api)
     assert (project["PropertyObjectsFreeCount"], project["PropertyObjectsCount"]) == (3, 6)
 
 
+async def test_an_investor_sees_the_public_board_with_its_timers(world, api):
+    held, _ = await api.add(row("1"), row("2", Status="Hidden"))
+    await apply(world.shard(), crm.created(held, uuid4(), 0))
+    token = await api.token("read")
+    until = (await api.get(f"/objects/{held}", token))["ReservedUntil"]
+    (public,) = flats_on(await api.get(PUBLIC_BOARD))
+    assert flats_on(await api.get(f"{BOARD}?view=investor", token)) == [
+        public | {"ReservedUntil": until, "BookedUntil": None}
+    ]
+    for query in ("view=guest", "veiw=investor"):
+        await api.get(f"{BOARD}?{query}", token, status=400)
+
+
 async def test_a_tag_holds_until_what_its_reader_sees_has_changed(world, api):
     (flat,), token = await api.add(row()), await api.token("read")
     paths = PUBLIC_BOARD, BOARD, f"/objects/{flat}", f"/objects/{flat}/history"
     tags = {path: (await api.ask("GET", path, token)).headers["ETag"] for path in paths}
     for path, tag in tags.items():
         await api.ask("GET", path, token, headers={"If-None-Match": f'"x", W/{tag}'}, status=304)
+        assert (await api.ask("HEAD", path, token)).headers["ETag"] == tag
 
     await apply(world.shard(), crm.created(flat, uuid4(), 0))
     for path, tag in tags.items():
@@ -79,6 +93,8 @@ async def test_lists_are_filtered_and_paged_without_loss(world, api):
     assert await found(project=str(other)) == [ids[6]]
     assert await found(status="Reserved") == await found(deal=str(deal)) == [ids[0]]
     assert await found(number="3") == sorted([ids[3], ids[6]])
+    assert await found(ids=f"{ids[1]},{uuid4()},{ids[6]}") == sorted([ids[1], ids[6]])
+    assert (await found(kind="Flat"), await found(kind="Parking")) == (sorted(ids), [])
     assert len(await api.every("/projects", token, limit=1)) == 2
     steps = await api.every(f"/objects/{ids[0]}/history", token, limit=2)
     assert [step["Outcome"] for step in steps] == ["applied", "timer-extended", "timer-extended"]
@@ -86,8 +102,9 @@ async def test_lists_are_filtered_and_paged_without_loss(world, api):
 
 async def test_a_wrong_request_gets_a_problem_that_says_what_is_wrong(api):
     token = await api.token("read")
+    too_many = "ids=" + ",".join(str(uuid4()) for _ in range(101))
     wrong = "limit=0", "limit=1001", "status=free", "cursor=x", "number=%00", "tenant=1"
-    for query in (*wrong, f"number={'9' * 101}", "limit=1&limit=2", "%ff=1"):
+    for query in (*wrong, f"number={'9' * 101}", "limit=1&limit=2", "%ff=1", "ids=", too_many):
         assert "query" in (await api.get(f"/objects?{query}", token, status=400))["detail"]
     await api.get("/objects/12", token, status=400)
     for path in (f"/objects/{uuid4()}", f"/objects/{uuid4()}/history", BOARD, PUBLIC_BOARD, "/no"):
@@ -105,6 +122,21 @@ async def test_without_postgres_the_api_is_alive_but_not_ready(world):
                 assert response.status == status
     assert b"request-failed" in api.logs
     assert b"s3cret" not in api.logs
+
+
+async def test_the_api_waits_for_its_schema_alive_but_not_ready(world):
+    await world.sql("alter table chessboard_migrations rename to elsewhere")
+    async with serve(world) as api:
+
+        async def probe(path):
+            async with api.client.get(api.url + path) as response:
+                return response.status
+
+        assert (await probe("/healthz"), await probe("/readyz")) == (200, 503)
+        assert "migrate" in (await api.get(PUBLIC_BOARD, status=503))["detail"]
+        await world.sql("alter table elsewhere rename to chessboard_migrations")
+        assert await probe("/readyz") == 200
+        await api.get(PUBLIC_BOARD, status=404)
 
 
 async def test_callers_share_one_load_and_a_write_outdates_it():

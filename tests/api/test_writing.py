@@ -84,6 +84,9 @@ async def test_a_faulty_write_is_refused_whole(world, api):
     for body in (b"", b"{}", b"[]", b"[1]", b"[{", b"[\xff]", b"[" * 100_000):
         await api.ask("PUT", "/objects", token, data=body, status=422)
     await api.ask("PUT", "/objects", token, data=BytesIO(b" " * (MAX_BODY_BYTES + 1)), status=413)
+    for condition in ({"If-Match": '"x"'}, {"If-None-Match": "*"}):
+        await api.ask("PUT", "/objects", token, json=[row()], headers=condition, status=412)
+    await api.ask("PUT", "/objects?asOf=2026-01-01T00:00:00", token, json=[row()], status=400)
     assert await world.count("objects") == 1
 
     developer, hide = await api.token("developer", crm.TENANT), f"/objects/{flat}/hide"
