@@ -6,6 +6,7 @@ from collections.abc import Collection
 from functools import cache
 from typing import Any
 
+import msgspec
 from litestar import Litestar, Response, get
 from litestar import types as asgi
 from litestar.datastructures import State
@@ -183,7 +184,9 @@ async def metrics(request: Call) -> Response[bytes]:
 def _document() -> Encoded[object]:
     """From an application that is never served, as Litestar would add pages of its own to it."""
     app = Litestar(ROUTES, request_class=Call, openapi_config=_OPENAPI, logging_config=None)
-    return Encoded(app.openapi_schema.to_schema())
+    document = msgspec.json.encode(app.openapi_schema.to_schema())
+    # A value may fit two members of a union: every full board is an investor's board too.
+    return Encoded(msgspec.Raw(document.replace(b'"oneOf":', b'"anyOf":')))
 
 
 def _name(scope: asgi.Scope) -> str:

@@ -56,7 +56,8 @@ def problem(error: HTTPException) -> Response[Problem]:
     if isinstance(error, ValidationException) and isinstance(error.extra, list):
         first = error.extra[0]
         cause = f"{first.get('key')}: {first['message']}"[:200]
-        detail = f"The {first.get('source', 'request')} is wrong: {cause!a}."
+        source = first.get("source", "request")
+        detail = f"The {getattr(source, 'value', source)} is wrong: {cause!a}."
     faults = error.faults if isinstance(error, Refusal) else []
     return Response(
         Problem("about:blank", HTTPStatus(status).phrase, status, detail, faults),
