@@ -2,10 +2,8 @@
 
 from collections.abc import Collection, Iterable
 from datetime import datetime
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Any, Literal
 from uuid import UUID
-
-from msgspec import Meta
 
 from domain.crm_events import CHESSBOARD
 from domain.envelope import Wire
@@ -13,8 +11,11 @@ from domain.kind import Kind
 from domain.state import Status
 from persistence.database import Connection
 
-StatusName = Annotated[str, Meta(extra_json_schema={"enum": [each.value for each in Status]})]
-KindName = Annotated[str, Meta(extra_json_schema={"enum": [each.value for each in Kind]})]
+if TYPE_CHECKING:
+    StatusName = KindName = str
+else:  # So that the API's document lists the values.
+    StatusName = Literal[tuple(each.value for each in Status)]
+    KindName = Literal[tuple(each.value for each in Kind)]
 
 KIND = f"coalesce(kind, '{Kind.FLAT}')"
 """An object's kind, in a query that joins `object_details`."""

@@ -1,13 +1,14 @@
 """What every request goes through: its turn, its token, its errors, its headers and its metrics."""
 
 import asyncio
+import re
 import time
 from collections.abc import Collection
 from functools import cache
 from typing import Any
 
 import msgspec
-from litestar import Litestar, Response, get
+from litestar import Litestar, Request, Response, get
 from litestar import types as asgi
 from litestar.datastructures import State
 from litestar.exceptions import HTTPException
@@ -144,7 +145,7 @@ class Api:
 
         return admitted
 
-    def _explained(self, call: Call, error: Exception) -> Response[Problem]:
+    def _explained(self, call: Request[Any, Any, Any], error: Exception) -> Response[Problem]:
         if isinstance(error, HTTPException) and (error.status_code != 500):
             return problem(error)
         self._telemetry.log(
@@ -185,6 +186,7 @@ def _document() -> Encoded[object]:
     """From an application that is never served, as Litestar would add pages of its own to it."""
     app = Litestar(ROUTES, request_class=Call, openapi_config=_OPENAPI, logging_config=None)
     document = msgspec.json.encode(app.openapi_schema.to_schema())
+    document = re.sub(rb'(?<=[a-z]_)(?:[a-z_]+\.)+(?=[A-Z]\w+_")', b"", document)  # Modules' names.
     # A value may fit two members of a union: every full board is an investor's board too.
     return Encoded(msgspec.Raw(document.replace(b'"oneOf":', b'"anyOf":')))
 

@@ -11,7 +11,6 @@ from uuid import UUID
 
 from litestar import Response
 from litestar.params import QueryParameter
-from msgspec.structs import astuple
 
 from domain.envelope import Wire
 from domain.state import Status
@@ -64,6 +63,8 @@ class Board(Wire, Generic[T]):
     sections: list[Section[T]]
 
 
+_PUBLIC_FIELDS: Callable[[ObjectView], Any] = attrgetter(*PublicObject.__struct_fields__)
+_INVESTOR_FIELDS: Callable[[ObjectView], Any] = attrgetter(*InvestorObject.__struct_fields__)
 _VIEW = QueryParameter(description="`investor` is the public board with the timers of holds.")
 
 
@@ -101,17 +102,13 @@ async def chessboard(
 
 
 def _for_an_investor(flat: ObjectView) -> InvestorObject | None:
-    public = _for_the_public(flat)
-    return public and InvestorObject(*astuple(public), flat.reserved_until, flat.booked_until)
+    if flat.status == Status.HIDDEN:
+        return None
+    return InvestorObject(*_INVESTOR_FIELDS(flat))
 
 
 def _for_the_public(flat: ObjectView) -> PublicObject | None:
-    if flat.status == Status.HIDDEN:
-        return None
-    return PublicObject(
-        *(flat.property_object_id, flat.number, flat.status),
-        *(flat.rooms, flat.area, flat.price, flat.kind),
-    )
+    return None if flat.status == Status.HIDDEN else PublicObject(*_PUBLIC_FIELDS(flat))
 
 
 async def _board(call: Call, id: UUID, show: Callable[[ObjectView], T | None]) -> Encoded[Board[T]]:

@@ -1,12 +1,14 @@
 """How a route is declared. Its annotations and docstring are its part of the OpenAPI document."""
 
 from collections.abc import Collection
+from dataclasses import dataclass
 from typing import Annotated, Any
 from uuid import UUID
 
 from litestar.datastructures import ResponseHeader
 from litestar.handlers import HTTPRouteHandler
 from litestar.openapi import ResponseSpec
+from litestar.openapi.spec import OpenAPIType, Operation, Parameter, RequestBody, Schema
 from litestar.params import PathParameter, QueryParameter
 from litestar.types import Method
 
@@ -21,6 +23,16 @@ _ETAG = ResponseHeader(name="ETag", value="", required=True, documentation_only=
 Id = Annotated[UUID, PathParameter()]
 """Paths declare it as `{id:str}`, since a malformed `{id:uuid}` would be 404 and not 400."""
 PageSize = Annotated[int, QueryParameter(ge=1, le=1000, description="The most items on a page.")]
+
+
+@dataclass
+class _Operation(Operation):
+    def __post_init__(self) -> None:
+        if isinstance(self.request_body, RequestBody):
+            self.request_body.required = False
+        else:
+            known = Parameter("If-None-Match", "header", Schema(type=OpenAPIType.STRING))
+            self.parameters = [*(self.parameters or []), known]
 
 
 def route(
@@ -40,7 +52,11 @@ def route(
     else:
         responses = described(*statuses | {403, 404, 408, 409, 412, 413, 422})
     needed = [[]] if len(scopes) == len(Scope) else [[scope.value] for scope in scopes]
-    timeout_s = READ_TIMEOUT_S if method == "GET" else _WRITE_TIMEOUT_S
+    defaults: dict[str, Any] = {
+        "timeout_s": READ_TIMEOUT_S if method == "GET" else _WRITE_TIMEOUT_S,
+        "response_headers": [_ETAG],
+        "operation_class": _Operation,
+    }
     return HTTPRouteHandler(
         PREFIX + path,
         http_method=method,
@@ -48,5 +64,5 @@ def route(
         responses=responses,
         security=[{"token": each} for each in needed],
         scopes=scopes,
-        **{"timeout_s": timeout_s, "response_headers": [_ETAG]} | options,
+        **defaults | options,
     )

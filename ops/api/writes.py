@@ -16,7 +16,7 @@ from litestar.params import HeaderParameter, JSONBody, QueryParameter
 from msgspec import Meta
 
 from domain.access import Scope
-from domain.envelope import FrozenWire, Instant, Wire
+from domain.envelope import Instant, Wire
 from domain.errors import RefusedError
 from domain.text import MAX_REASON_CHARS
 from infra.errors import UserError
@@ -43,13 +43,10 @@ IfMatch = Annotated[str | None, HeaderParameter(name="If-Match")]
 _Label = Annotated[str, Meta(max_length=MAX_LABEL_CHARS)]
 
 
-class Why(FrozenWire, forbid_unknown_fields=True):
+class Why(Wire, forbid_unknown_fields=True):
     """The object's history keeps the reason."""
 
     reason: Annotated[str, Meta(max_length=MAX_REASON_CHARS, pattern=r"^[^\x00]*$")] = ""
-
-
-_NO_REASON = Why()
 
 
 class Row(Wire):
@@ -92,24 +89,24 @@ class Imported(ImportResult, kw_only=True):
 async def hide(
     request: Call,
     id: Id,
-    data: JSONBody[Why] = _NO_REASON,
+    data: JSONBody[Why | None] = None,
     person: Person = None,
     if_match: IfMatch = None,
 ) -> Response[ObjectView]:
     """Take a Free object off sale."""
-    return await _edit(request, id, lambda edit: edit.hide(data.reason.strip()), person, if_match)
+    return await _edit(request, id, lambda edit: edit.hide(_reason(data)), person, if_match)
 
 
 @route("POST", "/objects/{id:str}/unhide", [Scope.DEVELOPER])
 async def unhide(
     request: Call,
     id: Id,
-    data: JSONBody[Why] = _NO_REASON,
+    data: JSONBody[Why | None] = None,
     person: Person = None,
     if_match: IfMatch = None,
 ) -> Response[ObjectView]:
     """Put a Hidden object back on sale."""
-    return await _edit(request, id, lambda edit: edit.unhide(data.reason.strip()), person, if_match)
+    return await _edit(request, id, lambda edit: edit.unhide(_reason(data)), person, if_match)
 
 
 @route("PUT", "/objects", [Scope.INVENTORY], operation_class=_TakingRows, response_headers=[])
@@ -206,6 +203,10 @@ def _editor(call: Call, person: str | None) -> Editor:
         raise Refusal(400, "X-On-Behalf-Of is not UTF-8.") from None
     except RefusedError as error:
         raise Refusal(400, f"Refused: {error}.") from None
+
+
+def _reason(why: Why | None) -> str:
+    return why.reason.strip() if why else ""
 
 
 def _outdated() -> Refusal:
