@@ -84,7 +84,7 @@ class Settings(BaseSettings):
 
     deal_stage_versions: Versions = (1,)
     document_status_versions: Versions = (1,)
-    document_permissions: bool = False
+    document_permissions: bool = True
 
     inbox_retention_days: Days = 30
     history_retention_days: Days = 365

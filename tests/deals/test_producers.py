@@ -226,15 +226,14 @@ async def test_a_document_does_not_join_a_deal_that_is_being_cancelled(world, pr
         await upload
 
 
-async def test_with_permissions_on_members_upload_and_only_the_sell_manager_reviews(
+async def test_by_default_members_upload_and_only_the_sell_manager_reviews(
     world, producer, telemetry
 ):
     deal, stranger = await engage(Deals(producer), await draft(Deals(producer))), uuid4()
-    unchecked = (
-        await Documents(producer).upload_new(deal, DocumentType.OTHER, stranger)
-    ).document_id
-    world.configure(document_permissions=True)
-    documents = Documents(Producer(database := Database(world.settings, "test"), telemetry))
+    documents = Documents(producer)
+    world.configure(document_permissions=False)
+    lax = Documents(Producer(database := Database(world.settings, "test"), telemetry))
+    unchecked = (await lax.upload_new(deal, DocumentType.OTHER, stranger)).document_id
 
     with pytest.raises(RefusedError, match=r"deal-documents\.manage"):
         await documents.upload_new(deal, DocumentType.OTHER, stranger)

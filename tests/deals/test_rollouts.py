@@ -53,7 +53,7 @@ async def test_without_the_request_topic_all_else_works_and_the_request_follows_
 
     async with world.running("notifications", shards=1):
         deal = await draft(Deals(producer))
-        await Documents(producer).request(deal, DocumentType.CLIENT_PASSPORT, MANAGER)
+        await Documents(producer).request(deal, DocumentType.CLIENT_PASSPORT, INVESTOR)
         await Documents(producer).upload_new(deal, DocumentType.OTHER, INVESTOR)
         await investor_hears("Документ «Прочее» загружен")
         doctor = await command("doctor")
