@@ -14,12 +14,16 @@ def _world(stack, tmp_path):
         yield world
 
 
+@pytest.fixture(params=release.VERSIONS)
+def version(request):
+    return request.param
+
+
 @pytest.fixture
-async def released_data(world):
-    """Fills `world` with the database that the release wrote."""
+async def released_data(world, version):
+    """Fills `world` with the database that a release wrote."""
     connection = await world.connect()
     try:
-        await connection.execute(release.DUMP.read_text(encoding="utf-8"))
+        await connection.execute(release.recording(version, "database.sql").read_text("utf-8"))
     finally:
         await connection.close()
-    await world.create_topics(*release.CONSUMERS)

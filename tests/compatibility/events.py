@@ -34,6 +34,13 @@ def stage_changed(deal, t):
     return deals.stage(deal, _START_S + t)
 
 
+def now(event, flat, deal, **fields):
+    """One of `crm`'s events, later than all that has been recorded."""
+    timers = {crm.created: "ReserveExpiresAt", crm.confirmed: "BookingExpiresAt"}
+    timer = {timers[event]: _NEVER} if event in timers else {}
+    return event(flat, deal, (datetime.now(UTC) - crm.START).total_seconds(), **timer | fields)
+
+
 def flats_file(world, flats):
     rows = [f"{flat},{crm.TENANT},{crm.PROJECT},А,1,{FLATS.index(flat) + 1}" for flat in flats]
     path = world.settings.home / "flats.csv"

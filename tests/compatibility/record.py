@@ -1,15 +1,22 @@
-"""Runs the release and writes `recorded/` anew: `python -m tests.compatibility.record`."""
+"""Runs the last release and writes its recording: `python -m tests.compatibility.record`.
+
+It starts itself again inside that release's checkout, so every import below is the release's own.
+"""
 
 import asyncio
 import json
 import re
+import shutil
 import subprocess
 import sys
 from datetime import UTC, datetime
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from ops.local.postgres import _binaries
 from ops.local.stack import throwaway_stack
 from ops.service.process import environment_of
+from persistence import gaps, outbox
 from tests.compatibility import release
 from tests.compatibility.events import (
     cancelled,
@@ -17,9 +24,11 @@ from tests.compatibility.events import (
     confirmed,
     created,
     flats_file,
+    now,
     stage_changed,
 )
-from tests.compatibility.release import ENGAGED_DEAL, FIRST_BUYER, FLATS, NEXT_BUYER
+from tests.compatibility.release import ANNEX_FLATS, ENGAGED_DEAL, FIRST_BUYER, FLATS, NEXT_BUYER
+from tests.support import crm
 from tests.support.crm import Message
 from tests.support.databases import new_world
 from tests.support.world import eventually
@@ -36,12 +45,20 @@ READS = [
     "cards list",
     f"deals show {ENGAGED_DEAL}",
     f"deals timeline {ENGAGED_DEAL}",
-    *(f"objects {verb} {flat}" for flat in FLATS[:-2] for verb in ("show", "history")),
+    "concerns list",
+    "tokens list",
+    "changes",
+    *(
+        f"objects {verb} {flat}"
+        for flat in FLATS[:-2] + ANNEX_FLATS
+        for verb in ("show", "history")
+    ),
 ]
 # Their values depend on the moment, so only their keys are kept. They run after the dump.
 OTHER_COMMANDS = [
     "status",
     "verify",
+    "sweep resume",
     "migrate",
     "dlq show 1",
     "dlq replay --code NOT_FOUND --dry-run",
@@ -52,11 +69,12 @@ OTHER_COMMANDS = [
     f"documents request --deal {ENGAGED_DEAL} --type PaymentProof --by {release.MANAGER}",
     f"deals cancel {ENGAGED_DEAL} --reason withdrawn",
 ]
+FIND_FAULTS = "status", "verify"
 
 
 def run(world, command):
     done = world.cli(*command.split(), "--json")
-    assert done.returncode == 0, (command, done.stderr)
+    assert done.returncode == 0 or command.split()[0] in FIND_FAULTS, (command, done.stderr)
     return json.loads(done.stdout)
 
 
@@ -114,6 +132,94 @@ async def deal_with_documents(world):
     await reaches(world, "deliveries", 4)
 
 
+def rows_file(world, rows):
+    path = world.settings.home / "annex.json"
+    owner = {"TenantId": crm.TENANT, "ProjectId": release.ANNEX}
+    rows = [{"PropertyObjectId": flat} | owner | row for flat, row in rows.items()]
+    path.write_text(json.dumps(rows, default=str), encoding="utf-8")
+    return path
+
+
+async def every_writer(world):
+    """People, the inventory, a snapshot and the sweep, with the flats that they leave wrong."""
+    r = release
+    details = {"ProjectName": "Флигель", "Building": "2", "Floor": 3, "Rooms": 2, "Area": 54.3}
+    rows = {f: details | {"Number": str(n), "Price": 9e6 + n} for n, f in enumerate(ANNEX_FLATS)}
+    run(world, f"objects import {rows_file(world, rows)} --by talent")
+    sold = rows_file(world, {r.SOLD_ELSEWHERE: {"Status": "Sold"}})
+    run(world, f"objects import {sold} --by talent")
+    unhidden = f"{r.SOLD_AND_UNHIDDEN} {r.BOOKED_AND_UNHIDDEN}"
+    run(world, f"objects hide {r.SOLD_WHILE_HIDDEN} {unhidden} --reason repairs --by anna")
+    held = r.RELEASED_OVER_A_LETTER, r.WHEN_FREE, r.WHEN_FREE_AND_SWEPT, r.MOVED, r.SNAPSHOT_FREE
+    await send_in_turn(
+        world,
+        *(now(crm.created, flat, FIRST_BUYER) for flat in (*held, r.WRITTEN_FROM_OUTSIDE)),
+        *(
+            now(crm.completed, flat, FIRST_BUYER)
+            for flat in (r.SOLD_WHILE_HIDDEN, r.SOLD_AND_UNHIDDEN, r.TERMINATED, r.SOLD_TWICE)
+        ),
+        now(crm.confirmed, r.BOOKED_AND_UNHIDDEN, FIRST_BUYER),
+    )
+    run(world, f"objects hide {r.WHEN_FREE} {r.WHEN_FREE_AND_SWEPT} --when-free --by anna")
+    await send_in_turn(
+        world,
+        now(crm.created, r.RELEASED_OVER_A_LETTER, NEXT_BUYER),
+        now(crm.deal_cancelled, r.TERMINATED, FIRST_BUYER),
+        now(crm.completed, r.SOLD_TWICE, NEXT_BUYER),
+        now(crm.created, r.SWEPT, FIRST_BUYER, ReserveExpiresAt=datetime.now(UTC)),
+    )
+    await world.settled()
+    run(world, f"objects unhide {unhidden} --by anna")
+    lost = f"--deal {FIRST_BUYER} --reason lost --by boris"
+    run(world, f"objects release {r.RELEASED_OVER_A_LETTER} {lost}")
+    run(world, f"objects archive {r.ARCHIVED} --reason merged --by anna")
+    run(world, f"objects move {r.MOVED} --to-tenant {r.NEW_TENANT} --reason sold-on --by boris")
+    hold = {"Status": "Booked", "HoldDealId": NEXT_BUYER, "BookedUntil": "2099-01-01T00:00:00Z"}
+    snapshot = rows_file(world, {r.SNAPSHOT_BOOKED: hold, r.SNAPSHOT_FREE: {"Status": "Free"}})
+    as_of = f"--as-of {datetime.now(UTC).isoformat()} --by crm"
+    run(world, f"objects import {snapshot} {as_of}")
+    run(world, f"objects reconcile {snapshot} {as_of}")
+    await world.sql(
+        """
+        update objects set status = 'Booked', reserved_until = null, booked_until = '2099-01-01Z',
+            version = version + 1, updated_by_user_id = $2
+        where id = $1
+        """,
+        *(r.WRITTEN_FROM_OUTSIDE, r.MANAGER),
+    )
+    await world.sql(
+        "update objects set reserved_until = now(), version = version + 1 where id = $1",
+        r.WHEN_FREE_AND_SWEPT,
+    )
+    swept = "select from objects where id = any($1) and hold_deal_id is not null"
+
+    async def is_swept():
+        return not await world.sql(swept, [r.SWEPT, r.WHEN_FREE_AND_SWEPT])
+
+    await eventually(is_swept)
+
+
+async def troubles(world):
+    """A gap, and a status event that Kafka refused with another behind it."""
+    run(world, f"objects hide {release.REFUSED_BY_KAFKA} --by anna")
+    (refused,) = await world.sql("select topic, id from outbox")
+    connection = await world.connect()
+    await outbox.mark_refused(connection, refused["topic"], [refused["id"]])
+    partition = "pin.crm.booking-expired.v1", 0
+    await gaps.add(connection, "chessboard", partition, gaps.Cause.RECORDS_DELETED, 0, 7)
+    await connection.close()
+    run(world, f"objects unhide {release.REFUSED_BY_KAFKA} --by anna")
+    run(world, "sweep pause --reason outage --by boris")
+
+
+def tokens(world):
+    scopes = {"read": "", "inventory": "", "developer": f"--tenant {crm.TENANT}"}
+    return {
+        scope: run(world, f"tokens create --name {scope} --scope {scope} {tenant}")["Token"]
+        for scope, tenant in scopes.items()
+    }
+
+
 async def waiting_events(world):
     await send_in_turn(
         world,
@@ -136,7 +242,8 @@ def dump(world):
     return re.sub(r"\n{3,}", "\n\n", f"{heading}\n{text}").rstrip() + "\n"
 
 
-def save(path, entries):
+def save(name, entries):
+    path = release.recording(release.VERSIONS[-1], f"{name}.json")
     lines = (f"{json.dumps(k)}: {json.dumps(v, ensure_ascii=False)}" for k, v in entries.items())
     path.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
 
@@ -146,26 +253,43 @@ async def record(world):
     run(world, "migrate")
     run(world, f"objects import {flats_file(world, FLATS[:-2])} --by talent")
     short = {"CHESSBOARD_ORDERING_WAIT_S": "0", "CHESSBOARD_NOT_FOUND_BACKOFF_S": "0.1"}
-    with world.service(*WITH_ALL, **short):
+    sweep = {"CHESSBOARD_SWEEP_GRACE_S": "0", "CHESSBOARD_SWEEP_INTERVAL_S": "0.5"}
+    with world.service(*WITH_ALL, **short, **sweep):
         await settled_events(world)
         await deal_with_documents(world)
+        await every_writer(world)
         await world.settled()
     with world.service(*WITH_ALL, **dict.fromkeys(short, "3600")):
         await waiting_events(world)
         await world.settled(waits=False)
     # With the service stopped, these stay in the outbox.
+    await troubles(world)
     run(world, f"objects hide {release.HIDDEN} --reason repairs --by anna")
     run(world, f"deals book {ENGAGED_DEAL}")
 
-    save(release.ANSWERS, {command: run(world, command) for command in READS})
-    release.DUMP.write_text(dump(world), encoding="utf-8")
+    save("tokens", tokens(world))
+    save("answers", {command: run(world, command) for command in READS})
+    database = release.recording(release.VERSIONS[-1], "database.sql")
+    database.write_text(dump(world), encoding="utf-8")
     keys = {command: sorted(release.key_paths(run(world, command))) for command in OTHER_COMMANDS}
-    save(release.KEYS, keys)
-    save(release.INTERFACE, json.loads(run_script("interface.py", world)))
+    save("keys", keys)
+    save("interface", json.loads(run_script("interface.py", world)))
 
 
-if __name__ == "__main__":
-    with throwaway_stack() as stack, release.released_code(stack.home / "release"):
+def record_inside_the_release():
+    with TemporaryDirectory() as folder, release.released_code(folder):
+        copy = shutil.copytree(
+            release.HERE, Path(folder, "tests/compatibility"), dirs_exist_ok=True
+        )
+        subprocess.run([sys.executable, "-m", __spec__.name, "inside"], check=True)
+        last = Path("recorded", release.VERSIONS[-1])
+        shutil.copytree(copy / last, release.HERE / last, dirs_exist_ok=True)
+
+
+if __name__ == "__main__" and sys.argv[1:] != ["inside"]:
+    record_inside_the_release()
+elif __name__ == "__main__":
+    with throwaway_stack() as stack:
         with new_world(stack, "template0", stack.home / "program") as world:
             run_script("program.py", world)
         with new_world(stack, "template0", stack.home) as world:

@@ -1,4 +1,4 @@
-"""The released commit: its code, and the data and answers that `record.py` took from it."""
+"""The releases: the last one's code, and the data and answers that `record.py` took from each."""
 
 import json
 import subprocess
@@ -10,13 +10,11 @@ from uuid import UUID
 
 import pytest
 
-COMMIT = "86ee421"
+VERSIONS = "0.1", "0.2"
+COMMIT = "7786c82"
+"""Of the last version."""
 CONSUMERS = "chessboard", "notifications", "messenger"
 HERE = Path(__file__).parent
-DUMP = HERE / "recorded/database.sql"
-ANSWERS = HERE / "recorded/answers.json"
-KEYS = HERE / "recorded/keys.json"
-INTERFACE = HERE / "recorded/interface.json"
 
 
 def _ids(kind, count):
@@ -38,12 +36,38 @@ FLATS = _ids("f1", 12)
     LATE_IMPORT,
     NEVER_FOUND,
 ) = FLATS
+# From 0.2 on.
+ANNEX_FLATS = _ids("f2", 16)
+(
+    SOLD_WHILE_HIDDEN,
+    SOLD_AND_UNHIDDEN,
+    BOOKED_AND_UNHIDDEN,
+    RELEASED_OVER_A_LETTER,
+    WHEN_FREE,
+    WHEN_FREE_AND_SWEPT,
+    SWEPT,
+    ARCHIVED,
+    MOVED,
+    SNAPSHOT_BOOKED,
+    SNAPSHOT_FREE,
+    SOLD_ELSEWHERE,
+    TERMINATED,
+    SOLD_TWICE,
+    WRITTEN_FROM_OUTSIDE,
+    REFUSED_BY_KAFKA,
+) = ANNEX_FLATS
+WRONGLY_FREE = SOLD_AND_UNHIDDEN, BOOKED_AND_UNHIDDEN, RELEASED_OVER_A_LETTER
+ANNEX, NEW_TENANT = _ids("b0", 2)
 FIRST_BUYER, NEXT_BUYER, ENGAGED_DEAL, DEAL_WITHOUT_MEMBERS = _ids("de", 4)
 INVESTOR, MANAGER = _ids("a0", 2)
 
 
-def recorded(path):
-    return json.loads(path.read_text(encoding="utf-8"))
+def recording(version, name):
+    return HERE / "recorded" / version / name
+
+
+def recorded(version, name):
+    return json.loads(recording(version, f"{name}.json").read_text(encoding="utf-8"))
 
 
 def key_paths(answer, path=""):

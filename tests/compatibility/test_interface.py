@@ -7,7 +7,8 @@ from ops.service.process import environment_of
 from tests.compatibility import release
 from tests.compatibility.interface import interface
 
-THEN = release.recorded(release.INTERFACE)
+# Each has its upgrade step in the changelog.
+CHANGED_DEFAULTS = {"document_permissions": "True"}
 
 
 def test_a_program_written_against_the_release_still_runs(world):
@@ -18,16 +19,16 @@ def test_a_program_written_against_the_release_still_runs(world):
     assert done.returncode == 0, done.stderr
 
 
-def test_no_released_command_lost_a_flag_or_needs_a_new_one():
+def test_no_released_command_lost_a_flag_or_needs_a_new_one(version):
     now = interface()["Commands"]
 
-    for name, then in THEN["Commands"].items():
+    for name, then in release.recorded(version, "interface")["Commands"].items():
         assert set(then["Flags"]) <= set(now[name]["Flags"]), name
         assert set(now[name]["Required"]) <= set(then["Required"]), name
 
 
-def test_released_settings_keep_their_defaults_and_metrics_their_kinds():
-    now = interface()
+def test_released_settings_keep_their_defaults_and_metrics_their_kinds(version):
+    now, then = interface(), release.recorded(version, "interface")
 
-    assert THEN["Settings"].items() <= now["Settings"].items()
-    assert THEN["Metrics"].items() <= now["Metrics"].items()
+    assert (then["Settings"] | CHANGED_DEFAULTS).items() <= now["Settings"].items()
+    assert then["Metrics"].items() <= now["Metrics"].items()

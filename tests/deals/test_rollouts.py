@@ -7,7 +7,7 @@ from ops.deals.documents import Documents
 from ops.deals.producer import Producer
 from ops.servers.topics import create_topics, topics_of
 from persistence.database import Database
-from tests.deals.events import INVESTOR, MANAGER, cards, draft, engage, notifications
+from tests.deals.events import INVESTOR, cards, draft, engage, notifications
 from tests.support.world import eventually
 
 V1, V2 = DealStageChanged.topic, "pin.crm.deal-stage-changed.v2"
