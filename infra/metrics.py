@@ -51,6 +51,7 @@ CLOCK_AHEAD = _add(
 SWEEP_RELEASES = _add(
     "chessboard_sweep_releases_total", "counter", "Holds that the sweep freed, by their status"
 )
+PAUSED = _add("chessboard_paused", "gauge", "1 while the reading of the CRM is paused, else 0")
 SWEEP_PAUSED = _add("chessboard_sweep_paused", "gauge", "1 while the sweep is paused, else 0")
 CRM_SILENCE = _add(
     "chessboard_crm_silence_seconds", "gauge", "Time since the last CRM event was read"

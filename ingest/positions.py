@@ -17,7 +17,7 @@ from infra.metrics import OFFSETS_LOST, REWINDS
 from infra.settings import Settings
 from infra.telemetry import Telemetry
 from ingest.resume import Resume, resume
-from persistence import gaps, positions
+from persistence import gaps, pauses, positions
 from persistence.database import Connection, Database
 from persistence.gaps import Cause
 from persistence.positions import Claim, Position, stamp
@@ -77,6 +77,10 @@ class Positions:
             await self._commit(
                 {tp: at for tp, at in offsets.items() if self._committed.get(tp) != at}
             )
+
+    async def is_paused(self) -> bool:
+        async with self._turn:
+            return await pauses.current(self._connection, pauses.Brake.READING) is not None
 
     async def skip_to_oldest(self, partition: TopicPartition, wanted: int) -> int:
         """For an offset that Kafka does not have. Stores the gap, and gives the offset to read."""

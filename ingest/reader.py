@@ -67,6 +67,7 @@ class Reader:
         self._resting_until: dict[TopicPartition, float] = {}
         self._moved = asyncio.Event()
         self._is_draining = False
+        self._is_paused = False
 
     async def run(
         self, revoked: asyncio.Event, stopping: asyncio.Event, progressed: Callable[[], None]
@@ -100,8 +101,12 @@ class Reader:
 
     async def _poll(self) -> None:
         client = self._client
-        timeout_ms = _IDLE_POLL_MS if self._merge.is_empty else _HOLDING_POLL_MS
+        timeout_ms = _IDLE_POLL_MS if self._merge.is_empty or self._is_paused else _HOLDING_POLL_MS
         fetched = await client.getmany(timeout_ms=timeout_ms)
+        if fetched or self._is_paused or not self._merge.is_empty:
+            # Asked after the fetch, so that nothing published after a pause is ever handed over.
+            # Shielded, because a drain needs the connection next.
+            self._is_paused = await asyncio.shield(self._positions.is_paused())
         now = time.time()
         for tp in self._fetched_to:
             # The end is unknown until the broker has accepted the offset that we read from.
@@ -135,7 +140,7 @@ class Reader:
         """Runs after each poll and each stored batch, since either may let records through."""
         if self._is_draining:
             return
-        while self._router.has_room():
+        while self._router.has_room() and not self._is_paused:
             step = self._merge.step(time.time())
             self._router.accept(step)
             if not step.items or step.mark == inf:

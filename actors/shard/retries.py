@@ -203,7 +203,7 @@ class Retries:
         elif isinstance(cause, waiting.Row):
             await self._set_aside.wait_as_letter(cause, code, reason)
         else:
-            await self._set_aside.as_letter(cause, code, reason)
+            await self._set_aside.as_letters([cause], code, reason)
 
 
 def _entities(commands: list[Command]) -> set[UUID]:

@@ -36,12 +36,16 @@ class SetAside:
                 steps.append(step)
         await self._write(steps)
 
-    async def as_letter(self, command: Event[Any] | Replay, code: ErrorCode, reason: str) -> None:
-        event = command.event if isinstance(command, Replay) else command
-        origin = Origin.LETTER if isinstance(command, Replay) else Origin.KAFKA
-        step = refusal(event.entity_id, origin, code, reason)
-        step.event, step.deal_id = event, event.payload.deal_id
-        await self._write([step])
+    async def as_letters(
+        self, commands: Sequence[Event[Any] | Replay], code: ErrorCode, reason: str
+    ) -> None:
+        steps = []
+        for command in commands:
+            event = command.event if isinstance(command, Replay) else command
+            origin = Origin.LETTER if isinstance(command, Replay) else Origin.KAFKA
+            steps.append(step := refusal(event.entity_id, origin, code, reason))
+            step.event, step.deal_id = event, event.payload.deal_id
+        await self._write(steps)
 
     async def wait_as_letter(self, row: waiting.Row, code: ErrorCode, reason: str) -> None:
         """It goes by what the row says, since its record may be what cannot be read."""

@@ -18,6 +18,7 @@ from actors.shard.commands import Batch, Command, Replay, Wake
 from actors.shard.entity import A, Repository
 from actors.shard.report import BatchReport
 from actors.shard.retries import Retries, Troubles, log_bug
+from actors.shard.set_aside import SetAside
 from actors.shard.tracing import Spans
 from actors.shard.unit_of_work import Conflicts, UnitOfWork
 from domain.contracts import Event
@@ -99,6 +100,12 @@ class Shard(Generic[A]):
             await work.load()
             work.decide(self._clock())
             return invalid + work.steps()
+
+    async def set_aside(self, events: Sequence[Event[Any]], reason: str) -> None:
+        """Make a dead letter of each event that has not been seen, without judging it."""
+        report = BatchReport(self._repository, self._telemetry, None, self._clock)
+        store = SetAside(self._consumer, self._database, report)
+        await store.as_letters(events, ErrorCode.SET_ASIDE, reason)
 
     async def _handle(self, records: Sequence[Record], wakes: Sequence[Wake] = ()) -> str | None:
         invalid: list[Step] = []

@@ -6,8 +6,9 @@ from domain.crm_events import CHESSBOARD
 from infra import metrics
 from infra.clock import utc_now
 from infra.telemetry import Telemetry
-from persistence import concerns, positions, reconciliations, sweep_pause, upkeep
+from persistence import concerns, pauses, positions, reconciliations, upkeep
 from persistence.database import Database
+from persistence.pauses import Brake
 
 
 class Gauges:
@@ -20,7 +21,7 @@ class Gauges:
         async with self._database.connection() as connection:
             backlog = await upkeep.backlog(connection)
             open_concerns = await concerns.count_open(connection)
-            pause = await sweep_pause.current(connection)
+            on = {brake for brake in Brake if await pauses.current(connection, brake)}
             reconciled = await reconciliations.last(connection)
             last_read_at = await positions.last_read_at(connection, CHESSBOARD.name)
         gauge = self._telemetry.gauge
@@ -31,7 +32,8 @@ class Gauges:
             gauge(metrics.OPEN_LETTERS, backlog.open_letters.get(name, 0), consumer=name)
         for kind, count in open_concerns.items():
             gauge(metrics.CONCERNS, count, kind=kind)
-        gauge(metrics.SWEEP_PAUSED, int(pause is not None))
+        gauge(metrics.PAUSED, int(Brake.READING in on))
+        gauge(metrics.SWEEP_PAUSED, int(Brake.SWEEP in on))
         if last_read_at:
             gauge(metrics.CRM_SILENCE, max(0.0, (utc_now() - last_read_at).total_seconds()))
         if reconciled:

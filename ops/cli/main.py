@@ -21,10 +21,10 @@ from ops.cli import (
     loadtest,
     local,
     objects,
+    pauses,
     projects,
     schemas,
     service,
-    sweep,
 )
 from ops.terminal.output import say
 
@@ -38,13 +38,14 @@ app.add_typer(demo.app)
 app.add_typer(service.app)
 app.add_typer(api.app)
 app.add_typer(health.app)
+app.add_typer(pauses.app)
 app.add_typer(changes.app)
 app.add_typer(loadtest.app)
 app.add_typer(local.app, name="local", no_args_is_help=True)
 app.add_typer(objects.app, name="objects", no_args_is_help=True)
 app.add_typer(dlq.app, name="dlq", no_args_is_help=True)
 app.add_typer(concerns.app, name="concerns", no_args_is_help=True)
-app.add_typer(sweep.app, name="sweep", no_args_is_help=True)
+app.add_typer(pauses.sweep, name="sweep", no_args_is_help=True)
 app.add_typer(projects.app, name="projects", no_args_is_help=True)
 app.add_typer(events.app, name="events", no_args_is_help=True)
 app.add_typer(api.tokens, name="tokens", no_args_is_help=True)

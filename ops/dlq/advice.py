@@ -50,6 +50,11 @@ _BY_CODE: dict[str, tuple[str, tuple[str, ...]]] = {
         "or replay it once a release of this service can read it.",
         _DISCARD,
     ),
+    ErrorCode.SET_ASIDE: (
+        "An operator kept the event out. Reconcile with the CRM and then discard it, or replay it "
+        "if it is true.",
+        _DISCARD,
+    ),
     ErrorCode.UNPROCESSABLE: (
         "The event hit a fault in this service: report it, and replay once the fix is deployed.",
         _REPLAY,
@@ -65,6 +70,7 @@ _IN_WORDS: dict[str, str] = {
     ErrorCode.DEAL_TENANT_MISMATCH: "the event names another tenant",
     ErrorCode.VERSION_CONFLICT: "another writer kept changing it",
     ErrorCode.INVALID: "the message breaks its contract",
+    ErrorCode.SET_ASIDE: "an operator set the event aside",
     ErrorCode.UNPROCESSABLE: "this service failed on the event",
 }
 

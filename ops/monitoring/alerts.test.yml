@@ -79,6 +79,32 @@ tests:
               summary: The p99 of lag is over the SLA of 5 s.
               runbook_url: docs/runbooks.md#lag-is-over-the-sla
 
+  - name: A pause silences the alerts about lag, in its own environment
+    interval: 1m
+    input_series:
+      - series: chessboard_paused
+        values: 1x5
+      - series: chessboard_crm_lag_seconds_bucket{le="10"}
+        values: 0+1000x5
+      - series: chessboard_crm_lag_seconds_bucket{le="+Inf"}
+        values: 0+1000x5
+      - series: chessboard_barrier_age_seconds
+        values: 100x5
+      - series: chessboard_crm_silence_seconds
+        values: 2000x5
+      - series: chessboard_crm_silence_seconds{environment="other"}
+        values: 2000x5
+    alert_rule_test:
+      - {alertname: ChessboardLagOverSla, eval_time: 5m, exp_alerts: []}
+      - {alertname: ChessboardBarrierStuck, eval_time: 5m, exp_alerts: []}
+      - alertname: ChessboardCrmSilent
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {severity: warning, environment: other}
+            exp_annotations:
+              summary: No CRM event has come for half an hour.
+              runbook_url: docs/runbooks.md#the-crm-is-silent
+
   - name: One event in two hundred over 5 s does not
     interval: 1m
     input_series:

@@ -28,8 +28,11 @@ groups:
           summary: CHESSBOARD_PROPERTY_OBJECT_HOLD_MISMATCH, an event met another deal's hold.
           runbook_url: docs/runbooks.md#a-flat-is-stuck-on-hold
 
+      # What a pause held back is late by design, and stays in the window for five minutes.
       - alert: ChessboardLagOverSla
-        expr: histogram_quantile(0.99, sum by (job, namespace, environment, le) (rate(chessboard_crm_lag_seconds_bucket[5m]))) > 5
+        expr: |
+          histogram_quantile(0.99, sum by (job, namespace, environment, le) (rate(chessboard_crm_lag_seconds_bucket[5m]))) > 5
+          unless on (job, namespace, environment) max_over_time(chessboard_paused[10m]) == 1
         for: 2m
         labels:
           severity: critical
@@ -96,7 +99,9 @@ groups:
 
       # The lowest: any copy whose barrier opens ends the waits for all of them.
       - alert: ChessboardBarrierStuck
-        expr: min by (job, namespace, environment, consumer) (chessboard_barrier_age_seconds) > 60
+        expr: |
+          min by (job, namespace, environment, consumer) (chessboard_barrier_age_seconds) > 60
+          unless on (job, namespace, environment) max_over_time(chessboard_paused[2m]) == 1
         for: 2m
         labels:
           severity: critical
@@ -147,12 +152,23 @@ groups:
           runbook_url: docs/runbooks.md#the-sweep-is-freeing-holds
 
       - alert: ChessboardCrmSilent
-        expr: min by (job, namespace, environment) (chessboard_crm_silence_seconds) > 1800
+        expr: |
+          min by (job, namespace, environment) (chessboard_crm_silence_seconds) > 1800
+          unless on (job, namespace, environment) max_over_time(chessboard_paused[2m]) == 1
         labels:
           severity: warning
         annotations:
           summary: No CRM event has come for half an hour.
           runbook_url: docs/runbooks.md#the-crm-is-silent
+
+      - alert: ChessboardPaused
+        expr: max by (job, namespace, environment) (chessboard_paused) > 0
+        for: 1h
+        labels:
+          severity: critical
+        annotations:
+          summary: Reading has been paused for an hour, so the board may offer sold flats.
+          runbook_url: docs/runbooks.md#the-crm-sent-wrong-events
 
       - alert: ChessboardSweepPaused
         expr: max by (job, namespace, environment) (chessboard_sweep_paused) > 0

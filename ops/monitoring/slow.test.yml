@@ -3,6 +3,22 @@ rule_files: [alerts.yml]
 evaluation_interval: 1h
 
 tests:
+  - name: A forgotten pause alerts
+    interval: 1h
+    input_series:
+      - series: chessboard_paused
+        values: 1 1 0
+    alert_rule_test:
+      - {alertname: ChessboardPaused, eval_time: 0h, exp_alerts: []}
+      - alertname: ChessboardPaused
+        eval_time: 1h
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations:
+              summary: Reading has been paused for an hour, so the board may offer sold flats.
+              runbook_url: docs/runbooks.md#the-crm-sent-wrong-events
+      - {alertname: ChessboardPaused, eval_time: 2h, exp_alerts: []}
+
   - name: A forgotten pause of the sweep alerts
     interval: 1h
     input_series:

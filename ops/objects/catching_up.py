@@ -7,7 +7,7 @@ from collections.abc import Callable
 from actors.supervisor.barrier import end_marks, unread
 from domain.crm_events import CHESSBOARD
 from infra.errors import UserError
-from persistence import services
+from persistence import pauses, services
 from persistence.database import Database
 
 _POLL_S = 0.25
@@ -31,6 +31,11 @@ async def catch_up(
         async with database.connection() as connection:
             left = await unread(connection, CHESSBOARD, marks)
             is_running = bool(await services.running(connection))
+            if left and await pauses.current(connection, pauses.Brake.READING):
+                raise UserError(
+                    f"Reading is paused, and {left:,} events are unread, so a comparison "
+                    "would show false differences. See `chessboard resume --dry-run`."
+                )
         total = max(total, left)
         on_progress(total - left, total)
         if not left:

@@ -34,6 +34,8 @@ _EDITS = (
     "Replay",
     "Discard",
     "Acknowledge",
+    "Pause",
+    "Resume",
     "PauseSweep",
     "ResumeSweep",
 )

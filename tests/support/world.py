@@ -180,14 +180,15 @@ class World:
         return shard
 
     @asynccontextmanager
-    async def running(self, *consumers, ingests=1, shards=2):
+    async def running(self, *consumers, ingests=1, shards=2, seats=None):
+        """With more `seats` than `ingests`, another copy can read beside this one."""
         telemetry = Telemetry("test", "info")
         repositories = [REPOSITORIES[name] for name in consumers or ["chessboard"]]
         pools = {
             each: [self.shard(each, telemetry) for _ in range(shards)] for each in repositories
         }
         readers = [
-            Ingest(repository.consumer, ingests, pool, self.settings, telemetry)
+            Ingest(repository.consumer, seats or ingests, pool, self.settings, telemetry)
             for repository, pool in pools.items()
             for _ in range(ingests)
         ]

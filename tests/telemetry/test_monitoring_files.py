@@ -46,7 +46,7 @@ def test_every_alert_has_a_test_and_a_runbook():
     ],
 )
 def test_an_alert_has_the_threshold_that_status_and_the_console_use(alert, limit_s):
-    assert re.findall(rf"- alert: {alert}\n +expr: .* > (\d+)\n", RULES) == [str(limit_s)]
+    assert re.findall(rf"- alert: {alert}\n +expr: (?:\|\n)?.* > (\d+)\n", RULES) == [str(limit_s)]
 
 
 def test_the_dashboard_shows_every_metric():
