@@ -46,7 +46,7 @@ $(BIN)/pip:
 
 .venv/.installed: pyproject.toml constraints.txt | $(BIN)/pip
 	@echo "Installing the Python packages into .venv"
-	@$(INSTALL) --editable '.[local]'
+	@$(INSTALL) --editable .
 	@touch $@
 
 .venv/.installed-dev: pyproject.toml constraints.txt | $(BIN)/pip

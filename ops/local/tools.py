@@ -4,10 +4,8 @@ import asyncio
 import re
 import shutil
 import subprocess
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib.util import find_spec
 from pathlib import Path
 
 import platformdirs
@@ -15,7 +13,6 @@ from filelock import FileLock
 from rich.progress import Progress
 
 from infra.errors import UserError
-from ops.local.processes import run_step
 from ops.terminal.output import progress_bar, say
 
 # Root's cache is the system's: Postgres then runs as another user, who cannot enter root's home.
@@ -23,7 +20,6 @@ CACHE = platformdirs.user_cache_path("pin-chessboard", use_site_for_root=True)
 CHANNEL = "conda-forge"
 
 _OLDEST_JAVA = 17
-_RATTLER = "py-rattler==0.30.0"
 
 
 def find_program(name: str, package: str) -> Path:
@@ -49,8 +45,6 @@ def java_home() -> Path:
 def conda_forge(package: str) -> Path:
     """Install a package, such as `postgresql=17`, into the cache once. Returns its bin folder."""
     prefix = CACHE / re.sub(r"[^\w.]+", "-", package)
-    if not is_complete(prefix) and not find_spec("rattler"):
-        _fetch_rattler()
     with cached(prefix, f"{package} from conda-forge") as progress:
         if progress:
             asyncio.run(_install(package, prefix, progress))
@@ -76,19 +70,6 @@ def cached(folder: Path, title: str) -> Iterator[Progress | None]:
             progress.add_task("Downloading", total=None)
             yield progress
         (folder / ".complete").touch()
-
-
-def _fetch_rattler() -> None:
-    """The conda client is large and only the local stack needs it, so a plain install lacks it."""
-    folder = CACHE / _RATTLER.replace("==", "-")
-    with cached(folder, f"{_RATTLER} with pip") as progress:
-        if progress:
-            run_step(
-                [sys.executable, "-m", "pip", "install", "--target", folder, _RATTLER],
-                f"Could not download {_RATTLER}. Check the network and try again, "
-                "or install pin-chessboard[local].",
-            )
-    sys.path.append(str(folder))
 
 
 async def _install(package: str, prefix: Path, progress: Progress) -> None:
