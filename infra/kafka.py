@@ -23,7 +23,7 @@ from infra import kafka_patches
 from infra.errors import UserError
 from infra.kafka_topics import TopicIds, topic_ids
 from infra.loops import describe, until_one_ends
-from infra.oauth import ClientCredentials
+from infra.oauth import token_provider
 from infra.settings import Settings
 
 REQUEST_TIMEOUT_S = 10
@@ -52,7 +52,7 @@ def connection_options(settings: Settings) -> dict[str, Any]:
         options["sasl_plain_username"] = settings.kafka_sasl_username
         options["sasl_plain_password"] = settings.kafka_sasl_password.get_secret_value()
         if settings.kafka_sasl_mechanism == "OAUTHBEARER":
-            options["sasl_oauth_token_provider"] = ClientCredentials(settings)
+            options["sasl_oauth_token_provider"] = token_provider(settings)
     return options
 
 

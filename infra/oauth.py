@@ -1,11 +1,12 @@
 """Tokens for Kafka's OAUTHBEARER sign-in, by OAuth's client credentials grant."""
 
+import asyncio
+import threading
 import time
-from base64 import b64encode
-from http import HTTPStatus
+from functools import cache
+from typing import Any
 from urllib.parse import quote_plus
 
-import msgspec
 from aiokafka.abc import AbstractTokenProvider
 from aiokafka.errors import AuthenticationFailedError
 
@@ -13,53 +14,75 @@ from infra.settings import Settings
 
 _TIMEOUT_S = 5
 _USED_SHARE_OF_LIFETIME = 0.8
+_UNSTATED_LIFETIME_S = 60
 
 
-class _Grant(msgspec.Struct):
-    access_token: str
-    expires_in: float = 0
-
-
-class ClientCredentials(AbstractTokenProvider):  # type: ignore[misc]
+class _ClientCredentials(AbstractTokenProvider):  # type: ignore[misc]
     """The SASL username and password are the client's id and secret."""
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
+        self._turn = threading.Lock()
         self._token = ""
         self._renew_at = 0.0
 
+    def extensions(self) -> dict[str, str]:
+        pairs = (self._settings.kafka_oauth_extensions or "").split(",")
+        return dict(pair.strip().split("=", 1) for pair in pairs if pair)
+
     async def token(self) -> str:
         if time.time() >= self._renew_at:
-            grant = await self._ask()
-            self._token = grant.access_token
-            self._renew_at = time.time() + grant.expires_in * _USED_SHARE_OF_LIFETIME
+            # In a thread, so that a probe which gives up still leaves the token for the next one.
+            await asyncio.to_thread(self._renew)
         return self._token
 
-    async def _ask(self) -> _Grant:
+    def _renew(self) -> None:
         """Raises a Kafka error, since any other ends aiokafka's background tasks for good."""
-        import aiohttp  # Heavy, and most deployments never need it in an actor.
+        if not self._turn.acquire(timeout=_TIMEOUT_S):
+            raise _failure("does not answer")
+        try:
+            if time.time() >= self._renew_at:
+                self._token, lifetime_s = self._fetch()
+                self._renew_at = time.time() + lifetime_s * _USED_SHARE_OF_LIFETIME
+        finally:
+            self._turn.release()
+
+    def _fetch(self) -> tuple[str, float]:
+        # Heavy, and most deployments never need it.
+        from authlib.integrations.requests_client import OAuth2Session, OAuthError
 
         settings = self._settings
-        form = {"grant_type": "client_credentials"}
-        if settings.kafka_oauth_scope:
-            form["scope"] = settings.kafka_oauth_scope
         client = settings.kafka_sasl_username or "", settings.kafka_sasl_password.get_secret_value()
         # RFC 6749, 2.3.1: both are form-encoded before they are joined.
-        basic = b64encode(":".join(map(quote_plus, client)).encode()).decode()
+        session: Any = OAuth2Session(*map(quote_plus, client), scope=settings.kafka_oauth_scope)
+        session.register_compliance_hook("access_token_response", _successful)
         try:
-            async with aiohttp.request(
-                "POST",
-                settings.kafka_oauth_token_url or "",
-                data=form,
-                headers={"Authorization": f"Basic {basic}"},
-                allow_redirects=False,
-                timeout=aiohttp.ClientTimeout(_TIMEOUT_S),
-            ) as response:
-                if response.status == HTTPStatus.OK:
-                    return msgspec.json.decode(await response.read(), type=_Grant, strict=False)
-                problem = f"answered {response.status}"
-        except msgspec.DecodeError:
-            problem = "gave no access_token"
-        except (aiohttp.ClientError, TimeoutError) as error:
-            problem = f"could not be reached ({type(error).__name__})"
-        raise AuthenticationFailedError(f"CHESSBOARD_KAFKA_OAUTH_TOKEN_URL {problem}")
+            with session:
+                grant = session.fetch_token(
+                    settings.kafka_oauth_token_url,
+                    grant_type="client_credentials",
+                    allow_redirects=False,
+                    timeout=_TIMEOUT_S,
+                )
+            return grant["access_token"], float(grant.get("expires_in", _UNSTATED_LIFETIME_S))
+        except (OAuthError, KeyError, TypeError, ValueError):
+            raise _failure("gave no access_token") from None
+        except OSError as error:
+            raise _failure(f"could not be reached ({type(error).__name__})") from None
+
+
+@cache
+def token_provider(settings: Settings) -> AbstractTokenProvider:
+    """All the clients and probes of a process share one token."""
+    return _ClientCredentials(settings)
+
+
+def _successful(response: Any) -> Any:
+    if response.status_code != 200:
+        raise _failure(f"answered {response.status_code}")
+    return response
+
+
+def _failure(problem: str) -> Exception:
+    error: Exception = AuthenticationFailedError(f"CHESSBOARD_KAFKA_OAUTH_TOKEN_URL {problem}")
+    return error

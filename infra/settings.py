@@ -51,6 +51,9 @@ class Settings(BaseSettings):
     kafka_sasl_password: SecretStr = SecretStr("")
     kafka_oauth_token_url: str | None = Field(default=None, pattern=r"^https?://\S+$")
     kafka_oauth_scope: str | None = None
+    kafka_oauth_extensions: str | None = Field(
+        default=None, pattern=r"^[A-Za-z]+=[!-+\--~]+(, *[A-Za-z]+=[!-+\--~]+)*$"
+    )
     kafka_ssl_cafile: FilePath | None = None
     kafka_ssl_certfile: FilePath | None = None
     kafka_ssl_keyfile: FilePath | None = None

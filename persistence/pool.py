@@ -1,4 +1,8 @@
-"""A few lazy connections, for a process that serves many callers at once."""
+"""A few lazy connections, for a process that serves many callers at once.
+
+It lends a `Database`, which asyncpg's pool cannot: edits take one, and it checks an idle link and
+drops a silent one at once, where that pool would wait on it to cancel the statement.
+"""
 
 from asyncio import LifoQueue
 from collections.abc import AsyncIterator, Iterable

@@ -12,12 +12,14 @@ from uuid import uuid4
 import pytest
 from aiohttp import web
 from aiohttp.test_utils import TestServer
+from aiokafka.conn import OAuthAuthenticator
 from aiokafka.errors import KafkaError
 from pydantic import SecretStr
 
 from actors.consumers import REPOSITORIES
 from domain.crm_events import CHESSBOARD
 from infra import kafka
+from infra.brokers import live_brokers
 from infra.errors import UserError
 from infra.settings import Settings, load_settings
 from ops.cli.failures import explain
@@ -26,6 +28,7 @@ from ops.servers.topics import create_topics, require_topics, topics_of
 from persistence.schema import LATEST
 from tests.faults.observe import Logs, assert_reserved_once
 from tests.faults.secured import PASSWORD, USER
+from tests.postgres.support import ask, dsn_of, via
 from tests.support import crm
 from tests.support.world import World, eventually
 
@@ -118,9 +121,16 @@ async def test_every_way_of_signing_in_to_kafka_can_publish(own_world, secured):
 
 
 async def test_client_credentials_sign_in_and_a_refusal_names_the_token_endpoint(
-    own_world, secured
+    own_world, secured, monkeypatch
 ):
-    asked = []
+    asked, said = [], []
+    build = OAuthAuthenticator._build_oauth_client_request
+
+    def overhear(*arguments):
+        said.append(build(*arguments))
+        return said[-1]
+
+    monkeypatch.setattr(OAuthAuthenticator, "_build_oauth_client_request", overhear)
 
     async def issue(request):
         basic = b64encode(f"{USER}:{PASSWORD}".encode()).decode()
@@ -141,15 +151,17 @@ async def test_client_credentials_sign_in_and_a_refusal_names_the_token_endpoint
             "kafka_oauth_token_url": str(server.make_url("/token")),
             "kafka_oauth_scope": "kafka",
         }
+        oauth["kafka_oauth_extensions"] = "logicalCluster=lkc-1, identityPoolId=pool-2"
         client = with_settings(own_world, **oauth)
         await eventually(lambda: sees(client, ["out"]))
-        asked.clear()
         await client.send(crm.Message("out", b"signed in"))
+        assert [await live_brokers(client.settings) for _ in range(3)] == [{1}] * 3
         wrong = with_settings(own_world, **oauth | {"kafka_sasl_password": WRONG})
         message = await failure_of(require_topics(wrong.settings, []))
 
     assert [record.value for record in await own_world.read("out")] == [b"signed in"]
     assert asked == [{"grant_type": "client_credentials", "scope": "kafka"}]
+    assert said[0].endswith("\1logicalCluster=lkc-1\1identityPoolId=pool-2\1\1")
     assert "CHESSBOARD_KAFKA_OAUTH_TOKEN_URL answered 401" in message
     assert WRONG not in message
 
@@ -214,6 +226,24 @@ async def test_a_refused_postgres_connection_says_why_and_shows_no_secret(own_wo
         assert "CHESSBOARD_POSTGRES_DSN" in message
         assert password not in message
         assert WRONG not in message
+
+
+async def test_the_systems_authorities_are_checked_as_libpq_does(own_world, secured, monkeypatch):
+    system = dsn_of(own_world, query="sslrootcert=system")
+    is_encrypted = "select ssl from pg_stat_ssl where pid = pg_backend_pid()"
+    for dsn, authority, reason in [
+        (system, "other-ca.pem", "verify failed"),
+        (system.replace("127.0.0.1", "localhost"), "ca.pem", "Hostname mismatch"),
+        (f"{system}&sslmode=require", "ca.pem", "needs sslmode=verify-full"),
+    ]:
+        monkeypatch.setenv("SSL_CERT_FILE", str(secured.files / authority))
+        assert reason in await failure_of(ask(via(own_world, dsn), is_encrypted))
+    assert await ask(via(own_world, system), is_encrypted)
+    assert await ask(via(own_world, dsn_of(own_world, query="ssl=true")), is_encrypted)
+
+    monkeypatch.setenv("SSL_CERT_FILE", str(secured.files / "other-ca.pem"))
+    monkeypatch.setenv("PGSSLROOTCERT", "system")
+    assert "verify failed" in await failure_of(ask(own_world, is_encrypted))
 
 
 @pytest.mark.parametrize("character", "/?#@[")

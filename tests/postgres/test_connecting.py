@@ -1,6 +1,7 @@
 """DSNs as people write them for libpq, and a pooler in between."""
 
 import socket
+from urllib.parse import parse_qsl, urlsplit
 
 import asyncpg
 import pytest
@@ -8,7 +9,7 @@ import pytest
 from infra.errors import UserError
 from ops.local.ports import LOOPBACK
 from persistence import dsn
-from tests.postgres.support import ask, assert_serves, dsn_of, pgbouncer, url_of, via
+from tests.postgres.support import ask, assert_serves, dsn_of, pgbouncer, role, url_of, via
 
 
 @pytest.fixture
@@ -32,18 +33,55 @@ def test_only_server_settings_of_a_dsn_are_sent_to_the_server(query, session):
 
 
 @pytest.mark.parametrize(
-    "option", ["channel_binding=require", "hostaddr=::1", "connect_timeout=soon", "options=-d5"]
+    "option",
+    [
+        "channel_binding=require",
+        "hostaddr=::1",
+        "connect_timeout=soon",
+        "options=-d5",
+        "sslmode=",
+        "service=absent",
+        "port=1,2",
+    ],
 )
 def test_an_option_that_cannot_be_honoured_is_refused_by_name(option):
     with pytest.raises(UserError, match=f"`{option.partition('=')[0]}`"):
         dsn.parse(f"postgresql://me@db/crm?{option}")
 
 
-def test_several_hosts_are_tried_in_order_for_one_that_takes_writes():
-    assert dsn.parse("postgres://me:p%40ss@a:1,[::1]:2/crm?sslmode=require").urls == [
-        f"postgres://me:p%40ss@{host}/crm?target_session_attrs=read-write&sslmode=require"
-        for host in ("a:1", "[::1]:2")
+def targets(text):
+    return [dict(parse_qsl(urlsplit(url).query)) for url in dsn.parse(text).urls]
+
+
+@pytest.mark.parametrize("form", ["a:1,[::1]:2/crm?", "old:9/crm?host=a,::1&port=1,2&"])
+def test_several_hosts_are_tried_in_order_for_one_that_takes_writes(form):
+    rest = {"user": "me", "password": "p@s+s", "dbname": "crm", "sslmode": "require"}
+    assert targets(f"postgres://me:p%40s+s@{form}ssl=true") == [
+        {"host": host, "port": port, "target_session_attrs": "read-write", **rest}
+        for host, port in (("a", "1"), ("[::1]", "2"))
     ]
+
+
+async def test_options_override_the_rest_of_the_url_and_a_plus_is_a_plus(world, silent_port):
+    async with role(world) as (name, _):
+        await world.sql(f"alter role {name} password 'a+b c'")
+        query = f"user={name}&password=a+b%20c&host={LOOPBACK},{LOOPBACK}"
+        query += f"&port={silent_port},{url_of(world).port}&connect_timeout=9999"
+        assert await ask(via(world, dsn_of(world, query=query)), "select current_user") == name
+
+
+@pytest.mark.parametrize(
+    ("variable", "value"),
+    [("PGCHANNELBINDING", "require"), ("PGREQUIREAUTH", "gss"), ("PGSERVICE", "strict")],
+)
+async def test_protection_asked_for_outside_the_url_is_not_passed_over(
+    world, variable, value, monkeypatch, tmp_path
+):
+    (tmp_path / "services").write_text("[strict]\npassword=100%\ngssencmode=require\n")
+    monkeypatch.setenv("PGSERVICEFILE", str(tmp_path / "services"))
+    monkeypatch.setenv(variable, value)
+    with pytest.raises(UserError, match="is not supported"):
+        await ask(world, "select 1")
 
 
 async def test_a_silent_first_host_is_passed_over_long_before_its_timeout(world, silent_port):
