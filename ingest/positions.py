@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Collection, Mapping
 from contextlib import asynccontextmanager, suppress
-from typing import Any
+from typing import Any, NoReturn
 
 from aiokafka import TopicPartition
 from aiokafka.errors import CommitFailedError, IllegalStateError, UnknownTopicOrPartitionError
@@ -12,6 +12,7 @@ from aiokafka.structs import OffsetAndMetadata
 from domain.contracts import Consumer
 from infra import kafka
 from infra.kafka import group_offsets
+from infra.kafka_epochs import Epochs
 from infra.kafka_topics import topic_ids
 from infra.metrics import OFFSETS_LOST, REWINDS
 from infra.settings import Settings
@@ -20,7 +21,7 @@ from ingest.resume import Resume, resume
 from persistence import gaps, pauses, positions
 from persistence.database import Connection, Database
 from persistence.gaps import Cause
-from persistence.positions import Claim, Position, stamp
+from persistence.positions import Claim, ClaimLostError, Position, stamp
 
 _TIMEOUT_S = 5.0
 # A position that a crash loses only means a longer overlap, so it need not wait for the disk.
@@ -45,6 +46,8 @@ class Positions:
             settings, f"positions {consumer.name}", timeout_s=_TIMEOUT_S, session=_SESSION
         )
         self._turn = asyncio.Lock()
+        self._broker_epochs = Epochs(client)
+        self._epochs: dict[TopicPartition, int] = {}
         self._resumes: dict[TopicPartition, Resume] = {}
         self._stored: dict[TopicPartition, int | None] = {}
         self._committed: dict[TopicPartition, int] = {}
@@ -70,7 +73,7 @@ class Positions:
         async with self._turn:
             offsets = dict(safe)
             if moved := {tp: at for tp, at in offsets.items() if self._stored[tp] != at}:
-                await self._claim.move(moved)
+                await self._claim.move(moved, self._epochs)
                 self._stored |= moved
             else:
                 await self._claim.confirm()
@@ -82,10 +85,33 @@ class Positions:
         async with self._turn:
             return await pauses.current(self._connection, pauses.Brake.READING) is not None
 
+    async def check_lineage(self, fetched_from: Mapping[TopicPartition, int]) -> None:
+        """Call it after each poll. Raises if what was fetched does not follow what was read."""
+        for (tp, offset), epoch in self._broker_epochs.take().items():
+            if fetched_from.get(tp) != offset:
+                continue
+            if (known := self._epochs.get(tp, epoch)) != epoch:
+                end = await self._broker_epochs.end_of(tp, known)
+                if end is not None and end < offset:
+                    await self._go_back(tp, offset, end)
+            self._epochs[tp] = epoch
+
+    async def _go_back(self, tp: TopicPartition, offset: int, end: int) -> NoReturn:
+        """Reading starts over, since work in flight would carry the position past the cut again."""
+        oldest = (await self._client.beginning_offsets([tp]))[tp]
+        await self._store_gap(tp, Cause.LOG_TRUNCATED, offset, cut := max(end, oldest))
+        async with self._turn:
+            back = {tp: min(cut, self._stored[tp] or oldest)}
+            await self._commit(back)
+            await self._claim.move(back, {})
+            self._claim.give_up()
+        raise ClaimLostError
+
     async def skip_to_oldest(self, partition: TopicPartition, wanted: int) -> int:
         """For an offset that Kafka does not have. Stores the gap, and gives the offset to read."""
         oldest: int = (await self._client.beginning_offsets([partition]))[partition]
         start = self._resumes[partition]
+        self._epochs.pop(partition, None)
         needed = start.needed_from if wanted == (start.offset or 0) else wanted
         if wanted >= oldest:
             await self._store_gap(partition, Cause.LOG_TRUNCATED, wanted, oldest)
@@ -114,9 +140,14 @@ class Positions:
             self._telemetry.log("warning", "postgres-behind", Partitions=len(behind), Offsets=again)
         self._stored = {tp: each.offset for tp, each in self._resumes.items()}
         self._committed = {}
+        self._epochs = {
+            tp: epoch
+            for tp, at in self._stored.items()
+            if at and tp in stored and (epoch := stored[tp].leader_epoch) is not None
+        }
         self._claim = Claim(self._connection, self._name)
         await self._claim.take(
-            {tp: Position(ids[tp], offset) for tp, offset in self._stored.items()}
+            {tp: Position(ids[tp], at, self._epochs.get(tp)) for tp, at in self._stored.items()}
         )
 
     async def _commit(self, offsets: Mapping[TopicPartition, int]) -> None:

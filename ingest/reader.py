@@ -103,6 +103,7 @@ class Reader:
         client = self._client
         timeout_ms = _IDLE_POLL_MS if self._merge.is_empty or self._is_paused else _HOLDING_POLL_MS
         fetched = await client.getmany(timeout_ms=timeout_ms)
+        await self._positions.check_lineage(self._fetched_to)
         if fetched or self._is_paused or not self._merge.is_empty:
             # Asked after the fetch, so that nothing published after a pause is ever handed over.
             # Shielded, because a drain needs the connection next.

@@ -15,6 +15,7 @@ class Position(NamedTuple):
     topic_id: UUID | None
     next_offset: int | None
     """None until the partition is first read."""
+    leader_epoch: int | None = None
 
     def is_in(self, topic_id: UUID | None) -> bool:
         """False if the topic of that name has been made again."""
@@ -32,10 +33,11 @@ def stamp(offset: int) -> str:
 
 async def load(connection: Connection, consumer: str) -> dict[Partition, Position]:
     rows = await connection.fetch(
-        "select topic, partition, topic_id, next_offset from positions where consumer = $1",
+        "select topic, partition, topic_id, next_offset, leader_epoch"
+        " from positions where consumer = $1",
         consumer,
     )
-    return {(row[0], row[1]): Position(row[2], row[3]) for row in rows}
+    return {(row[0], row[1]): Position(*row[2:]) for row in rows}
 
 
 async def last_read_at(connection: Connection, consumer: str) -> datetime | None:
@@ -60,10 +62,11 @@ class Claim:
     async def take(self, positions: Mapping[Partition, Position]) -> None:
         rows = await self._connection.fetch(
             """
-            insert into positions (consumer, topic, partition, topic_id, next_offset)
-            select $1, * from unnest($2::text[], $3::int[], $4::uuid[], $5::bigint[]) order by 2, 3
-            on conflict (consumer, topic, partition)
-            do update set topic_id = excluded.topic_id, next_offset = excluded.next_offset
+            insert into positions (consumer, topic, partition, topic_id, next_offset, leader_epoch)
+            select $1, * from unnest($2::text[], $3::int[], $4::uuid[], $5::bigint[], $6::int[])
+            order by 2, 3
+            on conflict (consumer, topic, partition) do update set topic_id = excluded.topic_id,
+                next_offset = excluded.next_offset, leader_epoch = excluded.leader_epoch
             returning topic, partition, xmin::text
             """,
             self._consumer,
@@ -71,15 +74,17 @@ class Claim:
             [number for _, number in positions],
             [each.topic_id for each in positions.values()],
             [each.next_offset for each in positions.values()],
+            [each.leader_epoch for each in positions.values()],
         )
         self._versions = {(row[0], row[1]): row[2] for row in rows}
 
-    async def move(self, offsets: Mapping[Partition, int]) -> None:
+    async def move(self, offsets: Mapping[Partition, int], epochs: Mapping[Partition, int]) -> None:
         rows = await self._connection.fetch(
             """
-            update positions set next_offset = new.next_offset, moved_at = now()
-            from unnest($2::text[], $3::int[], $4::bigint[], $5::text[])
-                as new (topic, partition, next_offset, version)
+            update positions
+            set next_offset = new.next_offset, leader_epoch = new.epoch, moved_at = now()
+            from unnest($2::text[], $3::int[], $4::bigint[], $5::text[], $6::int[])
+                as new (topic, partition, next_offset, version, epoch)
             where (consumer, positions.topic, positions.partition) = ($1, new.topic, new.partition)
                 and positions.xmin::text = new.version
             returning new.topic, new.partition, positions.xmin::text
@@ -89,10 +94,14 @@ class Claim:
             [number for _, number in offsets],
             list(offsets.values()),
             [self._versions[partition] for partition in offsets],
+            [epochs.get(partition) for partition in offsets],
         )
         if len(rows) < len(offsets):
             raise ClaimLostError
         self._versions |= {(row[0], row[1]): row[2] for row in rows}
+
+    def give_up(self) -> None:
+        self._versions = dict.fromkeys(self._versions, "")
 
     async def confirm(self) -> None:
         rows = await self._connection.fetch(

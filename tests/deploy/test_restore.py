@@ -105,12 +105,12 @@ async def test_no_position_covers_work_that_a_restore_undid_though_it_kept_the_p
     connection = await world.connect()
     claim = Claim(connection, "chessboard")
     await claim.take({partition: Position(None, 5)})
-    await claim.move({partition: 7})
+    await claim.move({partition: 7}, {})
     await claim.confirm()
     await back_up(world)
     await restore(world)
 
-    for attempt in claim.confirm(), claim.move({partition: 9}):
+    for attempt in claim.confirm(), claim.move({partition: 9}, {}):
         with pytest.raises(ClaimLostError):
             await attempt
     await connection.close()

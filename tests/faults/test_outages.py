@@ -43,6 +43,34 @@ async def test_publishing_and_consuming_resume_unaided_after_the_broker_was_away
     await assert_no_dead_letter(world)
 
 
+async def test_a_log_that_is_cut_back_and_grows_past_our_position_is_a_gap(own_world, secured):
+    world, broker = own_world, secured.stack.kafka
+    await world.create_topics()
+    await world.add_flats(flats := [uuid4() for _ in range(6)])
+    kept, *lost = (crm.created(flat, uuid4(), 0) for flat in flats[:3])
+    untouched = crm.cancelled(await world.add_flat(), uuid4(), 0)
+    await world.send(kept, untouched)
+    (segment,) = broker.directory.glob(f"data/{world.settings.kafka_prefix}{kept.topic}-0/*.log")
+    size = segment.stat().st_size
+    async with world.running():
+        await world.send(*lost)
+        await world.settled()
+
+    # What a replica that was behind has, when it is made the leader.
+    broker.kill()
+    os.truncate(segment, size)
+    await to_thread(broker.start)
+    await world.send(*(crm.created(flat, uuid4(), 0) for flat in flats[3:]), untouched)
+    async with world.running():
+        await eventually(lambda: world.sql("select from history where entity_id = $1", flats[-1]))
+        await world.settled()
+
+    await assert_reserved_once(world, *flats)
+    assert await world.sql("select cause, from_offset, resumed_at from gaps") == [
+        {"cause": "log-truncated", "from_offset": 3, "resumed_at": 1}
+    ]
+
+
 async def described(world):
     """Each actor by name, once the service says that it is ready."""
     connection = await world.connect()
