@@ -8,15 +8,16 @@ from uuid import UUID
 from domain.contracts import Event
 from domain.crm_events import CHESSBOARD, DealCompleted
 from domain.envelope import MAX_NOTE_CHARS
+from domain.outcomes import Outcome
 from domain.steps import Step
-from persistence import bulk
+from persistence import bulk, inbox
 from persistence.database import Connection
 
 _COLUMNS = (
     *("consumer", "entity_id", "outcome", "reason", "error_code", "warnings", "author", "login"),
     *("deal_id", "from_status", "to_status", "held_until", "published_id", "sequence"),
     *("event_type", "source_partition", "source_offset"),
-    *("message_id", "event_at", "correlation_id", "booking_id"),
+    *("message_id", "event_at", "correlation_id", "booking_id", "digest"),
 )
 
 
@@ -56,13 +57,38 @@ def _of_event(event: Event[Any]) -> tuple[object, ...]:
         event.created_at,
         correlation_id and correlation_id[:MAX_NOTE_CHARS].replace("\0", ""),
         event.payload.span_fields().get("booking_id"),
+        inbox.digest(event),
     )
 
 
 def _without_event(step: Step) -> tuple[object, ...]:
     record = step.invalid_record
     place = (record.partition, record.offset) if record else (None, None)
-    return step.event_type, *place, None, None, None, None
+    return step.event_type, *place, None, None, None, None, None
+
+
+async def arrivals(
+    connection: Connection, consumer: str, events: Sequence[Event[Any]]
+) -> inbox.Digests:
+    """Those of the events that their entity's history has."""
+    if not events:
+        return {}
+    rows = await connection.fetch(
+        f"""
+        select sought.message_id, sought.event_type, digest
+        from unnest($2::text::uuid[], $3::text::uuid[], $4::text::text[])
+            as sought (entity_id, message_id, event_type),
+        lateral (
+            select digest from history
+            where entity_id = sought.entity_id and message_id = sought.message_id and consumer = $1
+              and event_type = sought.event_type and outcome <> '{Outcome.SKIPPED_DUPLICATE}'
+            limit 1
+        ) as step
+        """,
+        consumer,
+        *bulk.arrays((e.entity_id, e.message_id, e.payload.event_type) for e in events),
+    )
+    return {(row[0].int, row[1]): row[2] for row in rows}
 
 
 async def sales(

@@ -1,7 +1,7 @@
-"""The `inbox` table: the messages that each consumer has taken responsibility for."""
+"""The `inbox` table: the messages that a consumer has taken, and that no object's row remembers."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeAlias
 from zlib import crc32
 
 import asyncpg
@@ -10,6 +10,10 @@ import msgspec
 from domain.contracts import Event
 from persistence import bulk
 from persistence.database import Connection
+
+Key: TypeAlias = tuple[int, str]
+Digests: TypeAlias = dict[Key, int | None]
+"""Messages that have come before. Those that schema 2 stored have no digest."""
 
 _COLUMNS = "message_id", "event_type", "consumer", "digest"
 _encode = msgspec.msgpack.Encoder().encode
@@ -24,10 +28,7 @@ def digest(event: Event[Any]) -> int:
     return crc32(_encode(event.payload)) >> 1
 
 
-async def seen(
-    connection: Connection, consumer: str, events: Sequence[Event[Any]]
-) -> dict[tuple[int, str], int | None]:
-    """The keys of those events that are in the inbox, each with its digest if it has one."""
+async def seen(connection: Connection, consumer: str, events: Sequence[Event[Any]]) -> Digests:
     if not events:
         return {}
     rows = await connection.fetch(
@@ -49,3 +50,17 @@ async def mark(connection: Connection, consumer: str, events: Sequence[Event[Any
         await bulk.copy(connection, "inbox", _COLUMNS, rows)
     except asyncpg.UniqueViolationError:
         raise AlreadyMarkedError from None
+
+
+async def mark_anew(connection: Connection, consumer: str, events: Sequence[Event[Any]]) -> None:
+    """For refused events and their corrections, which may be marked already."""
+    if rows := {e.key: (e.message_id, e.payload.event_type, digest(e)) for e in events}:
+        await connection.execute(
+            """
+            insert into inbox (consumer, message_id, event_type, digest)
+            select $1, unnest($2::text::uuid[]), unnest($3::text::text[]), unnest($4::text::int[])
+            on conflict (message_id, event_type, consumer) do update set digest = excluded.digest
+            """,
+            consumer,
+            *bulk.arrays(rows.values()),
+        )

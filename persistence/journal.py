@@ -23,10 +23,7 @@ from persistence.database import Connection
 
 async def write(connection: Connection, consumer: Consumer, steps: Sequence[Step]) -> None:
     """Call it in the transaction that saved the steps' entities, after saving them."""
-    name, duplicate = consumer.name, Outcome.SKIPPED_DUPLICATE
-    arrived = [
-        s.event for s in steps if s.origin is KAFKA and s.event and s.outcome is not duplicate
-    ]
+    name = consumer.name
     published = [message for step in steps for message in step.published]
     outgoing = [message for message in published if message.topic != STATUS_TOPIC]
     status_events = [message for message in published if message.topic == STATUS_TOPIC]
@@ -38,11 +35,12 @@ async def write(connection: Connection, consumer: Consumer, steps: Sequence[Step
         if step.outcome is Outcome.DEAD_LETTERED and step.origin is not LETTER
     ]
 
-    await inbox.mark(connection, name, arrived)
     await history.add(connection, name, steps)
     await waiting.store(connection, name, unusual)
     for step in await letters.add(connection, name, refused):
         outgoing.append(dlq_message(step, consumer.dlq_topic))
+    # Its correction may name another object, whose row cannot know it.
+    await inbox.mark_anew(connection, name, [step.event for step in refused if step.event])
     await letters.record_retries(connection, name, retried)
     await concerns.record(connection, unusual)
     await edit_log.add(connection, name, unusual)

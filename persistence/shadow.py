@@ -15,7 +15,10 @@ async def since(connection: Connection) -> datetime | None:
 async def owed_to_readers(connection: Connection) -> int:
     """How many messages wait to be published, in a database where a service has read events."""
     count: int = await connection.fetchval(
-        f"select coalesce(sum(messages), 0) from {UNSENT} where exists (select from inbox)"
+        f"""
+        select coalesce(sum(messages), 0) from {UNSENT}
+        where exists (select from history where message_id is not null)
+        """
     )
     return count
 

@@ -42,20 +42,22 @@ async def backlog(connection: Connection) -> Backlog:
 
 
 async def purge_expired(connection: Connection, settings: Settings) -> None:
-    history = timedelta(days=settings.history_retention_days)
-    for table, column, keep in (
-        ("inbox", "received_at", timedelta(days=settings.inbox_retention_days)),
-        ("history", "recorded_at", history),
-        ("dead_letters", "closed_at", history),
-        ("deal_timeline", "recorded_at", history),
-        ("deliveries", "recorded_at", history),
-        ("deal_views", "dormant_since", history),
-        ("concerns", "closed_at", history),
-        ("gaps", "closed_at", history),
-        ("edit_log", "recorded_at", history),
-        ("services", "seen_at", timedelta(days=1)),
+    keep = timedelta(days=settings.history_retention_days)
+    while await connection.fetchval("select tend_history($1)", keep):
+        pass
+    for table, column in (
+        ("dead_letters", "closed_at"),
+        ("deal_timeline", "recorded_at"),
+        ("deliveries", "recorded_at"),
+        ("deal_views", "dormant_since"),
+        ("concerns", "closed_at"),
+        ("gaps", "closed_at"),
+        ("edit_log", "recorded_at"),
     ):
         await _purge(connection, table, column, keep)
+    least = timedelta(days=settings.inbox_retention_days)
+    await _purge(connection, "inbox", "received_at", max(keep, least))
+    await _purge(connection, "services", "seen_at", timedelta(days=1))
     await change_log.purge(connection)
 
 

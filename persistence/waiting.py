@@ -113,6 +113,27 @@ _DROP = """
 """
 
 
+async def drop_if_settled(connection: Connection, consumer: str, row: Row) -> bool:
+    """True if the event has had its result. One shard may set aside what another is applying."""
+    tag = await connection.execute(
+        f"""
+        with ended as (
+            delete from waiting_events
+            where message_id = $2 and event_type = $3 and consumer = $1 and exists (
+                select from history
+                where entity_id = $4 and message_id = $2 and event_type = $3 and consumer = $1
+                  and outcome not in ('{Outcome.WAITING}', '{Outcome.SKIPPED_DUPLICATE}')
+            )
+            returning event_at
+        )
+        insert into history (consumer, entity_id, event_type, message_id, event_at, outcome, reason)
+        select $1, $4, $3, $2, event_at, '{Outcome.SKIPPED_DUPLICATE}', '' from ended
+        """,
+        *(consumer, row.message_id, row.event_type, row.entity_id),
+    )
+    return tag == "INSERT 0 1"
+
+
 async def dead_letter(
     connection: Connection, consumer: str, row: Row, code: ErrorCode, reason: str
 ) -> bool:

@@ -79,6 +79,14 @@ class EntityActor(ABC):
         """For the record of an event that the actor never sees."""
         return None
 
+    def remember(self, event: Event[Any]) -> bool:
+        """Mark the message on the entity's own row. False leaves it to the inbox."""
+        return False
+
+    def may_have_seen(self, event: Event[Any]) -> bool:
+        """True for every message that `remember` took, and by chance for very few others."""
+        return False
+
     def what_is_unknown(self) -> str:
         return f"unknown {self.noun}"
 
@@ -112,13 +120,13 @@ class EntityActor(ABC):
         else:
             self._schedule_retry(event, KAFKA, retries=0)
 
-    def replay(self, event: Event[Any], author: Author | None) -> None:
+    def replay(self, event: Event[Any], author: Author | None, note: str) -> None:
         """A person is waiting for the result, so a replayed event never waits."""
         if self.has_closed_letter(event):
             return  # The release that was replayed before it has already closed its letter.
         first = len(self.steps)
         if self.is_ready_for(event):
-            self.handle(event, LETTER, "replayed by an operator")
+            self.handle(event, LETTER, note)
             self._handle_deferred()
         else:
             self._give_up(event, LETTER, retries=0)

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeAlias
 from uuid import UUID
 
 from actors.shard.commands import Command, Replay, Wake
+from actors.shard.duplicates import CorrectedInBatchError
 from actors.shard.entity import MAX_WAITS, EntitiesLockedError, Repository
 from actors.shard.report import BatchReport
 from actors.shard.set_aside import SetAside
@@ -104,6 +105,9 @@ class Retries:
                 lost = await self._process(commands, waits)
             except inbox.AlreadyMarkedError:
                 continue
+            except CorrectedInBatchError:
+                await self._halve(commands)
+                return
             except EntitiesLockedError as error:
                 commands = await self._park(commands, set(error.args))
                 continue

@@ -11,7 +11,7 @@ from domain.outcomes import ErrorCode, Outcome
 from domain.steps import Origin, Step, duplicate, refusal
 from infra.clock import utc_now
 from infra.errors import UserError
-from persistence import inbox, journal, letters, outbox, waiting
+from persistence import history, inbox, journal, letters, outbox, waiting
 from persistence.database import Database
 
 _LOCKED = "waiting for another session to release the row's lock"
@@ -74,16 +74,21 @@ class SetAside:
         self._report.committed(refusals)
 
     async def _write(self, steps: list[Step]) -> None:
-        """An arrival that the inbox knows is stored as a duplicate instead."""
+        """An arrival that has come before is stored as a duplicate instead."""
         if not steps:
             return
         events = [step.event for step in steps if step.event and step.origin is Origin.KAFKA]
         async with self._database.transaction() as connection:
-            seen = set(await inbox.seen(connection, self._consumer.name, events))
+            name, new = self._consumer.name, []
+            seen = set(await inbox.seen(connection, name, events))
+            seen.update(await history.arrivals(connection, name, events))
             for place, step in enumerate(steps):
                 if step.event and step.origin is Origin.KAFKA:
                     if step.event.key in seen:
                         steps[place] = duplicate(step.event)
-                    seen.add(step.event.key)
+                    else:
+                        seen.add(step.event.key)
+                        new.append(step.event)
+            await inbox.mark(connection, name, new)
             await journal.write(connection, self._consumer, steps)
         self._report.committed(steps)

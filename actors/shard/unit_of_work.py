@@ -8,11 +8,13 @@ from uuid import UUID
 
 from actors.shard.cache import ActorCache
 from actors.shard.commands import Command, Replay, Wake
+from actors.shard.duplicates import CorrectedInBatchError, corrects, refused_before, seen_before
 from actors.shard.entity import MAX_WAITS, A, EntityActor, Repository
 from domain.contracts import Consumer, Event
 from domain.letters import fingerprint
+from domain.outcomes import ErrorCode, Outcome
 from domain.steps import Step, Wait, duplicate
-from persistence import inbox, journal, letters, waiting
+from persistence import corrections, inbox, journal, letters, waiting
 from persistence.database import Connection, Database
 
 Conflicts: TypeAlias = dict[UUID, UUID | None]
@@ -38,7 +40,10 @@ class UnitOfWork(Generic[A]):
         self._actors: dict[int, A] = {}
         self._events = [each for each in commands if isinstance(each, Event)]
         self._woken = {each.entity_id.int for each in commands if type(each) is Wake}
-        self._seen: dict[tuple[int, str], int | None] = {}
+        self._seen: inbox.Digests = {}
+        self._refused: dict[inbox.Key, Event[Any]] = {}
+        self._for_inbox: list[Event[Any]] = []
+        self._corrections: list[Event[Any]] = []
         self._open_letters: set[str] = set()
         self._duplicates: list[Step] = []
 
@@ -46,9 +51,12 @@ class UnitOfWork(Generic[A]):
         """Take each entity's actor from the cache or Postgres, and see which events are new."""
         replays = [fingerprint(each.event) for each in self._commands if type(each) is Replay]
         async with self._database.connection() as connection:
-            await self._load_actors(connection)
-            # Read after the versions: whoever settles one of these later also raises a version.
-            self._seen = await inbox.seen(connection, self._consumer.name, self._events)
+            await self._load_actors(
+                connection, {c.entity_id.int: c.entity_id for c in self._commands}
+            )
+            self._seen = await seen_before(connection, self._consumer, self._events, self._actors)
+            if self._seen:
+                await self._load_refused(connection)
             self._open_letters = await letters.still_open(connection, self._consumer.name, replays)
 
     def decide(self, now: datetime) -> None:
@@ -57,17 +65,17 @@ class UnitOfWork(Generic[A]):
         for actor in actors.values():
             actor.begin(now)
             actor.resume()
-        arrived: dict[tuple[int, str], Event[Any]] = {}
+        arrived: dict[inbox.Key, Event[Any]] = {}
         for command in self._commands:
             actor = actors[command.entity_id.int]
             if not isinstance(command, Event):
                 self._run(command, actor)
             elif (key := command.key) in seen or key in arrived:
-                known = seen[key] if key in seen else inbox.digest(arrived[key])
-                is_same = known in (None, inbox.digest(command))
-                self._duplicates.append(duplicate(command, actor.status, is_same=is_same))
+                self._repeat(command, actor, arrived)
             else:
                 arrived[key] = command
+                if not actor.remember(command):
+                    self._for_inbox.append(command)
                 actor.receive(command)
 
     def steps(self) -> list[Step]:
@@ -86,6 +94,14 @@ class UnitOfWork(Generic[A]):
                 del self._actors[entity_id.int]
             self._duplicates = [step for step in self._duplicates if step.entity_id not in lost]
             steps = self.steps()
+            name = self._consumer.name
+            await inbox.mark(
+                connection, name, [e for e in self._for_inbox if e.entity_id not in lost]
+            )
+            for event in self._corrections:
+                if event.entity_id not in lost:
+                    await corrections.store(connection, name, event)
+                    await inbox.mark_anew(connection, name, [event])
             await journal.write(connection, self._consumer, steps)
         if self._only_waits is None:
             for actor in self._actors.values():
@@ -96,11 +112,43 @@ class UnitOfWork(Generic[A]):
         if isinstance(command, Wake):
             actor.wake(command)
         elif fingerprint(command.event) in self._open_letters:
-            actor.replay(command.event, command.author)
+            actor.replay(command.event, command.author, "replayed by an operator")
 
-    async def _load_actors(self, connection: Connection) -> None:
+    def _repeat(self, event: Event[Any], actor: A, arrived: dict[inbox.Key, Event[Any]]) -> None:
+        """A duplicate, unless it corrects an event that was refused."""
+        key = event.key
+        if earlier := arrived.get(key):
+            steps = self._actors[earlier.entity_id.int].steps
+            is_refused = any(
+                s.event is earlier and s.outcome is Outcome.DEAD_LETTERED for s in steps
+            )
+            if is_refused and corrects(event, earlier):
+                raise CorrectedInBatchError
+        elif key in self._refused and corrects(event, self._refused[key]):
+            arrived[key] = event
+            self._corrections.append(event)
+            actor.replay(event, None, "corrected and sent again")
+            return
+        known = inbox.digest(earlier) if earlier else self._seen[key]
+        is_same = known in (None, inbox.digest(event))
+        self._duplicates.append(duplicate(event, actor.status, is_same=is_same))
+
+    async def _load_refused(self, connection: Connection) -> None:
+        repeats = [event for event in self._events if event.key in self._seen]
+        self._refused = await refused_before(connection, self._consumer, repeats)
+        for event in repeats:
+            old = self._refused.get(event.key)
+            if old and old.entity_id != event.entity_id and corrects(event, old):
+                # The entity that loses the letter is saved and not cached, so no actor keeps it.
+                key = old.entity_id.int
+                self._woken.add(key)
+                if key not in self._actors:
+                    await self._load_actors(connection, {key: old.entity_id})
+                self._actors[key].is_partial = True
+
+    async def _load_actors(self, connection: Connection, ids: dict[int, UUID]) -> None:
         missing: list[UUID] = []
-        for key, entity_id in {c.entity_id.int: c.entity_id for c in self._commands}.items():
+        for key, entity_id in ids.items():
             actor = self._cache.take(key)
             if actor is None or key in self._woken or self._only_waits is not None:
                 missing.append(entity_id)
@@ -132,7 +180,13 @@ async def restore_waits(
         ids = [actor.id for actor in actors if actor.settles_in_time_order is by_time]
         for row in await waiting.first(connection, consumer.name, ids, MAX_WAITS, by_time=by_time):
             actor = by_id[row.entity_id.int]
-            actor.restore(wait := row.read(consumer))
+            wait = row.read(consumer)
+            # An event that was set aside took no part in the check of its entity's revision.
+            is_suspect = wait.code is not ErrorCode.HOLD_MISMATCH and actor.may_have_seen(
+                wait.event
+            )
+            if not (is_suspect and await waiting.drop_if_settled(connection, consumer.name, row)):
+                actor.restore(wait)
             counts[actor.id.int] += 1
             if counts[actor.id.int] == MAX_WAITS:
                 actor.is_partial = True

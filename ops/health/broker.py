@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Collection
 from typing import Any, NamedTuple
 
-from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
 from aiokafka.errors import KafkaError
 
 from actors.consumers import REPOSITORIES
@@ -40,8 +39,6 @@ class Survey(NamedTuple):
     topics: set[str]
     positions: dict[str, list[Position]]
     """By consumer."""
-    retention_ms: dict[str, int]
-    """Of each source topic that this user may describe; -1 is for ever."""
 
 
 async def survey(settings: Settings, running: Collection[str] | None = None) -> Survey:
@@ -64,8 +61,7 @@ async def survey(settings: Settings, running: Collection[str] | None = None) -> 
             else []
             for each in consumers
         }
-        sources = topics & {topic for each in consumers for topic in each.topics}
-        return Survey(topics, positions, await _retention_ms(admin, prefix, sources))
+        return Survey(topics, positions)
 
 
 async def _positions(
@@ -84,14 +80,3 @@ async def _positions(
         Position(tp.topic, tp.partition, starts[tp], ends[tp], committed.get(tp))
         for tp in sorted(partitions)
     ]
-
-
-async def _retention_ms(admin: Any, prefix: str, topics: set[str]) -> dict[str, int]:
-    wanted = {"retention.ms": None}
-    resources = [ConfigResource(ConfigResourceType.TOPIC, prefix + t, wanted) for t in topics]
-    return {
-        name.removeprefix(prefix): int(entry[1])
-        for response in await admin.describe_configs(resources)
-        for _, _, _, name, entries in response.resources
-        for entry in entries
-    }

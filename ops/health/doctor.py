@@ -18,7 +18,6 @@ from ops.servers.ray_address import AUTO, cluster_address
 from ops.servers.topics import required_topics, topics_of
 
 _TIMEOUT_S = 4
-_DAY_MS = 86_400_000
 
 
 async def examine() -> list[Check]:
@@ -76,7 +75,6 @@ async def _kafka(settings: Settings, consumers: set[str]) -> list[Check]:
     return [
         Check("kafka", "ok", settings.kafka_bootstrap),
         *_topics(survey, settings),
-        *_retention(survey, settings),
         *_offsets(survey),
         *layouts,
     ]
@@ -99,20 +97,6 @@ def _topics(survey: broker.Survey, settings: Settings) -> list[Check]:
             fix = "It runs without them, and reads each from its start once you create it."
             checks.append(Check("topics", "warning", lacking(name, optional), fix))
     return checks or [Check("topics", "ok", "all exist")]
-
-
-def _retention(survey: broker.Survey, settings: Settings) -> list[Check]:
-    days = settings.inbox_retention_days
-    kept = survey.retention_ms
-    if longer := sorted(topic for topic, ms in kept.items() if not 0 <= ms <= days * _DAY_MS):
-        names = ", ".join(settings.kafka_prefix + topic for topic in longer)
-        fix = (
-            f"Raise {PREFIX}INBOX_RETENTION_DAYS or lower retention.ms: an event that is read "
-            "again after the inbox forgot it is not known as a duplicate."
-        )
-        return [Check("retention", "warning", f"longer than {days} days on {names}", fix)]
-    detail = f"the inbox's {days} days cover {len(kept)} source topics"
-    return [Check("retention", "ok", detail)] if kept else []
 
 
 def _offsets(survey: broker.Survey) -> list[Check]:

@@ -34,3 +34,112 @@ create table relayed (
     id bigint not null
 ) with (fillfactor = 10);
 insert into relayed (id) select id from change_log;
+
+-- A checksum of an event's payload, which tells a redelivery from another event with its MessageId.
+alter table history add column digest integer;
+
+-- The stored history becomes the first partition as it is. Its readers' rights and views move over.
+do $$
+declare
+    last_id bigint := nextval(pg_get_serial_sequence('history', 'id'));
+    views text[] := array(
+        select distinct format(
+            'create or replace view %s %s as %s', viewer.oid::regclass,
+            'with (' || array_to_string(reloptions, ', ') || ')', pg_get_viewdef(viewer.oid)
+        )
+        from pg_depend join pg_rewrite on pg_rewrite.oid = objid
+        join pg_class as viewer on viewer.oid = ev_class
+        where refobjid = 'history'::regclass and relkind = 'v' and pg_has_role(relowner, 'usage')
+    );
+    statement text;
+begin
+    alter table history alter id drop identity;
+    alter table history rename to history_first;
+    create table history (like history_first including defaults) partition by range (recorded_at);
+    execute format(
+        'alter table history alter id add generated always as identity (start %s)', last_id
+    );
+    execute format(
+        'alter table history attach partition history_first for values from (minvalue) to (%L)',
+        greatest(now(), (select max(recorded_at) + interval '1 ms' from history_first))
+    );
+    foreach statement in array views || array(
+        select format('grant %s on history to %I', privilege_type, coalesce(rolname, 'public'))
+        from pg_class, aclexplode(relacl) left join pg_roles on pg_roles.oid = grantee
+        where pg_class.oid = 'history_first'::regclass
+    ) loop
+        execute statement;
+    end loop;
+end $$;
+
+-- The indexes are each partition's own, since the first one's differ.
+create function add_history_partition(name text, bounds text) returns void language plpgsql as $$
+begin
+    execute format('create table %I (like history, primary key (entity_id, id))', name);
+    execute format('create index on %I using brin (recorded_at) with (autosummarize)', name);
+    execute format('alter table history attach partition %I %s', name, bounds);
+end $$;
+
+create view history_partitions as
+select inhrelid::regclass as name, bounds = 'DEFAULT' or bounds like '%MINVALUE%' as is_open_ended,
+       substring(bounds from $$TO \('(.*)'\)$$)::timestamptz as ends_at
+from pg_inherits join pg_class on pg_class.oid = inhrelid, pg_get_expr(relpartbound, oid) as bounds
+where inhparent = 'history'::regclass;
+
+-- It takes what is written when no service has run for so long that the partitions ran out.
+select add_history_partition('history_other', 'default');
+select add_history_partition(
+    to_char(ends_at + interval '2 days', '"history_"YYYYMMDD'),
+    format('for values from (%L) to (%L)', ends_at, date_trunc('day', ends_at + interval '2 days'))
+) from history_partitions where ends_at is not null;
+
+-- Keeps a partition ahead, and removes what is older than `keep`. True if it should run again.
+-- It has its owner's rights, so the service's role needs none to make or drop a table.
+create function tend_history(keep interval) returns boolean language plpgsql security definer
+set lock_timeout = '100ms' set timezone = 'UTC' as $$
+declare
+    span interval := greatest(keep / 12, '1 day');
+    starts_at timestamptz := (select max(ends_at) from history_partitions);
+    part record;
+    deleted bigint;
+begin
+    if not has_table_privilege(session_user, 'history', 'delete') then
+        raise insufficient_privilege using message = 'permission denied for table history';
+    end if;
+    if not pg_try_advisory_xact_lock(hashtext('chessboard history ' || current_schema())) then
+        return false;
+    end if;
+    if starts_at < now() + span then
+        -- After a gap it starts past the rows that the default partition has, or is being given.
+        starts_at := greatest(
+            starts_at, (select greatest(now(), max(recorded_at)) + '1 min' from history_other)
+        );
+        perform add_history_partition(
+            to_char(starts_at + span, '"history_"YYYYMMDD'),
+            format('for values from (%L) to (%L)', starts_at, date_trunc('day', starts_at + span))
+        );
+        return true;
+    end if;
+    for part in select * from history_partitions loop
+        if part.ends_at < now() - keep then
+            execute format('drop table %s', part.name);
+            return true;
+        elsif part.is_open_ended then
+            execute format(
+                'delete from %1$s where ctid = any(array('
+                '    select ctid from %1$s where recorded_at < %2$L limit 20000))',
+                part.name, now() - keep
+            );
+            get diagnostics deleted = row_count;
+            if deleted > 0 then
+                return true;
+            end if;
+        end if;
+    end loop;
+    return false;
+exception when lock_not_available then
+    return false;  -- A dump or a long query is reading. Events must not queue behind us.
+end $$;
+do $$ begin
+    execute format('alter function tend_history set search_path = %I, pg_temp', current_schema());
+end $$;

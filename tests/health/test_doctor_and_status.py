@@ -38,7 +38,7 @@ async def test_doctor_and_status_follow_the_topics_and_the_offsets(world, chessb
     assert (missing.code, results(missing)["topics"]) == (1, "failed")
 
     booking = crm.created(uuid4(), A, 0)
-    await create_topics(world.settings, [booking.topic], 1, {"retention.ms": "-1"})
+    await create_topics(world.settings, [booking.topic], 1)
     await world.create_topics()
     await world.send(booking, booking, booking)
     port.listen()
@@ -46,7 +46,7 @@ async def test_doctor_and_status_follow_the_topics_and_the_offsets(world, chessb
     found = results(ran)
     assert ran.code == 0
     assert [found[name] for name in ("postgres", "schema", "kafka", "offsets", "ray")] == ["ok"] * 5
-    assert [found[name] for name in ("settings", "topics", "retention")] == ["warning"] * 3
+    assert [found[name] for name in ("settings", "topics")] == ["warning"] * 2
 
     prefix = world.settings.kafka_prefix
     partition = TopicPartition(prefix + booking.topic, 0)

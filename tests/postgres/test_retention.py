@@ -1,8 +1,11 @@
+from datetime import date
+
+from infra.clock import utc_now
 from persistence import upkeep
 
 FILL = """
     insert into inbox select gen_random_uuid(), 'BookingCreated', 'chessboard',
-        now() - case when n % $1 = 0 then interval '31 days' else interval '0' end
+        now() - case when n % $1 = 0 then interval '366 days' else interval '0' end
     from generate_series(1, $2::integer) as n
 """
 PAGES_READ = "select pg_stat_get_xact_blocks_fetched('inbox'::regclass)"
@@ -21,3 +24,57 @@ async def test_a_purge_reads_what_it_deletes_also_where_old_and_new_rows_share_p
 
     assert await world.count("inbox") == 50_000 - 10
     assert read < pages / 4
+
+
+async def partitions(connection):
+    rows = await connection.fetch("select name::text from history_partitions order by ends_at")
+    return [row[0] for row in rows]
+
+
+async def add_step(connection, age):
+    return await connection.fetchval(
+        """
+        insert into history (entity_id, recorded_at, consumer, event_type, outcome, reason)
+        values (gen_random_uuid(), now() - $1::text::interval, '', '', '', '')
+        returning tableoid::regclass::text
+        """,
+        age,
+    )
+
+
+async def test_history_has_partitions_ahead_and_retention_drops_a_whole_one(world):
+    connection = await world.connect()
+    await connection.execute("drop table history_first")
+    bounds = "for values from ('2001-01-01') to ('2001-02-01')"
+    await connection.execute("select add_history_partition('history_20010201', $1)", bounds)
+    assert (
+        await add_step(connection, f"{(utc_now().date() - date(2001, 1, 15)).days} days")
+        == "history_20010201"
+    )
+    assert [await add_step(connection, age) for age in ("400 days", "9 days")] == [
+        "history_other"
+    ] * 2
+
+    await upkeep.purge_expired(connection, world.settings)
+
+    assert "history_20010201" not in await partitions(connection)
+    assert await world.count("history") == 1
+    assert await add_step(connection, "-29 days") != "history_other"
+    await connection.close()
+
+
+async def test_partitions_resume_after_they_ran_out_and_wait_for_no_reader(world):
+    connection, reader = await world.connect(), await world.connect()
+    await connection.execute(f"drop table {(await partitions(connection))[1]}")
+    assert await add_step(connection, "0") == "history_other"
+    async with reader.transaction():
+        await reader.execute("select from history")
+        await upkeep.purge_expired(connection, world.settings)
+        assert await partitions(connection) == ["history_first", "history_other"]
+
+    await upkeep.purge_expired(connection, world.settings)
+
+    assert await add_step(connection, "-2 min") != "history_other"
+    assert await world.count("history") == 2
+    await connection.close()
+    await reader.close()

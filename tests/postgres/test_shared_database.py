@@ -133,9 +133,10 @@ async def test_every_table_can_be_published_and_has_its_grants_checked(world):
         """
         select relname, relreplident = 'f' or exists (
             select from pg_index where indrelid = pg_class.oid and indisprimary
-        ) as has_identity
-        from pg_class where relkind = 'r' and relnamespace = 'public'::regnamespace
+        )
+            or relkind = 'p' as has_identity, relispartition
+        from pg_class where relkind in ('r', 'p') and relnamespace = 'public'::regnamespace
         """
     )
     assert [row["relname"] for row in rows if not row["has_identity"]] == []
-    assert {row["relname"] for row in rows} == set(schema.tables())
+    assert {row["relname"] for row in rows if not row["relispartition"]} == set(schema.tables())

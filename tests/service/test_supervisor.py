@@ -59,7 +59,7 @@ async def test_after_the_sweep_the_next_buyers_letter_is_applied_and_closed(worl
 async def test_retention_removes_old_rows_but_never_an_open_letter(world):
     old, new = await world.add_flat("Sold"), await world.add_flat()
     await apply(world.shard(), crm.created(old, A, 1), crm.created(old, B, 2))
-    await world.sql("update inbox set received_at = now() - interval '31 days'")
+    await world.sql("update inbox set received_at = now() - interval '366 days'")
     await world.sql("update history set recorded_at = now() - interval '366 days'")
     await world.sql(
         """

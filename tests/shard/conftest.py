@@ -1,0 +1,3 @@
+from tests.support.commands import chessboard
+
+__all__ = ["chessboard"]
