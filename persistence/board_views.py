@@ -1,19 +1,20 @@
 """Projects as chessboards, and the sizes of the console's paged lists. None is archived."""
 
 from collections import Counter
-from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 from uuid import UUID
 
 from domain.crm_events import CHESSBOARD
-from persistence.database import Connection
+from persistence.database import Connection, columns
+from persistence.object_views import KIND
 
 _OF_PROJECT = """
     objects left join object_details on object_id = id
     where project_id = $1 and archived_at is null
 """
 _PLACE = "coalesce(building, ''), coalesce(section, '')"
+_SORT = f"{_PLACE}, {KIND}, status, coalesce(rooms::text, '')"
 
 
 class Project(NamedTuple):
@@ -25,13 +26,23 @@ class Section(NamedTuple):
     building: str
     name: str
     """Empty for the objects that have none, as is `building`."""
-    objects: int
+
+
+class Sort(NamedTuple):
+    """All that a board's filters tell objects apart by. What an object lacks is empty."""
+
+    building: str
+    section: str
+    kind: str
+    status: str
+    rooms: str
 
 
 class Tile(NamedTuple):
     id: UUID
     building: str
     section: str
+    kind: str
     floor: int | None
     number: str | None
     status: str
@@ -71,9 +82,9 @@ async def sections(connection: Connection, project_id: UUID) -> list[Section]:
     """In natural order, but those with no floor above ground, such as a car park, come last."""
     rows = await connection.fetch(
         f"""
-        select building, name, objects from (
-            select {_PLACE}, count(*), coalesce(max(floor), 0) < 1 from {_OF_PROJECT} group by 1, 2
-        ) as sections (building, name, objects, is_low)
+        select building, name from (
+            select {_PLACE}, coalesce(max(floor), 0) < 1 from {_OF_PROJECT} group by 1, 2
+        ) as sections (building, name, is_low)
         order by is_low, building = '', building collate label, building,
                  name = '', name collate label, name
         """,
@@ -85,30 +96,32 @@ async def sections(connection: Connection, project_id: UUID) -> list[Section]:
 async def tiles(
     connection: Connection,
     project_id: UUID,
-    of_sections: Sequence[Section],
+    of_sections: list[Section],
+    of_sorts: list[Sort],
     *,
     limit: int,
     offset: int,
 ) -> list[Tile]:
-    """Some of the sections' objects: section by section, top floor first, then by number."""
+    """Section by section and kind by kind, top floor first, then by number."""
+    if not of_sorts:
+        return []
     rows = await connection.fetch(
         f"""
-        select id, building, section, floor, number, status, held_until, rooms, area, price from (
-            select {_PLACE}, id, floor, number, status,
+        select id, building, section, kind, floor, number, status, held_until, rooms, area, price
+        from (
+            select {_PLACE}, {KIND}, id, floor, number, status,
                    coalesce(reserved_until, booked_until) as held_until,
                    rooms, area::float8, price::float8
-            from {_OF_PROJECT}
-        ) as every (building, section)
+            from {_OF_PROJECT} and ({_SORT}) in (
+                select * from unnest($4::text[], $5::text[], $6::text[], $7::text[], $8::text[])
+            )
+        ) as every (building, section, kind)
         join unnest($2::text[], $3::text[]) with ordinality as wanted (building, section, place)
             using (building, section)
-        order by place, floor desc nulls last, number collate label, id
-        limit $4 offset $5
+        order by place, kind, floor desc nulls last, number collate label, id
+        limit $9 offset $10
         """,
-        project_id,
-        [section.building for section in of_sections],
-        [section.name for section in of_sections],
-        limit,
-        offset,
+        *(project_id, *columns(of_sections), *columns(of_sorts), limit, offset),
     )
     return [Tile(*row) for row in rows]
 
@@ -127,12 +140,11 @@ async def status_counts(connection: Connection, ids: list[UUID]) -> dict[UUID, C
     return counts
 
 
-async def room_counts(connection: Connection, project_id: UUID) -> list[int]:
-    """The numbers of rooms that the project's flats come in."""
+async def sorts(connection: Connection, project_id: UUID) -> Counter[Sort]:
     rows = await connection.fetch(
-        f"select distinct rooms from {_OF_PROJECT} and rooms is not null order by 1", project_id
+        f"select count(*), {_SORT} from {_OF_PROJECT} group by {_SORT}", project_id
     )
-    return [row[0] for row in rows]
+    return Counter({Sort(*row[1:]): row[0] for row in rows})
 
 
 async def activity(connection: Connection, object_id: UUID) -> Activity:

@@ -1,6 +1,7 @@
 """The chessboard of one project."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Sequence
 from itertools import groupby
 from operator import attrgetter
 from typing import NamedTuple
@@ -8,23 +9,24 @@ from typing import NamedTuple
 from aiohttp import web
 from yarl import URL
 
+from domain.kind import Kind
 from domain.state import Status
 from ops.console.inputs import read_id, read_page
 from ops.console.rendering import View
 from persistence import board_views
-from persistence.board_views import Section, Tile
+from persistence.board_views import Section, Sort, Tile
 from persistence.database import Database
 
 SECTIONS_PER_PAGE = 16
 TILES_PER_PAGE = 2500
 WIDEST_FLOOR = 20
-_FILTERS = "status", "rooms", "building", "section"
 
 
 class Block(NamedTuple):
-    """Objects that are drawn apart from the building: those with no floor, or too many on one."""
+    """Objects that are drawn apart: all but flats, and flats with no floor or a crowded one."""
 
     section: Section
+    kind: str
     floor: int | None
     tiles: list[Tile]
 
@@ -37,24 +39,32 @@ class Layout(NamedTuple):
 
 
 class Filters:
-    """Each is a parameter of the address that may be repeated. One that is not set lets all by."""
+    """Each field of a `Sort` is a parameter of the address, and may be repeated."""
 
     def __init__(self, url: URL) -> None:
         self._url = url.without_query_params("page", "sections")
-        self._chosen = {name: url.query.getall(name, []) for name in _FILTERS}
-        if not set(self._chosen["status"]) <= set(Status):
-            raise web.HTTPBadRequest(text=f"“status” must be one of {', '.join(Status)}.")
-        self.are_set = any(self._chosen.values())
-        self.cleared = self._url.without_query_params(*_FILTERS)
+        self._chosen = {name: url.query.getall(name) for name in Sort._fields if name in url.query}
+        for name, known in ("status", Status), ("kind", Kind):
+            if not set(self._chosen.get(name, ())) <= set(known):
+                raise web.HTTPBadRequest(text=f"“{name}” must be one of {', '.join(known)}.")
+        self.are_set = bool(self._chosen)
+        self.cleared = self._url.without_query_params(*Sort._fields)
 
     def has(self, name: str, value: object) -> bool:
-        return str(value) in self._chosen[name]
+        return str(value) in self._chosen.get(name, ())
 
-    def allows(self, name: str, value: object) -> bool:
-        return not self._chosen[name] or self.has(name, value)
+    def allow(self, sort: Sort, but: str | None = None) -> bool:
+        return all(self.has(name, getattr(sort, name)) for name in self._chosen if name != but)
+
+    def counts(self, sorts: Counter[Sort], name: str) -> Counter[str]:
+        """What each of one filter's choices would show, given the other filters."""
+        counts: Counter[str] = Counter()
+        for sort, count in sorts.items():
+            counts[getattr(sort, name)] += count * self.allow(sort, but=name)
+        return counts
 
     def toggled(self, name: str, value: object) -> URL:
-        values = sorted({*self._chosen[name]} ^ {str(value)})
+        values = sorted({*self._chosen.get(name, ())} ^ {str(value)})
         return self._url.without_query_params(name).extend_query({name: values})
 
 
@@ -65,61 +75,46 @@ async def board(request: web.Request, database: Database) -> View:
     filters = Filters(request.rel_url)
     async with database.connection() as connection:
         project = await board_views.project(connection, project_id)
-        counts = (await board_views.status_counts(connection, [project_id]))[project_id]
-        room_counts = await board_views.room_counts(connection, project_id)
+        sorts = await board_views.sorts(connection, project_id)
         every = await board_views.sections(connection, project_id)
-        chosen = [
-            each
-            for each in every
-            if filters.allows("building", each.building) and filters.allows("section", each.name)
-        ]
+        matching = Counter({sort: count for sort, count in sorts.items() if filters.allow(sort)})
+        places = {(sort.building, sort.section) for sort in matching}
+        chosen = [each for each in every if each in places]
         sections = chosen[across.offset : across.offset + across.size]
+        shown = [sort for sort in matching if (sort.building, sort.section) in sections]
         tiles = await board_views.tiles(
-            connection, project_id, sections, limit=down.size, offset=down.offset
+            connection, project_id, sections, shown, limit=down.size, offset=down.offset
         )
-    if not counts:
+    if not sorts:
         raise web.HTTPNotFound(text=f"Project {project_id} has no objects.")
-    offered = {*sections, *every[:SECTIONS_PER_PAGE]}
+    offered = [each for each in every if each in {*sections, *every[:SECTIONS_PER_PAGE]}]
     return View(
         "board.html",
         {
             "project": project,
-            "counts": counts,
+            "total": sorts.total(),
+            "matching": matching.total(),
             "filters": filters,
-            "room_counts": room_counts,
-            "buildings": _labels(every, offered, "building"),
-            "section_names": _labels(every, offered, "name"),
-            "layout": _lay_out(sections, tiles),
-            "matching": {
-                tile.id
-                for tile in tiles
-                if filters.allows("status", tile.status) and filters.allows("rooms", tile.rooms)
-            },
+            "counts": {name: filters.counts(sorts, name) for name in Sort._fields},
+            "buildings": list(dict.fromkeys(each.building for each in offered)),
+            "section_names": list(dict.fromkeys(each.name for each in offered)),
+            "layout": _lay_out(tiles),
             "across": across.among(len(chosen)),
-            "down": down.among(sum(section.objects for section in sections)),
+            "down": down.among(sum(matching[sort] for sort in shown)),
         },
     )
 
 
-def _labels(every: list[Section], offered: set[Section], field: str) -> list[str]:
-    """The choices of a filter, in the board's order."""
-    labels = dict.fromkeys(getattr(each, field) for each in every if each in offered)
-    return list(labels) if len(labels) > 1 else []
-
-
-def _lay_out(sections: list[Section], tiles: list[Tile]) -> Layout:
+def _lay_out(tiles: Sequence[Tile]) -> Layout:
     towers: dict[Section, dict[int, list[Tile]]] = {}
     blocks = []
-    for row in _floors(sections, tiles):
-        if row.floor is None or len(row.tiles) > WIDEST_FLOOR:
-            blocks.append(row)
+    by_floor = groupby(tiles, attrgetter("building", "section", "kind", "floor"))
+    for (building, name, kind, floor), alike in by_floor:
+        section, row = Section(building, name), list(alike)
+        if kind != Kind.FLAT or floor is None or len(row) > WIDEST_FLOOR:
+            blocks.append(Block(section, kind, floor, row))
         else:
-            towers.setdefault(row.section, {})[row.floor] = row.tiles
+            towers.setdefault(section, {})[floor] = row
     floors = {floor for tower in towers.values() for floor in tower}
+    blocks.sort(key=lambda block: list(Kind).index(Kind(block.kind)))
     return Layout(towers, sorted(floors, reverse=True), blocks)
-
-
-def _floors(sections: list[Section], tiles: list[Tile]) -> Iterator[Block]:
-    by_name = {(each.building, each.name): each for each in sections}
-    for (building, name, floor), row in groupby(tiles, attrgetter("building", "section", "floor")):
-        yield Block(by_name[building, name], floor, list(row))

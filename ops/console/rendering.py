@@ -11,12 +11,14 @@ from aiohttp import web
 from domain.state import Status
 from infra.clock import utc_now
 from infra.metrics import LAG
+from ops.objects.naming import NOUNS, labelled
 
 if TYPE_CHECKING:
     from jinja2 import Environment
 
 _YEAR_S = 365 * 86_400
 _UNITS = (("y", _YEAR_S), ("d", 86_400), ("h", 3600), ("m", 60))
+_MULTIPLES = ((10**9, "B"), (10**6, "M"), (10**3, "k"))
 
 
 class View(NamedTuple):
@@ -43,11 +45,20 @@ def _span(seconds: float) -> str:
 
 
 def _time_left(seconds: float) -> str:
-    """Rounded up. Hours run to two days, or a day and a minute would read as two days."""
-    for unit, size, most in (("s", 1, 59), ("m", 60, 59), ("h", 3600, 47), ("d", 86_400, 999)):
-        if (amount := ceil(seconds / size)) <= most:
-            return f"{amount}{unit}"
-    return f"{ceil(seconds / _YEAR_S)}y"
+    """A second unit follows a first of one digit, where rounding would mislead."""
+    if seconds < 59:
+        return f"{ceil(seconds)}s"
+    minutes = ceil(seconds / 60)
+    hours = round(minutes / 60)
+    if hours < 48:
+        whole, unit, rest = minutes // 60, "h", f"{minutes % 60}m"
+    else:
+        whole, unit, rest = hours // 24, "d", f"{hours % 24}h"
+    if whole == 0:
+        return rest
+    if whole > 9 or rest.startswith("0"):
+        return f"{hours}h" if unit == "h" else _span(hours * 3600)
+    return f"{whole}{unit} {rest}"
 
 
 def _latency(seconds: float) -> str:
@@ -60,17 +71,14 @@ def _moment(at: datetime) -> str:
     return at.astimezone(UTC).replace(tzinfo=None).isoformat(" ", "seconds")
 
 
-def _named(label: str, noun: str) -> str:
-    """A name is shown as given, and only a bare number is told what it numbers."""
-    return f"{noun} {label}" if label.isdecimal() else label
-
-
 def _rooms(count: int) -> str:
     return f"{count}-room" if count else "Studio"
 
 
 def _short_price(price: float) -> str:
-    return f"{price / 1e6:.2f}M" if price >= 1e6 else f"{price / 1e3:.0f}k"
+    rounded = float(f"{price:.3g}")
+    size, suffix = next((each for each in _MULTIPLES if rounded >= each[0]), (1, ""))
+    return f"{rounded / size:g}{suffix}"
 
 
 @cache
@@ -86,13 +94,13 @@ def _templates() -> "Environment":
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.globals["statuses"] = list(Status)
+    templates.globals.update(statuses=list(Status), nouns=NOUNS)
     templates.filters.update(
         span=_span,
         time_left=_time_left,
         latency=_latency,
         moment=_moment,
-        named=_named,
+        labelled=labelled,
         rooms=_rooms,
         short_price=_short_price,
         area="{:g} m²".format,

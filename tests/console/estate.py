@@ -1,4 +1,4 @@
-"""A housing complex of a real size: eight sections of 25 floors, and a car park with no floors."""
+"""A housing complex of a real size: eight sections of 25 floors, and a car park under the first."""
 
 from random import Random
 from uuid import UUID
@@ -19,7 +19,7 @@ def _places():
                 building, price = f"Корпус {(section + 3) // 4}", area * (230 + 2 * floor) * 1000
                 yield building, f"Секция {section}", floor, str(number), rooms, area, round(price)
     for number in range(1001, 1301):
-        yield None, "Паркинг", None, f"М/М-{number}", None, 13.3, 1_450_000
+        yield "Корпус 1", "Секция 1", -1, f"М/М-{number}", None, 13.3, 1_450_000
 
 
 async def add_estate(world):
@@ -39,7 +39,9 @@ async def add_estate(world):
             select * from unnest($3::uuid[], $4::text[], $5::text[], $6::text[], $7::int[],
                                  $8::text[], $9::int[], $10::float8[], $11::float8[])
         ), details as (
-            insert into object_details select id, building, rooms, area, price from new
+            insert into object_details (object_id, building, rooms, area, price, kind)
+            select id, building, rooms, area, price, case when rooms is null then 'Parking' end
+            from new
         )
         insert into objects (
             id, tenant_id, project_id, section, floor, number, status, status_changed_at,

@@ -1,11 +1,13 @@
 """The console in headless Chromium."""
 
+from datetime import timedelta
 from uuid import uuid4
 
 from playwright.async_api import expect
 from pydantic import SecretStr
 from yarl import URL
 
+from infra.clock import utc_now
 from infra.metrics import CONSUMER_LAG
 from infra.telemetry import series
 from ops.local.ports import free_port
@@ -112,6 +114,18 @@ async def test_a_complex_opens_on_its_building_and_can_be_filtered_and_searched(
             parking = page.get_by_text("М/М-1042", exact=True)
             await parking.scroll_into_view_if_needed()
             await expect(parking).to_be_in_viewport(ratio=0.99)
+            await expect(page.locator(".block h2")).to_contain_text(["Parking spaces"])
+            hidden = "all => all.filter(a => a.getBoundingClientRect().right > innerWidth).length"
+            assert await page.locator(".choice").evaluate_all(hidden) == 0
+            await expect(page.locator(".choice").last).to_be_in_viewport(ratio=0.99)
+
+        scroll = "[board.scrollTop, board.scrollLeft]"
+        scrolled = await page.evaluate(scroll)
+        await parking.click()
+        await expect(page.locator("h1")).to_contain_text("Parking space М/М-1042")
+        await page.go_back()
+        await expect(parking).to_be_in_viewport(ratio=0.99)
+        assert await page.evaluate(scroll) == scrolled
 
         for name, choice in (("Section", "Секция 2"), ("Rooms", "Studio"), ("Status", "Free")):
             await page.get_by_role("navigation", name=name).get_by_text(choice).click()
@@ -121,6 +135,8 @@ async def test_a_complex_opens_on_its_building_and_can_be_filtered_and_searched(
         )
         assert wanted
         await expect(page.locator(".tile b")).to_have_text([row["number"] for row in wanted])
+        await expect(page.locator(".choice.Free b")).to_have_text(str(len(wanted)))
+        await expect(page.locator("#matching")).to_have_text(f"{len(wanted)} of 1,300 match")
 
         await page.get_by_role("textbox").fill("северный парк")
         await page.keyboard.press("Enter")
@@ -128,6 +144,24 @@ async def test_a_complex_opens_on_its_building_and_can_be_filtered_and_searched(
         await page.get_by_role("textbox").fill("flat 142 in Северный парк")
         await page.keyboard.press("Enter")
         await expect(page.locator("h1")).to_contain_text("Flat 142")
+
+
+async def test_a_few_matches_are_all_in_sight_with_their_true_figures(world, site):
+    places = [(str(n), floor, f"{n}-{floor}") for n in range(1, 21) for floor in range(1, 21)]
+    ids = await place(world, places)
+    held, cheap = ids[-20], ids[200]
+    await world.sql("update objects set status = 'Hidden' where id <> all($1)", [held, cheap])
+    await world.sql("insert into object_details (object_id, price) values ($1, 999999)", cheap)
+    async with browser_page(viewport=PHONE) as page:
+        until = utc_now() + timedelta(minutes=61)
+        await apply(world.shard(), crm.created(held, uuid4(), 0, ReserveExpiresAt=until))
+        await page.goto(f"{site.url}{BOARD}?status=Free&status=Reserved")
+        tiles = page.locator(".tile")
+        await expect(tiles).to_have_text(["11-1 1M Free", "20-1 1h 1m Reserved"])
+        for tile in await tiles.all():
+            await expect(tile).to_be_in_viewport(ratio=0.99)
+        await page.goto(f"{site.url}{BOARD}?status=Sold")
+        await expect(page.locator("#board")).to_contain_text("Nothing matches these filters")
 
 
 async def test_without_kafka_no_page_claims_to_be_live_and_the_lag_is_unknown(world):

@@ -41,7 +41,7 @@ async def test_the_board_has_the_top_floor_first_and_labels_in_natural_order(wor
     )
 
 
-async def test_a_held_flat_shows_its_time_left_rounded_up_or_that_its_release_is_late(world, site):
+async def test_a_held_flat_shows_its_time_left_or_that_its_release_is_late(world, site):
     first, second = await place(world, [("1", 1, "1"), ("1", 1, "2")])
     in_five_and_a_half_hours = utc_now() + timedelta(hours=5.5)
     await apply(
@@ -50,9 +50,9 @@ async def test_a_held_flat_shows_its_time_left_rounded_up_or_that_its_release_is
         crm.created(second, uuid4(), 0, ReserveExpiresAt=crm.at(60)),
     )
     board = await site.text(BOARD)
-    assert board.endswith("1 6h Reserved 2 late Reserved")
+    assert board.endswith("1 5h 30m Reserved 2 late Reserved")
     assert "Free 0 Reserved 2 Booked 0" in board
-    assert "6h left" in await site.text(f"/objects/{first}")
+    assert "5h 30m left" in await site.text(f"/objects/{first}")
 
 
 async def test_the_pages_of_a_large_board_are_bounded_and_leave_no_flat_out(world, site):

@@ -77,6 +77,19 @@ async function keepFresh() {
   setTimeout(keepFresh, Math.max(MIN_REST_MS, rest));
 }
 
+// The browser restores the window's scroll position, but the board scrolls inside the window.
+function keepBoardPosition() {
+  const board = document.getElementById("board");
+  if (!board) return;
+  const [{ type }] = performance.getEntriesByType("navigation");
+  const saved = sessionStorage.getItem(location.href);
+  if (saved && type !== "navigate") board.scrollTo(...JSON.parse(saved));
+  addEventListener("pagehide", () => {
+    sessionStorage.setItem(location.href, JSON.stringify([board.scrollLeft, board.scrollTop]));
+  });
+}
+
+keepBoardPosition();
 showContact(null);
 contact.hidden = false;
 setTimeout(keepFresh, MIN_REST_MS);
