@@ -63,11 +63,12 @@ spec:
                   secretKeyRef: {name: chessboard-ray, key: auth_token}
             ports:
               - {name: http, containerPort: 8700}
-            # The port answers only once the nodes have joined, which may take 5 minutes.
+            # A migration may take hours, and the port is silent while the nodes join. A start that
+            # fails ends the process by itself.
             startupProbe:
-              httpGet: {path: /healthz, port: http}
+              httpGet: {path: /readyz, port: http}
               periodSeconds: 5
-              failureThreshold: 90
+              failureThreshold: 17280
             livenessProbe:
               httpGet: {path: /healthz, port: http}
               timeoutSeconds: 5
@@ -94,6 +95,7 @@ spec:
         spec:
           automountServiceAccountToken: false
           enableServiceLinks: false
+          terminationGracePeriodSeconds: 60
           securityContext: *pod-security
           topologySpreadConstraints:
             - maxSkew: 1
@@ -105,6 +107,10 @@ spec:
             - name: ray
               image: *image
               securityContext: *container-security
+              lifecycle:
+                preStop:
+                  # When the whole cluster is deleted, its actors must outlive the service's drain.
+                  exec: {command: [sleep, "45"]}
               resources:
                 requests: {cpu: "2", memory: 3Gi}
                 limits: {memory: 3Gi}

@@ -2,11 +2,9 @@
 
 import json
 import re
-import shutil
 import subprocess
 import tomllib
 from copy import deepcopy
-from importlib.metadata import version
 from pathlib import Path
 
 import pytest
@@ -14,8 +12,10 @@ import yaml
 from jsonschema import Draft4Validator
 
 from infra.settings import Settings
+from ops.local.tools import find_program
 
 ROOT = Path(__file__).parents[2]
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
 DOCKERFILE = (ROOT / "Dockerfile").read_text()
 DOCUMENTS = list(yaml.safe_load_all((ROOT / "deploy/kubernetes.yaml").read_text()))
 CLUSTER, CONSOLE_SERVICE, API, API_SERVICE = DOCUMENTS
@@ -26,12 +26,9 @@ PODS = [HEAD["spec"], WORKERS["template"]["spec"], API["spec"]["template"]["spec
 
 def go_module(name):
     """Go keeps it in its cache, so only the first run needs the network."""
-    if not shutil.which("go"):
-        pytest.skip("The schemas come in Go modules, and Go is not installed.")
-    command = ["go", "mod", "download", "-json", name]
+    command = [find_program("go", "go-nocgo"), "mod", "download", "-json", name]
     module = json.loads(subprocess.run(command, capture_output=True, timeout=200).stdout)
-    if "Error" in module:
-        pytest.skip(f"Go could not download {name}: {module['Error']}")
+    assert "Error" not in module, module["Error"]
     return Path(module["Dir"])
 
 
@@ -87,8 +84,9 @@ def test_the_manifest_names_the_ray_that_the_image_holds():
 
 
 def test_every_container_runs_this_release_with_a_memory_limit():
+    release = PROJECT["project"]["version"]
     containers = [container for pod in PODS for container in pod["containers"]]
-    assert {each["image"] for each in containers} == {f"pin-chessboard:{version('pin-chessboard')}"}
+    assert {each["image"] for each in containers} == {f"pin-chessboard:{release}"}
     assert all(each["resources"]["limits"]["memory"] for each in containers)
 
 
@@ -110,6 +108,27 @@ def test_each_service_reaches_the_port_that_its_program_opens(service, pod, sett
     assert port["containerPort"] == Settings.model_fields[setting].default
 
 
+def test_no_probe_ends_a_long_migration_or_the_wait_for_nodes():
+    probe = HEAD["spec"]["containers"][1]["startupProbe"]
+    assert probe["httpGet"]["path"] == "/readyz"
+    assert probe["periodSeconds"] * probe["failureThreshold"] >= 86_400
+
+
+def test_an_api_that_waits_for_the_schema_is_not_ready_and_is_not_restarted():
+    (api,) = PODS[2]["containers"]
+    paths = [
+        api[f"{kind}Probe"]["httpGet"]["path"] for kind in ("startup", "liveness", "readiness")
+    ]
+    assert paths == ["/healthz", "/healthz", "/readyz"]
+
+
+def test_a_worker_outlives_the_drain_of_the_service():
+    worker = WORKERS["template"]["spec"]
+    program, seconds = worker["containers"][0]["lifecycle"]["preStop"]["exec"]["command"]
+    assert program == "sleep"
+    assert 45 <= int(seconds) < worker["terminationGracePeriodSeconds"]
+
+
 def test_no_pod_takes_the_address_of_a_service_for_a_setting():
     assert [pod["enableServiceLinks"] for pod in PODS] == [False] * 3
 
@@ -121,6 +140,5 @@ def test_nothing_runs_as_root():
 
 
 def test_the_image_is_built_from_every_package_of_the_wheel():
-    project = tomllib.loads((ROOT / "pyproject.toml").read_text())
-    packages = project["tool"]["hatch"]["build"]["targets"]["wheel"]["packages"]
+    packages = PROJECT["tool"]["hatch"]["build"]["targets"]["wheel"]["packages"]
     assert {f"!{name}" for name in packages} <= set((ROOT / ".dockerignore").read_text().split())
