@@ -2,14 +2,12 @@
 
 import asyncio
 import re
-import shutil
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from html import unescape
 from uuid import uuid4
 
 import aiohttp
-import pytest
 from aiohttp import web
 from playwright.async_api import async_playwright
 
@@ -17,6 +15,7 @@ from ops.console.app import Console
 from ops.monitoring.totals import Totals
 from ops.service import http
 from tests.support.crm import PROJECT
+from tests.support.programs import debian_program
 
 BOARD = f"/projects/{PROJECT}"
 
@@ -85,8 +84,7 @@ async def place(world, places):
 
 @asynccontextmanager
 async def browser_page(**options):
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("Install Chromium, so that `chromium` is on PATH (`apt install chromium`).")
+    chromium = debian_program("chromium", "usr/lib/chromium/chromium")
     async with async_playwright() as playwright:
         browser = await playwright.chromium.launch(
             executable_path=chromium,

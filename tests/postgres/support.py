@@ -2,20 +2,19 @@
 
 import asyncio
 import os
-import shutil
 import socket
 import subprocess
 from contextlib import asynccontextmanager, closing, suppress
 from urllib.parse import urlsplit
 from uuid import uuid4
 
-import pytest
 from pydantic import SecretStr
 
 from ops.local.ports import LOOPBACK, free_port
 from persistence.database import Database
 from tests.faults.observe import assert_reserved_once
 from tests.support import crm
+from tests.support.programs import debian_program
 from tests.support.world import World, eventually
 
 
@@ -70,8 +69,7 @@ async def role(world, options=""):
 @asynccontextmanager
 async def pgbouncer(world, folder, mode):
     """Gives the DSN of a real PgBouncer in front of the world's database."""
-    if not (program := shutil.which("pgbouncer")):
-        pytest.skip("pgbouncer is not on the PATH; .ci/run shows how to get it")
+    program = debian_program("pgbouncer", "usr/sbin/pgbouncer")
     url, port = url_of(world), free_port()
     (folder / "pgbouncer.ini").write_text(
         "[databases]\n"

@@ -11,7 +11,7 @@ from urllib.request import ProxyHandler, Request, build_opener
 
 import ops
 from ops.local.ports import free_port
-from ops.local.tools import find_program
+from tests.support.programs import debian_program
 
 FILES = Path(ops.__file__).parent / "monitoring"
 DASHBOARD = json.loads((FILES / "chessboard-overview.json").read_text())
@@ -55,7 +55,7 @@ def scraping_twice(service_url, api_url, folder):
     (folder / "prometheus.yml").write_text(json.dumps(config))
     address = f"127.0.0.1:{free_port()}"
     command = [
-        find_program("prometheus", "prometheus"),
+        debian_program("prometheus", "usr/bin/prometheus"),
         "--config.file=prometheus.yml",
         "--storage.tsdb.path=data",
         f"--web.listen-address={address}",

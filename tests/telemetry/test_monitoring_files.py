@@ -6,15 +6,20 @@ import subprocess
 import pytest
 
 from infra.metrics import CATALOGUE
-from ops.local.tools import find_program
 from ops.monitoring import thresholds
+from tests.support.programs import debian_program
 from tests.telemetry.monitoring import DASHBOARD, FILES
 
 RULES = (FILES / "alerts.yml").read_text()
 
 
 def test_each_alert_fires_when_it_should_and_only_then():
-    command = [find_program("promtool", "prometheus"), "test", "rules", *FILES.glob("*.test.yml")]
+    command = [
+        debian_program("prometheus", "usr/bin/promtool"),
+        "test",
+        "rules",
+        *FILES.glob("*.test.yml"),
+    ]
     result = subprocess.run(command, capture_output=True, text=True)
 
     assert result.returncode == 0, result.stdout + result.stderr
