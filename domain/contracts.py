@@ -40,8 +40,6 @@ class Payload(Wire):
     topic: ClassVar[str]
     event_type: ClassVar[str]
     has_enums: ClassVar[bool] = False
-    is_optional: ClassVar[bool] = False
-    """Whether a cluster may lack its topic."""
 
     deal_id: UUID
     tenant_id: UUID
@@ -202,7 +200,6 @@ class Consumer:
         self.dlq_topic = dlq_topic
         self.contracts = tuple(contracts)
         self.topics = tuple(contract.topic for contract in self.contracts)
-        self.optional_topics = tuple(each.topic for each in self.contracts if each.is_optional)
         self.entity_field = entity_field
         self.merges_by_time = merges_by_time
         self.counts_retries = counts_retries

@@ -103,12 +103,10 @@ async def partitions_of(client: AIOKafkaAdminClient, topics: Sequence[str]) -> l
     return list(await all_topic_ids(client, topics))
 
 
-async def all_topic_ids(
-    client: AIOKafkaAdminClient, topics: Sequence[str], optional: Sequence[str] = ()
-) -> TopicIds:
+async def all_topic_ids(client: AIOKafkaAdminClient, topics: Sequence[str]) -> TopicIds:
     """A broker that is still loading a topic shows no partitions, which would pass for no lag."""
     partitions = await topic_ids(client, topics)
-    if missing := set(topics) - set(optional) - {partition.topic for partition in partitions}:
+    if missing := set(topics) - {partition.topic for partition in partitions}:
         raise KafkaConnectionError(f"the broker does not show {', '.join(sorted(missing))}")
     return partitions
 

@@ -98,7 +98,7 @@ class Ingest:
                 Reader, consumer, client, self._shards, place, settings, self._telemetry
             )
             self._session = Session(client, positions, reader, self._telemetry)
-            client.subscribe(await self._topics.to_read(admin), listener=self._session)
+            client.subscribe(self._topics.names, listener=self._session)
             await until_one_ends(
                 self._session.run(self._stopping, progressed),
                 self._topics.until_changed(admin),

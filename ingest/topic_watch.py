@@ -1,4 +1,4 @@
-"""Notices new partitions, topics that were made again, and optional topics that appear.
+"""Notices new partitions, and topics that were made again.
 
 Kafka leaves that to the group's leader, and a static member that took over a seat never leads.
 """
@@ -20,17 +20,10 @@ _LOOK_EVERY_S = 5.0
 
 class TopicWatch:
     def __init__(self, consumer: Consumer, settings: Settings) -> None:
-        self._names = [settings.kafka_prefix + topic for topic in consumer.topics]
-        self._optional = {settings.kafka_prefix + topic for topic in consumer.optional_topics}
-        self._absent: set[str] = set()
+        self.names = [settings.kafka_prefix + topic for topic in consumer.topics]
         self._consumer = consumer.name
         self._database = Database(settings, f"topics {consumer.name}", timeout_s=5)
         self._settled: TopicIds = {}
-
-    async def to_read(self, admin: Any) -> list[str]:
-        shown = {tp.topic for tp in await topic_ids(admin, self._names)}
-        self._absent = self._optional - shown
-        return [name for name in self._names if name not in self._absent]
 
     async def until_changed(self, admin: Any) -> None:
         """Returns when the group must rebalance, as when a partition has no position in Postgres.
@@ -40,9 +33,7 @@ class TopicWatch:
         while True:
             await asyncio.sleep(_LOOK_EVERY_S)
             with suppress(KafkaError):
-                current = await topic_ids(admin, self._names)
-                if any(tp.topic in self._absent for tp in current):
-                    return
+                current = await topic_ids(admin, self.names)
                 if current != self._settled:
                     is_claimed = await self._is_claimed(current)
                     self._settled = current

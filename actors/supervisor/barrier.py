@@ -138,14 +138,13 @@ class _Ends:
     def __init__(self, settings: Settings, consumer: Consumer, reader: Any, admin: Any) -> None:
         prefix, consumer = settings.kafka_prefix, reading(consumer, settings)
         self._topics = [prefix + topic for topic in consumer.topics]
-        self._optional = [prefix + topic for topic in consumer.optional_topics]
         self._group = prefix + consumer.group
         self._reader = reader
         self._admin = admin
 
     async def now(self) -> Marks:
         async with asyncio.timeout(kafka.REQUEST_TIMEOUT_S):
-            ids = await kafka.all_topic_ids(self._admin, self._topics, self._optional)
+            ids = await kafka.all_topic_ids(self._admin, self._topics)
             ends = await self._reader.end_offsets(list(ids))
         return {tp: Mark(topic_id, ends[tp]) for tp, topic_id in ids.items()}
 

@@ -170,7 +170,6 @@ class DocumentRequested(Payload, kw_only=True):
     topic = "pin.crm.document-requested.v1"
     event_type = "DocumentRequestedEvent"
     has_enums = True
-    is_optional = True
 
     document_id: UUID
     document_type: AnyDocumentType

@@ -15,7 +15,7 @@ from ops.health.layouts import layout_checks
 from ops.local.stack import LocalStack
 from ops.servers.backends import current_settings, is_configured
 from ops.servers.ray_address import AUTO, cluster_address
-from ops.servers.topics import required_topics, topics_of
+from ops.servers.topics import required_topics
 
 _TIMEOUT_S = 4
 
@@ -93,9 +93,6 @@ def _topics(survey: broker.Survey, settings: Settings) -> list[Check]:
             if name != CHESSBOARD.name:
                 check.result, check.fix = "warning", f"Only `run --with {name}` needs them. {fix}"
             checks.append(check)
-        if optional := set(topics_of([name])) - required - survey.topics:
-            fix = "It runs without them, and reads each from its start once you create it."
-            checks.append(Check("topics", "warning", lacking(name, optional), fix))
     return checks or [Check("topics", "ok", "all exist")]
 
 

@@ -29,8 +29,7 @@ def required_topics(settings: Settings, consumers: Iterable[str]) -> list[str]:
     required: set[str] = set()
     for name in consumers:
         consumer = reading(REPOSITORIES[name].consumer, settings)
-        required |= set(consumer.topics) - set(consumer.optional_topics)
-        required |= {consumer.output_topic, consumer.dlq_topic}
+        required |= {*consumer.topics, consumer.output_topic, consumer.dlq_topic}
     return sorted(required)
 
 

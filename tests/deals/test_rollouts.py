@@ -1,13 +1,14 @@
 """A contract's move to a new topic, and a topic that the cluster does not have yet."""
 
-from domain.deals.enums import DocumentType
+import pytest
+
 from domain.deals.events import DealStageChanged, DocumentRequested
+from infra.errors import UserError
 from ops.deals.deals import Deals
-from ops.deals.documents import Documents
 from ops.deals.producer import Producer
-from ops.servers.topics import create_topics, topics_of
+from ops.servers.topics import create_topics, require_topics, required_topics, topics_of
 from persistence.database import Database
-from tests.deals.events import INVESTOR, cards, draft, engage, notifications
+from tests.deals.events import cards, draft, engage
 from tests.support.world import eventually
 
 V1, V2 = DealStageChanged.topic, "pin.crm.deal-stage-changed.v2"
@@ -38,26 +39,9 @@ async def test_settings_take_a_contract_from_v1_to_v2_with_no_card_lost_or_doubl
     assert await world.count("history where warnings is not null") == 0
 
 
-async def test_without_the_request_topic_all_else_works_and_the_request_follows_once_it_exists(
-    world, producer, command
-):
+async def test_the_notifications_consumer_needs_the_topic_of_requests(world, command):
     others = set(topics_of(["chessboard", "notifications"])) - {DocumentRequested.topic}
     await create_topics(world.settings, others, 1)
-
-    async def investor_hears(text):
-        async def has_heard():
-            told = await notifications(world)
-            return (str(INVESTOR), text) in [(n["RecipientUserId"], n["Text"]) for n in told]
-
-        await eventually(has_heard)
-
-    async with world.running("notifications", shards=1):
-        deal = await draft(Deals(producer))
-        await Documents(producer).request(deal, DocumentType.CLIENT_PASSPORT, INVESTOR)
-        await Documents(producer).upload_new(deal, DocumentType.OTHER, INVESTOR)
-        await investor_hears("Документ «Прочее» загружен")
-        doctor = await command("doctor")
-        assert (doctor.exit_code, DocumentRequested.topic in doctor.stdout) == (0, True)
-
-        await create_topics(world.settings, [DocumentRequested.topic], 1)
-        await investor_hears("Документ «Паспорт клиента» запрошен")
+    with pytest.raises(UserError, match=DocumentRequested.topic):
+        await require_topics(world.settings, required_topics(world.settings, ["notifications"]))
+    assert DocumentRequested.topic in (await command("doctor")).stdout

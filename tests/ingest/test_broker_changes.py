@@ -15,7 +15,6 @@ from domain.crm_events import CHESSBOARD
 from infra import kafka
 from infra.telemetry import Telemetry
 from ingest.ingest import Ingest
-from ops.servers.topics import create_topics, required_topics
 from persistence import gaps
 from tests.faults.observe import Logs, assert_no_dead_letter, assert_reserved_once
 from tests.support import crm
@@ -176,17 +175,6 @@ async def test_a_header_name_that_is_not_utf8_costs_no_event_and_doubles_none(wo
     assert await duplicates(world) == 0
     await assert_no_dead_letter(world)
     assert (await world.read(TOPIC))[2].headers == (("\ufffd" * 4, b"1"),)
-
-
-async def test_an_optional_topic_is_not_waited_for_and_is_read_once_it_appears(world, monkeypatch):
-    monkeypatch.setattr(CHESSBOARD, "optional_topics", (TOPIC,))
-    await create_topics(world.settings, required_topics(world.settings, ["chessboard"]), 1)
-    assert partition(world) not in await end_marks(world.settings, CHESSBOARD)
-    async with world.running():
-        await world.create_topics()
-        flats = await bookings(world, 1)
-        await world.settled(timeout_s=30)
-    await assert_reserved_once(world, *flats)
 
 
 async def test_a_corrupt_batch_stops_only_its_partition_and_loses_nothing(world, monkeypatch):
