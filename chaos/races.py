@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from datetime import timedelta
 from itertools import count
@@ -12,9 +12,9 @@ from uuid import UUID
 
 import msgspec
 
-from actors.objects.editing import Edit
 from chaos.rig import Rig
 from domain.errors import RefusedError
+from domain.statements import EndHold, Hide, Unhide
 from infra import kafka
 from infra.clock import utc_now
 from ops.editor import Editor
@@ -59,7 +59,7 @@ CONTESTS = (
         "Unhide",
         "booking-created",
         edit_first=Ending(("Free", "Reserved")),
-        event_first=Ending(("Free",), (_ILLEGAL,)),
+        event_first=Ending(("Free", "Reserved"), (_ILLEGAL,)),
     ),
     Contest(
         _RESERVED,
@@ -153,13 +153,13 @@ class Races:
                 "select from history where entity_id = $1 and event_type = $2", flat, name
             ):
                 return
-        changes: dict[str, Callable[[Edit], object]] = {
-            "Hide": Edit.hide,
-            "Unhide": Edit.unhide,
-            "Release": lambda edit: edit.release(self.ids.deals[number]),
+        statements = {
+            "Hide": Hide(),
+            "Unhide": Unhide(),
+            "Release": EndHold(deal_id=self.ids.deals[number]),
         }
         with suppress(RefusedError):
-            await edit_one(database, flat, changes[name], Editor("chaos"))
+            await edit_one(database, flat, statements[name], Editor("chaos"))
 
     async def _send(self, number: int, event: str, sending: asyncio.Event) -> None:
         settings, value = self._rig.settings, self._event(number, event)

@@ -10,4 +10,6 @@ class Scope(StrEnum):
     DEVELOPER = "developer"
     """Hides and unhides the objects of one tenant."""
     INVENTORY = "inventory"
-    """Imports objects."""
+    """Imports objects. Its statuses are the inventory's word, which knows no holds."""
+    CRM = "crm"
+    """Imports objects. With a time, its statuses are the CRM's snapshot."""

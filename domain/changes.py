@@ -25,8 +25,10 @@ class Change(Struct, array_like=True, frozen=True, omit_defaults=True, gc=False)
     tenant_id: UUID
     project_id: UUID
 
-    # Of a change of status.
     from_status: Status | None = None
+    """The status that it had at that moment."""
+
+    # Of a change of status.
     to_status: Status | None = None
     sequence: int | None = None
 

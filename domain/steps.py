@@ -45,6 +45,10 @@ class Step(Struct, kw_only=True, gc=False):
     from_status: str | None = None
     to_status: str | None = None
     held_until: datetime | None = None
+    source: str | None = None
+    happened_at: datetime | None = None
+    """When the sale was made, if a list says so."""
+    ends_sale: bool = False
 
     # What goes out. `recounts` are the projects whose free count may have changed.
     published: tuple[Outgoing, ...] = ()

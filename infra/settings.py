@@ -84,6 +84,7 @@ class Settings(BaseSettings):
     ] = (30, 60, 120, 240, 480, 960)
     sweep_interval_s: Period = 30
     sweep_grace_s: Seconds = 300
+    sweep_silence_s: Seconds = 21_600
 
     deal_stage_versions: Versions = (1,)
     document_status_versions: Versions = (1,)

@@ -120,7 +120,7 @@ INVARIANTS = (
               is distinct from (to_status, holder, held_until)
         union all
         select id, status || ', though its status has never changed' from objects
-        where status in ('Reserved', 'Booked') and sequence = 0 and snapshot_at is null
+        where status in ('Reserved', 'Booked') and sequence = 0 and status_source <> 'Talent'
         """,
     ),
     Invariant(

@@ -6,7 +6,6 @@ from uuid import UUID
 
 from domain.envelope import Wire
 from domain.outcomes import Caution, ErrorCode
-from domain.state import Status
 from domain.steps import Step
 from persistence import gaps
 from persistence.database import Connection, columns
@@ -32,7 +31,7 @@ async def record(connection: Connection, steps: Sequence[Step]) -> None:
     relisted: set[UUID | None] = set()
     raised: list[tuple[Caution, UUID | None, UUID | None]] = []
     for step in steps:
-        if step.edit and _relists(step):
+        if step.ends_sale:
             relisted.add(step.entity_id)
             raised = [each for each in raised if each[1] != step.entity_id]
         if step.cautions:
@@ -53,11 +52,6 @@ async def record(connection: Connection, steps: Sequence[Step]) -> None:
             """,
             *columns(raised),
         )
-
-
-def _relists(step: Step) -> bool:
-    """An object that another deal has bought since stays Sold when it is relisted."""
-    return step.edit == "Relist" or (step.from_status, step.to_status) == (Status.SOLD, Status.FREE)
 
 
 async def open_concerns(connection: Connection, limit: int | None = None) -> list[Concern]:

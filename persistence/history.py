@@ -1,12 +1,9 @@
 """The `history` table: every step of every entity."""
 
 from collections.abc import Sequence
-from datetime import datetime
 from typing import Any
-from uuid import UUID
 
 from domain.contracts import Event
-from domain.crm_events import CHESSBOARD, DealCompleted
 from domain.envelope import MAX_NOTE_CHARS
 from domain.outcomes import Outcome
 from domain.steps import Step
@@ -89,30 +86,3 @@ async def arrivals(
         *bulk.arrays((e.entity_id, e.message_id, e.payload.event_type) for e in events),
     )
     return {(row[0].int, row[1]): row[2] for row in rows}
-
-
-async def sales(
-    connection: Connection, object_ids: Sequence[UUID], max_lead_s: float
-) -> list[tuple[UUID, UUID, datetime, bool]]:
-    """Those since each object's last relisting: object, deal, time, and whether it was applied."""
-    if not object_ids:
-        return []
-    rows = await connection.fetch(
-        """
-        select entity_id, deal_id, event_at, outcome = 'applied' from history as sale
-        where entity_id = any($1) and consumer = $2 and event_type = $3
-          and outcome in ('applied', 'skipped-repeat')
-          and event_at <= recorded_at + make_interval(secs => $4)
-          and not exists (
-              select from history
-              where entity_id = sale.entity_id and id > sale.id
-                and from_status = 'Sold' and to_status is not null
-          )
-        order by entity_id, id
-        """,
-        object_ids,
-        CHESSBOARD.name,
-        DealCompleted.event_type,
-        max_lead_s,
-    )
-    return [(row[0], row[1], row[2], row[3]) for row in rows]

@@ -48,16 +48,13 @@ async def records(
     return {row[0]: RECORD.decode(row[1]) for row in rows}
 
 
-async def discard(
-    connection: Connection, ids: Collection[int], user_id: UUID, resolution: str
-) -> set[int]:
+async def discard(connection: Connection, ids: Collection[int], resolution: str) -> set[int]:
     """Close those that are open, and give their ids. Call it inside a transaction."""
     # A live actor remembers its object's letters, and would apply one after a later release. The
     # objects come first and in id order, as in a shard's commit, so that the two cannot deadlock.
     await connection.execute(
         """
-        update objects set version = version + 1, updated_by_user_id = $3,
-            memory_version = memory_version + (memory_version = version)::integer
+        update objects set revision = revision + 1
         where id = any(array(
             select id from objects where id in (
                 select entity_id from dead_letters
@@ -68,7 +65,6 @@ async def discard(
         """,
         ids,
         CHESSBOARD.name,
-        user_id,
     )
     rows = await connection.fetch(
         """

@@ -2,50 +2,45 @@
 
 from collections.abc import Collection, Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple
 from uuid import UUID
 
 import msgspec
 
-from domain.contracts import Consumer, Event
+from domain.contracts import Consumer
 from domain.envelope import InvalidEventError
 from domain.letters import fingerprint
 from domain.messages import Record
 from domain.outcomes import ErrorCode
+from domain.pending import Letter
 from domain.steps import Step
 from persistence.database import Connection, columns
 
 RECORD = msgspec.msgpack.Decoder(Record)
 
 
-class Open(NamedTuple):
-    event: Event[Any]
-    code: str
-
-
 async def oldest_open(
     connection: Connection,
     consumer: Consumer,
     entity_ids: Collection[UUID],
-    code: ErrorCode | None,
+    codes: Collection[ErrorCode],
     limit: int,
-) -> list[Open]:
+) -> list[Letter]:
     """Up to `limit` for each entity. A letter whose record cannot be read is left out."""
     rows = await connection.fetch(
         """
         select own.* from unnest($2::uuid[]) as entities (id), lateral (
             select record, error_code from dead_letters
             where entity_id = entities.id and closed_at is null and consumer = $1
-              and event_at is not null and error_code = coalesce($3, error_code)
+              and event_at is not null and error_code = any($3)
             order by event_at limit $4
         ) as own
         """,
-        *(consumer.name, entity_ids, code, limit),
+        *(consumer.name, entity_ids, codes, limit),
     )
     found = []
     for record, error_code in rows:
         with suppress(InvalidEventError):
-            found.append(Open(consumer.reread(RECORD.decode(record)), error_code))
+            found.append(Letter(consumer.reread(RECORD.decode(record)), ErrorCode(error_code)))
     return found
 
 

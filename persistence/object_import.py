@@ -7,7 +7,9 @@ from typing import Any, NamedTuple
 from uuid import UUID
 
 from domain.crm_events import CHESSBOARD
+from domain.memory import Memory
 from domain.outcomes import ErrorCode
+from domain.property_object import InventoryWord
 from domain.state import Source, Status
 from persistence import environment, objects
 from persistence.database import Connection
@@ -78,10 +80,21 @@ def _differs(table: str, *columns: str) -> str:
 
 _RELABELLED = _differs("objects", "section", "floor", "number")
 _REDESCRIBED = _differs("details", "building", "rooms", "area", "price")
+_HAS_NEWS = "(is_snapshot or word <> inventory_word)"
 _MOVED = "(new.tenant_id, new.project_id) <> (objects.tenant_id, objects.project_id)"
 
 
-async def stage(connection: Connection, rows: Iterable[ObjectRow], *, is_snapshot: bool) -> int:
+class Heard(NamedTuple):
+    """What the one rule makes of a row's status, as far as that needs no stored object."""
+
+    first_status: Status
+    """The status of the object if it is new."""
+    word: InventoryWord | None
+    """What the inventory says by it."""
+    is_snapshot: bool
+
+
+async def stage(connection: Connection, rows: Iterable[tuple[ObjectRow, Heard]]) -> int:
     """Wait for any other import, copy the rows in, and give their count."""
     await environment.lock(connection, objects.IMPORT_LOCK)
     await connection.execute(
@@ -91,11 +104,12 @@ async def stage(connection: Connection, rows: Iterable[ObjectRow], *, is_snapsho
             section text, floor integer, number text, status text,
             hold_deal_id uuid, reserved_until timestamptz, booked_until timestamptz,
             sold_at timestamptz, project_name text,
-            building text, rooms integer, area numeric(8, 2), price numeric(14, 2)
+            building text, rooms integer, area numeric(8, 2), price numeric(14, 2),
+            first_status text, word text, is_snapshot boolean
         ) on commit drop
         """
     )
-    tag = await connection.copy_records_to_table("incoming", records=rows)
+    tag = await connection.copy_records_to_table("incoming", records=(a + b for a, b in rows))
     # Statements that run while objects are locked read only this table, which is mostly small.
     await connection.execute(
         f"""
@@ -103,13 +117,11 @@ async def stage(connection: Connection, rows: Iterable[ObjectRow], *, is_snapsho
         create temporary table differing on commit drop as
         select new.*, details.building as old_building,
                {_RELABELLED} or {_REDESCRIBED} as is_updated,
-               {_RELABELLED} or {_differs("details", "building")}
-                   or new.status = 'Sold' and objects.status = 'Free'
-                   or new.status is not null and {is_snapshot} as needs_lock
+               {_RELABELLED} or {_differs("details", "building")} or {_HAS_NEWS} as needs_lock
         from incoming as new join objects using (id)
         left join object_details as details on object_id = id
         where {_MOVED} or {_RELABELLED} or {_REDESCRIBED} or new.status <> objects.status
-            or archived_at is not null or new.status is not null and {is_snapshot};
+            or archived_at is not null or {_HAS_NEWS};
         create index on differing (id);
         analyze differing
         """
@@ -141,25 +153,23 @@ async def moved(connection: Connection) -> list[Owner]:
     return [Owner(*row) for row in rows]
 
 
-async def first_unfit_hold(connection: Connection, *, is_snapshot: bool) -> UUID | None:
-    """A new object that is held with no deal or timer, or as of no time."""
+async def first_unfit_hold(connection: Connection) -> UUID | None:
+    """A new object that a deal holds, in a row that cannot state the hold."""
     found: UUID | None = await connection.fetchval(
         """
         select id from incoming as new
-        where status in ('Reserved', 'Booked') and not (
-            $1 and hold_deal_id is not null
-            and case status when 'Reserved' then reserved_until else booked_until end is not null
-        ) and not exists (select from objects where id = new.id)
+        where status in ('Reserved', 'Booked') and hold_deal_id is not null and not is_snapshot
+          and not exists (select from objects where id = new.id)
         limit 1
-        """,
-        is_snapshot,
+        """
     )
     return found
 
 
 async def add_new(
-    connection: Connection, user_id: UUID, now: datetime, as_of: datetime | None
+    connection: Connection, user_id: UUID, at: datetime, after_snapshot: Memory
 ) -> Added:
+    """The rows have no `memory_version`, so loading one records its status as the row's word."""
     await connection.execute(
         """
         insert into projects (id)
@@ -170,21 +180,21 @@ async def add_new(
     row = await connection.fetchrow(
         """
         with fresh as (
-            select *, case when status is not null then $4::timestamptz end as stated_at
-            from incoming as new where not exists (select from objects where id = new.id)
+            select * from incoming as new where not exists (select from objects where id = new.id)
         ), added as (
             insert into objects (
                 id, tenant_id, project_id, section, floor, number,
                 status, status_changed_at, status_source, updated_by_user_id,
-                hold_deal_id, reserved_until, booked_until, sold_at, snapshot_at, mark
+                hold_deal_id, reserved_until, booked_until, sold_at, inventory_word, memory
             )
             select id, tenant_id, project_id, section, floor, number,
-                   coalesce(status, 'Free'), $2::timestamptz, $3, $1,
-                   case when status in ('Reserved', 'Booked') then hold_deal_id end,
-                   case when status = 'Reserved' then reserved_until end,
-                   case when status = 'Booked' then booked_until end,
+                   first_status, $2::timestamptz, $3, $1,
+                   case when first_status in ('Reserved', 'Booked') then hold_deal_id end,
+                   case when first_status = 'Reserved' then reserved_until end,
+                   case when first_status = 'Booked' then booked_until end,
                    case when status = 'Sold' then coalesce(sold_at, $2::timestamptz) end,
-                   stated_at, stated_at
+                   coalesce(word, case when status = 'Hidden' then 'OffSale' else 'OnSale' end),
+                   case when is_snapshot then $4 end
             from fresh order by id
         ), details as (
             insert into object_details (object_id, building, rooms, area, price)
@@ -195,7 +205,7 @@ async def add_new(
         )
         select array(select id from fresh), count(*) filter (where status is null) from fresh
         """,
-        *(user_id, as_of or now, Source.TALENT, as_of),
+        *(user_id, at, Source.TALENT, objects.stored_memory(after_snapshot)),
     )
     assert row
     return Added(*row)
@@ -279,15 +289,15 @@ def _object_row(values: Sequence[Any]) -> ObjectRow:
     return row._replace(status=row.status and Status(row.status))
 
 
-async def count_other_statuses(connection: Connection) -> int:
-    """How many stored objects are left with a status other than their row's."""
-    count: int = await connection.fetchval(
+async def with_other_statuses(connection: Connection) -> list[UUID]:
+    """The stored objects that are left with a status other than their row's."""
+    rows = await connection.fetch(
         """
-        select count(*) from differing as new join objects using (id)
-        where new.status <> objects.status
+        select id from differing as new join objects using (id)
+        where objects.status not in (new.status, first_status) order by id
         """
     )
-    return count
+    return [row[0] for row in rows]
 
 
 async def name_projects(connection: Connection) -> set[UUID]:

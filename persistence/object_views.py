@@ -42,7 +42,6 @@ class ObjectView(Wire):
     version: int
     sequence: int
     updated_by_user_id: UUID
-    mark: datetime | None
     relisted_at: datetime | None
     project_name: str | None
     building: str | None
@@ -100,11 +99,18 @@ class ProjectView(Wire):
     """Both have a key for each `Kind` that the project has."""
 
 
+_RELISTED_AT = """
+    case when memory like '%relisted_at%' then greatest(
+        (memory::json ->> 'relisted_at')::timestamptz,
+        (memory::json -> 'inventory' ->> 'relisted_at')::timestamptz
+    ) end
+"""
 OBJECTS = f"""
     select objects.id, tenant_id, project_id, section, floor, number,
            status, hold_deal_id, reserved_until, booked_until, sold_at,
            status_changed_at, status_source, version, sequence, updated_by_user_id,
-           mark, relisted_at, projects.name, building, rooms, area::float8, price::float8,
+           {_RELISTED_AT},
+           projects.name, building, rooms, area::float8, price::float8,
            hide_when_free, archived_at, {KIND}
     from objects
     join projects on projects.id = project_id

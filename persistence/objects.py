@@ -8,71 +8,78 @@ from uuid import UUID
 
 import msgspec
 
-from domain.ordering import NEVER, Memory
+from domain import rule
+from domain.memory import NEVER, Memory
 from domain.outcomes import ErrorCode
-from domain.property_object import SYSTEM_USER_ID, PropertyObject
+from domain.pending import RETRIED
+from domain.property_object import SYSTEM_USER_ID, InventoryWord, PropertyObject
 from domain.state import Source, State, Status
 from persistence.bulk import array, arrays
 from persistence.database import Connection
 from persistence.environment import scoped
 
 _LOAD = """
-    select id, tenant_id, project_id, version, sequence,
+    select id, tenant_id, project_id, version, revision, sequence,
            status, status_changed_at, status_source,
            hold_deal_id, reserved_until, booked_until, sold_at,
-           memory, archived_at, hide_when_free, is_unfinished,
-           memory_version <> version and 0 < num_nonnulls(
-               memory, hold_deal_id, mark, ended_holds, relisted_at, snapshot_at
-           ),
-           mark, ended_holds, relisted_at, snapshot_at
+           memory, archived_at, inventory_word, is_unfinished, memory_version <> version
     from objects where id = any($1::text::uuid[])
 """
-# `mark`, `ended_holds` and `relisted_at` repeat the memory for a release that knows only schema 2.
 _SAVE = """
     with saved as (
         update objects set
-            version = new.version + 1, memory_version = new.version + 1, updated_by_user_id = $1,
-            checked_version = new.version + 1, sequence = new.sequence,
+            version = new.version + new.is_changed::int, revision = new.revision + 1,
+            memory_version = new.version + new.is_changed::int, sequence = new.sequence,
+            updated_by_user_id = case when new.is_changed then $1 else updated_by_user_id end,
             status = new.status, status_changed_at = new.changed_at, status_source = new.source,
             hold_deal_id = new.hold_deal_id, reserved_until = new.reserved_until,
             booked_until = new.booked_until, sold_at = new.sold_at, memory = new.memory,
             hide_when_free = new.hide_when_free, is_unfinished = new.is_unfinished,
-            mark = new.mark, ended_holds = new.ended_holds
+            has_unheeded_word = new.has_unheeded_word,
+            last_event_at = greatest(objects.last_event_at, new.last_event_at)
         from unnest(
-            $2::text::uuid[], $3::text::bigint[], $4::text::bigint[], $5::text::text[],
-            $6::text::timestamptz[], $7::text::text[], $8::text::uuid[], $9::text::timestamptz[],
-            $10::text::timestamptz[], $11::text::timestamptz[], $12::text::text[],
-            $13::text::boolean[], $14::text::boolean[], $15::text::timestamptz[], $16::text::jsonb[]
+            $2::text::uuid[], $3::text::bigint[], $4::text::bigint[], $5::text::boolean[],
+            $6::text::bigint[], $7::text::text[], $8::text::timestamptz[], $9::text::text[],
+            $10::text::uuid[], $11::text::timestamptz[], $12::text::timestamptz[],
+            $13::text::timestamptz[], $14::text::text[], $15::text::boolean[],
+            $16::text::boolean[], $17::text::boolean[], $18::text::timestamptz[]
         ) as new (
-            id, version, sequence, status, changed_at, source, hold_deal_id, reserved_until,
-            booked_until, sold_at, memory, hide_when_free, is_unfinished, mark, ended_holds
+            id, version, revision, is_changed, sequence, status, changed_at, source,
+            hold_deal_id, reserved_until, booked_until, sold_at, memory, hide_when_free,
+            is_unfinished, has_unheeded_word, last_event_at
         )
-        where objects.id = new.id and objects.version = new.version
+        where objects.id = new.id
+          and (objects.version, objects.revision) = (new.version, new.revision)
         returning objects.id
     )
-    select case when count(*) < $17 then coalesce(array_agg(id), '{}') end from saved
+    select case when count(*) < $19 then coalesce(array_agg(id), '{}') end from saved
 """
 _SAVE_EDITED = """
     update objects set
         tenant_id = new.tenant_id, project_id = new.project_id, archived_at = new.archived_at,
-        relisted_at = new.relisted_at, snapshot_at = new.snapshot_at
+        inventory_word = new.inventory_word
     from unnest(
-        $1::text::uuid[], $2::text::uuid[], $3::text::uuid[],
-        $4::text::timestamptz[], $5::text::timestamptz[], $6::text::timestamptz[]
-    ) as new (id, tenant_id, project_id, archived_at, relisted_at, snapshot_at)
+        $1::text::uuid[], $2::text::uuid[], $3::text::uuid[], $4::text::timestamptz[],
+        $5::text::text[]
+    ) as new (id, tenant_id, project_id, archived_at, inventory_word)
     where objects.id = new.id
-      and (objects.tenant_id, objects.project_id, objects.archived_at, objects.relisted_at,
-           objects.snapshot_at) is distinct from
-          (new.tenant_id, new.project_id, new.archived_at, new.relisted_at, new.snapshot_at)
+      and (objects.tenant_id, objects.project_id, objects.archived_at, objects.inventory_word)
+          is distinct from (new.tenant_id, new.project_id, new.archived_at, new.inventory_word)
 """
 
 IMPORT_LOCK = "chessboard import"
 
 _encode = msgspec.json.Encoder().encode
 _MEMORY = msgspec.json.Decoder(Memory)
-_ENDED_HOLDS = msgspec.json.Decoder(dict[UUID, datetime])
 _STATUSES = {status.value: status for status in Status}
 _SOURCES = {source.value: source for source in Source}
+_WORDS = {word.value: word for word in InventoryWord}
+
+
+def stored_memory(memory: Memory) -> str:
+    if memory.ended:
+        memory.prune()
+    return _encode(memory).decode()
 
 
 async def load(
@@ -83,51 +90,29 @@ async def load(
 
 
 def _object(row: Any) -> PropertyObject:
-    state = State(_STATUSES[row[5]], row[6], _SOURCES[row[7]], row[8], row[9], row[10], row[11])
-    memory = _MEMORY.decode(row[12]) if row[12] else Memory()
-    if row[16]:
-        _catch_up(memory, state, *row[17:])
-    return PropertyObject(
-        row[0], row[1], row[2], row[3], row[4], state, memory, row[13], row[14], row[15]
+    state = State(_STATUSES[row[6]], row[7], _SOURCES[row[8]], row[9], row[10], row[11], row[12])
+    memory, word = _MEMORY.decode(row[13]) if row[13] else Memory(), _WORDS[row[15]]
+    flat = PropertyObject(
+        row[0], row[1], row[2], row[3], row[4], row[5], state, memory, row[14], word, row[16]
     )
-
-
-def _catch_up(
-    memory: Memory,
-    state: State,
-    mark: datetime | None,
-    ended_holds: str | None,
-    relisted_at: datetime | None,
-    snapshot_at: datetime | None,
-) -> None:
-    """Take in what was written without the memory: by an import, schema 2 or an outside writer."""
-    if mark and mark > memory.mark:
-        memory.raise_floor(mark)
-    if ended_holds:
-        for deal_id, at in _ENDED_HOLDS.decode(ended_holds).items():
-            if deal_id not in memory.ended or at > memory.ended[deal_id].at:
-                memory.end_hold(deal_id, at)
-    if relisted_at and relisted_at != memory.relisted_at:
-        memory.relisted_at = memory.sales_floor = relisted_at
-    if snapshot_at and snapshot_at > memory.snapshot_at:
-        memory.take_snapshot(state, snapshot_at)
-    memory.adopt(state)
+    if row[17]:
+        rule.adopt(flat)
+    return flat
 
 
 async def save(connection: Connection, flats: Sequence[PropertyObject]) -> dict[UUID, UUID | None]:
-    """Write each object whose row still has its version, and raise the version.
+    """Write each object whose row is still as it was read.
 
     Gives the objects that were not written, each with the user who changed the row.
     """
-    if not flats:
+    if not flats or not (lost := await _save(connection, flats, SYSTEM_USER_ID)):
         return {}
-    lost = await _save(connection, flats, SYSTEM_USER_ID)
-    if not lost:
-        return {}
-    writers = await connection.fetch(
-        "select id, updated_by_user_id from objects where id = any($1::uuid[])", lost
+    rows = await connection.fetch(
+        "select id, version, updated_by_user_id from objects where id = any($1::uuid[])", list(lost)
     )
-    return dict.fromkeys(lost) | {row[0]: row[1] for row in writers}
+    # A row that still has its version was saved by another shard, with nothing to show.
+    writers = {key: SYSTEM_USER_ID if lost[key] == version else user for key, version, user in rows}
+    return dict.fromkeys(lost) | writers
 
 
 async def save_edited(
@@ -136,35 +121,34 @@ async def save_edited(
     """Write objects that were loaded with `lock`, with the columns that only edits change."""
     lost = await _save(connection, flats, user_id)
     assert not lost
-    await connection.execute(_SAVE_EDITED, *arrays(map(_edited_row, flats)))
-
-
-def _edited_row(flat: PropertyObject) -> tuple[object, ...]:
-    relisted_at, snapshot_at = flat.memory.relisted_at, flat.memory.snapshot_at
-    place = flat.id, flat.tenant_id, flat.project_id, flat.archived_at
-    return *place, relisted_at, snapshot_at if snapshot_at > NEVER else None
+    rows = ((f.id, f.tenant_id, f.project_id, f.archived_at, f.inventory_word) for f in flats)
+    await connection.execute(_SAVE_EDITED, *arrays(rows))
 
 
 async def _save(
     connection: Connection, flats: Sequence[PropertyObject], user_id: UUID
-) -> set[UUID]:
+) -> dict[UUID, int]:
+    """Gives the objects that were not written, each with the version that it had."""
     # One order for everyone, so that two writers cannot deadlock.
     ordered = sorted(flats, key=attrgetter("id.int"))
     saved = await connection.fetchval(_SAVE, user_id, *arrays(map(_row, ordered)), len(ordered))
+    lost = {} if saved is None else {flat.id: flat.version for flat in ordered}
+    for object_id in saved or ():
+        del lost[object_id]
     for flat in ordered:
-        flat.version += 1
-    return set() if saved is None else {flat.id for flat in ordered} - set(saved)
+        flat.version += flat.is_changed
+        flat.revision += 1
+        flat.is_changed = False
+    return lost
 
 
 def _row(flat: PropertyObject) -> tuple[object, ...]:
-    state, memory = flat.state, flat.memory
-    ended, mark = None, memory.mark
-    if memory.ended:
-        memory.prune()
-        ended = {deal_id: release.at for deal_id, release in memory.ended.items()}
+    state = flat.state
     return (
         flat.id,
         flat.version,
+        flat.revision,
+        flat.is_changed,
         flat.sequence,
         state.status,
         state.changed_at,
@@ -173,11 +157,11 @@ def _row(flat: PropertyObject) -> tuple[object, ...]:
         state.reserved_until,
         state.booked_until,
         state.sold_at,
-        _encode(memory).decode(),
+        stored_memory(flat.memory),
         flat.hide_when_free,
         flat.is_unfinished,
-        mark if mark > NEVER else None,
-        _encode(ended).decode() if ended else None,
+        flat.has_unheeded_word,
+        flat.last_event_at,
     )
 
 
@@ -204,18 +188,47 @@ async def expired_holds(
     return [(row[0], row[1]) for row in rows]
 
 
-async def changed_under_waits(connection: Connection, consumer: str, limit: int) -> list[UUID]:
-    """Objects with waiting events or letters that have not been tried on their present state."""
-    rows = await connection.fetch(
+async def last_event_at(connection: Connection, consumer: str) -> datetime:
+    """The date of the newest event that has been read, or its arrival if that was earlier."""
+    found: datetime | None = await connection.fetchval(
         """
-        select objects.id from waiting_events join objects on objects.id = entity_id
-        where consumer = $1 and (error_code = $2 or version <> checked_version)
-        union select id from objects
-        where (is_unfinished or hide_when_free) and (is_unfinished or status = 'Free')
-        limit $3
+        select greatest(
+            (select max(last_event_at) from objects),
+            (select max(least(event_at, since)) from waiting_events where consumer = $1)
+        )
         """,
         consumer,
-        ErrorCode.NOT_FOUND,
-        limit,
+    )
+    return found or NEVER
+
+
+async def changed_under_waits(connection: Connection, consumer: str, limit: int) -> list[UUID]:
+    """Objects with pending events or words that have not been tried on their present state."""
+    rows = await connection.fetch(
+        """
+        select objects.id from (
+            select entity_id, error_code from waiting_events where consumer = $1
+            union all select entity_id, error_code from dead_letters
+            where consumer = $1 and closed_at is null and error_code = any($2)
+        ) as pending join objects on objects.id = entity_id
+        where error_code = any($3) or version <> memory_version
+        union select id from objects
+        where (is_unfinished or has_unheeded_word) and (is_unfinished or version <> memory_version)
+        limit $4
+        """,
+        *(consumer, RETRIED, (ErrorCode.NOT_FOUND, ErrorCode.VERSION_CONFLICT), limit),
+    )
+    return [row[0] for row in rows]
+
+
+async def free_with_word(connection: Connection, consumer: str) -> list[UUID]:
+    """The Free objects about which something was said that has not taken effect."""
+    rows = await connection.fetch(
+        """
+        select id from objects where status = 'Free' and (has_unheeded_word or id in (
+            select entity_id from dead_letters where consumer = $1 and closed_at is null
+        )) order by id
+        """,
+        consumer,
     )
     return [row[0] for row in rows]

@@ -1,26 +1,35 @@
-"""The actor of one property object: applies its events one at a time, in any arrival order."""
+"""The actor of one property object: hears events and statements, and settles what is pending."""
 
-from collections.abc import Iterable
 from datetime import datetime, timedelta
 from uuid import UUID
 
-from actors.objects.early_events import EarlyEvents, crm_order
 from actors.shard.commands import Wake
 from actors.shard.entity import EntityActor
-from domain import edits, ordering, rules
+from domain import ordering, rule
 from domain.crm_events import RELEASES, ObjectEvent
-from domain.outcomes import APPLIED, WAITING, ErrorCode, Outcome
-from domain.property_object import PropertyObject
-from domain.state import FREE, Decision, Source, State
-from domain.steps import EDIT, KAFKA, LETTER, WAIT, Origin, Step, Wait
+from domain.edits import Action, Author
+from domain.outcomes import WAITING, ErrorCode, Outcome
+from domain.pending import RETRIED, Letter, Pending, crm_order
+from domain.property_object import PropertyObject, mark_implied
+from domain.state import FREE, Decision, State
+from domain.statements import Statement, Sweep
+from domain.steps import EDIT, KAFKA, LETTER, WAIT, Origin, Wait
 from infra.clock import new_id
 from infra.settings import Settings
 
 _QUEUED = "waiting for the object's earlier events"
+_RECHECK = Statement(reason="it follows from what had been said before")
+_CAUSES = {
+    Action.HOLD_EXPIRY: "the sweep",
+    Action.RELIST: "the relisting",
+    Action.RECONCILE: "the snapshot",
+    Action.UNHIDE: "the return to sale",
+}
+_TABLES_OWN = ErrorCode.HOLD_MISMATCH, ErrorCode.INVALID_STATUS_TRANSITION
 
 
 class ObjectActor(EntityActor):
-    __slots__ = ("_clocks", "_early", "flat")
+    __slots__ = ("_clocks", "_is_new", "_pending", "flat")
 
     not_found = ErrorCode.NOT_FOUND
     noun = "object"
@@ -37,7 +46,8 @@ class ObjectActor(EntityActor):
         super().__init__(object_id, settings)
         self.flat = flat
         self._clocks = clocks
-        self._early: EarlyEvents | None = None
+        self._pending: Pending | None = None
+        self._is_new = True
 
     @property
     def is_stored(self) -> bool:
@@ -54,172 +64,148 @@ class ObjectActor(EntityActor):
     @property
     def weight(self) -> int:
         releases = len(self.flat.memory.ended) // 4 if self.flat else 0
-        return 1 + len(self._deferred or ()) + len(self._early or ()) + releases
-
-    @property
-    def early(self) -> EarlyEvents:
-        """Made on first use: most objects never have any."""
-        if self._early is None:
-            self._early = EarlyEvents()
-        return self._early
+        return 1 + len(self._pending or ()) + releases
 
     def is_ready_for(self, event: ObjectEvent) -> bool:
         return self.flat is not None
 
     def restore(self, wait: Wait) -> None:
-        if wait.code is ErrorCode.HOLD_MISMATCH:
-            self.early.add_wait(wait)
+        if self.flat:
+            self.keep(wait)
         else:
             super().restore(wait)
 
+    def keep(self, entry: Wait | Letter) -> None:
+        if self._pending is None:  # Most objects never have any.
+            self._pending = Pending()
+        self._pending.add(entry)
+
     def resume(self) -> None:
-        if self.flat and self.flat.hide_when_free:
-            self._hide_if_free()  # Another writer may have ended the hold.
-        if self._deferred:
-            super().resume()
-        if self._early and self.flat:
-            self.settle_early_events("a later event" if self.flat.is_unfinished else None)
-        else:
-            self._early = None
+        """Once loaded: anyone may have changed the row since its pending events were tried."""
+        if self._is_new and (flat := self.flat):
+            self._is_new = False
+            if flat.is_unfinished:
+                self.steps += rule.hear(flat, _RECHECK, None, self.now, new_id)
+            if self._pending:
+                self._settle_all("a change of the object", by_statement=False)
 
     def receive(self, event: ObjectEvent) -> None:
         if self.horizon and event.created_at > self.horizon:
             step = self.add_step(event, KAFKA, WAITING, _QUEUED)
             step.due_at = self.now
-        elif self.flat and not self._deferred:
+        elif flat := self.flat:
+            flat.last_event_at = max(flat.last_event_at, min(event.created_at, self.now))
             self.handle(event, KAFKA, "")
         else:
             super().receive(event)
 
     def handle(self, event: ObjectEvent, origin: Origin, note: str) -> None:
-        if origin is LETTER:
-            self.early.letters.discard(event)
-        decision = self._decide(event, may_wait=origin is not LETTER)
+        flat, is_letter = self._flat, origin is LETTER
+        if is_letter and self._pending:
+            self._pending.discard(event)
+        before = flat.state
+        decision = rule.decide(flat, event, self.now, self._clocks, may_wait=not is_letter)
         self._carry_out(event, origin, decision, note)
-        if self._early:
+        if self._pending:
             cause = "a later release" if isinstance(event.payload, RELEASES) else "a later event"
-            self.settle_early_events(cause, event.payload.deal_id)
+            self._settle(cause, before, event.payload.deal_id, by_statement=False)
+
+    def hear(self, statement: Statement, author: Author | None = None) -> None:
+        """It may raise `RefusedError`, and has then changed nothing."""
+        self.steps += rule.hear(self._flat, statement, author, self.now, new_id)
+        if self._pending:
+            cause = _CAUSES.get(statement.action, f"the {statement.action.lower()}")
+            self._settle_all(cause, by_statement=True)
 
     def wake(self, wake: Wake) -> None:
         super().wake(wake)
-        if self.flat and wake.expired_timer and wake.expired_timer == self.flat.state.held_until:
-            self._expire_hold(wake.expired_timer)
-        if self.flat and wake.cleared and self._early:
-            self._end_waits(wake.cleared)
+        if self.flat and wake.expired_timer:
+            self.hear(Sweep(timer=wake.expired_timer))
+        if wake.cleared and self._pending:
+            self._end_waits(self._pending, wake.cleared)
 
-    def edit(self, state: State | None, name: str, reason: str = "") -> Step:
-        """A change that no CRM event asked for. Without a state, it is only put on record."""
-        flat = self._flat
-        step = Step(
-            entity_id=self.id,
-            origin=EDIT,
-            outcome=APPLIED,
-            reason=reason,
-            edit=name,
-            deal_id=flat.state.hold_deal_id,
-        )
-        self.steps.append(step)
-        if state:
-            self._move(state, step)
-        return step
-
-    def close_letters(self, events: Iterable[ObjectEvent], cause: str) -> None:
-        """Apply or skip those that are no longer refused. The others stay as they are."""
-        for event in sorted(events, key=crm_order):
-            if not self.has_closed_letter(event):
-                decision = self._decide(event, may_wait=False)
-                if not decision.code:
-                    self._close_letter(event, decision, cause)
-                    self.settle_early_events(cause, event.payload.deal_id)
-
-    def settle_early_events(self, cause: str | None, last_deal: UUID | None = None) -> None:
-        """Settle what can be settled, oldest first. Letters join in if there is a `cause`."""
-        while self._early:
-            for event in self._early.worth_trying(self._flat, last_deal, with_letters=bool(cause)):
-                is_waiting = event.key in self._early.waits
-                decision = self._decide(event, may_wait=is_waiting)
-                if is_waiting and decision.outcome is not WAITING:
-                    self._end_wait(event, decision)
-                    break
-                if cause and not decision.code:
-                    self._close_letter(event, decision, cause)
-                    break
-            else:
-                return
+    def finish(self) -> None:
+        """Call it last in a transaction."""
+        self._flat.is_unfinished = self.is_partial and self.has_settled
+        if len(self.steps) > 1:
+            mark_implied(self.steps)
 
     @property
     def _flat(self) -> PropertyObject:
         assert self.flat is not None
         return self.flat
 
-    def _decide(self, event: ObjectEvent, *, may_wait: bool) -> Decision:
+    def _settle_all(self, cause: str, *, by_statement: bool) -> None:
+        """Take the pending events as if they arrived now, oldest first."""
+        entries, self._pending = self._pending or (), None
+        for entry in entries:
+            before = self._flat.state
+            self.keep(entry)
+            if self._try(entry, cause, by_statement=by_statement):
+                self._settle(cause, before, entry.event.payload.deal_id, by_statement=by_statement)
+
+    def _settle(self, cause: str, before: State, deal: UUID, *, by_statement: bool) -> None:
+        """Try the pending events again, oldest first, until none settles."""
         flat = self._flat
-        if not flat.is_tenants(event):
-            return rules.WRONG_TENANT
-        if self._clocks is None:
-            return ordering.decide_by_table(flat.state, flat.memory, event, self.now)
-        return ordering.decide(
-            flat.state, flat.memory, event, self.now, self._clocks, may_wait=may_wait
-        )
+        while pending := self._pending:
+            state = flat.state
+            is_open = state.status is FREE or (state is not before and not state.hold_deal_id)
+            for entry in pending if is_open else pending.worth_trying(flat, deal):
+                if self._try(entry, cause, by_statement=by_statement):
+                    break
+            else:
+                return
+
+    def _try(self, entry: Wait | Letter, cause: str, *, by_statement: bool) -> bool:
+        """True if the event has settled, or is pending for another cause now."""
+        event, is_waiting = entry.event, isinstance(entry, Wait)
+        if not (is_waiting or self._clocks or by_statement) and entry.code in _TABLES_OWN:
+            return False
+        decision = rule.decide(self._flat, event, self.now, self._clocks, may_wait=is_waiting)
+        is_same = decision.code is entry.code and (decision.outcome is WAITING) is is_waiting
+        if decision.code and is_same:
+            return False
+        assert self._pending is not None
+        self._pending.discard(event)
+        if isinstance(entry, Wait):
+            self._carry_out(event, WAIT, decision, _waited_for(entry))
+        else:
+            note = "tried again after" if decision.code else "its dead letter was closed by"
+            self._carry_out(event, LETTER, decision, f"{note} {cause}")
+        return True
+
+    def _end_waits(self, pending: Pending, cleared: datetime) -> None:
+        flat = self._flat
+        for wait in [each for each in pending if isinstance(each, Wait) and each.due_at <= cleared]:
+            event, before = wait.event, flat.state
+            if pending.discard(event):
+                decision = rule.decide(flat, event, self.now, self._clocks, may_wait=False)
+                self._carry_out(event, WAIT, decision, _waited_for(wait))
+                if not decision.code:
+                    self._settle("a later event", before, event.payload.deal_id, by_statement=False)
 
     def _carry_out(self, event: ObjectEvent, origin: Origin, decision: Decision, note: str) -> None:
+        flat, state = self._flat, decision.state
+        if state and ordering.passes_through_free(flat.state, state):
+            reason = f"no move leads from {flat.state.status} to this {state.status} state"
+            implied = self.add_step(event, EDIT, Outcome.IMPLIED, reason)
+            implied.deal_id = flat.state.hold_deal_id
+            flat.move(State(FREE, state.changed_at, state.source), implied, new_id, self.now)
         step = self.add_step(event, origin, decision.outcome, decision.reason, note)
-        step.code, step.from_status = decision.code, self._flat.state.status
+        step.code, step.from_status = decision.code, flat.state.status
         step.cautions += decision.cautions
-        if decision.state:
-            self._move(decision.state, step)
+        if state:
+            flat.move(state, step, new_id, self.now)
+            if state.status is FREE and flat.has_unheeded_word:
+                self.steps += rule.hear(flat, _RECHECK, None, self.now, new_id)
         elif decision.outcome is WAITING:
             step.due_at = self.now + timedelta(seconds=self.settings.ordering_wait_s)
-            self.early.add_wait(Wait(event, decision.code, decision.reason, step.due_at, 0))
-        elif decision.code is ErrorCode.HOLD_MISMATCH and self._clocks:
-            self.early.letters.add(event)
+            self.keep(Wait(event, decision.code, decision.reason, step.due_at, 0))
+        elif decision.code and decision.code in RETRIED:
+            self.keep(Letter(event, decision.code))
 
-    def _move(self, state: State, step: Step) -> None:
-        """Take the state by moves that the specification allows. `step` is the latest step."""
-        flat = self._flat
-        if ordering.passes_through_free(flat.state, state):
-            implied = Step(
-                entity_id=self.id,
-                origin=EDIT,
-                outcome=Outcome.IMPLIED,
-                reason=f"no move leads from {flat.state.status} to this {state.status} state",
-                event=step.event,
-                edit=step.edit,
-                deal_id=flat.state.hold_deal_id,
-            )
-            free = State(FREE, state.changed_at, state.source)
-            flat.move(free, implied, new_id, self.now)
-            self.steps.insert(-1, implied)
-        flat.move(state, step, new_id, self.now)
-        if flat.hide_when_free:
-            self._hide_if_free()
 
-    def _hide_if_free(self) -> None:
-        flat = self._flat
-        if flat.state.status is FREE:
-            flat.hide_when_free, reason = False, "it was to be hidden when its hold ended"
-            self.edit(edits.hide(flat.state, self.now), "Hide", reason)
-
-    def _close_letter(self, event: ObjectEvent, decision: Decision, cause: str) -> None:
-        self.early.letters.discard(event)
-        self._carry_out(event, LETTER, decision, f"its dead letter was closed by {cause}")
-
-    def _end_waits(self, cleared: datetime) -> None:
-        due = [wait.event for wait in self.early.waits.values() if wait.due_at <= cleared]
-        for event in sorted(due, key=crm_order):
-            if event.key in self.early.waits:
-                self._end_wait(event, self._decide(event, may_wait=False))
-                self.settle_early_events(None)
-
-    def _end_wait(self, event: ObjectEvent, decision: Decision) -> None:
-        awaited = self.early.end_wait(event).reason.removeprefix(ordering.WAITING_FOR)
-        self._carry_out(event, WAIT, decision, f"waited for {awaited}")
-
-    def _expire_hold(self, timer: datetime) -> None:
-        flat = self._flat
-        reason = f"the hold ran out at {timer.isoformat()}, and no release came"
-        flat.memory.swept = timer
-        self.edit(State(FREE, self.now, Source.HOLD_EXPIRY), "HoldExpiry", reason)
-        if flat.state.status is FREE and (hold := flat.memory.hold()):
-            self.edit(hold, "HoldExpiry", "the deal has reserved the object again since")
-        self.settle_early_events("the sweep")
+def _waited_for(wait: Wait) -> str:
+    if wait.code is ErrorCode.HOLD_MISMATCH:
+        return f"waited for {wait.reason.removeprefix(ordering.WAITING_FOR)}"
+    return "waited for the object to be known" if wait.code else "waited for its turn"

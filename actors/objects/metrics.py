@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
 
+from domain.edits import Action
 from domain.outcomes import WAITING, Caution, ErrorCode, Outcome
 from domain.state import FREE
 from domain.steps import KAFKA, LETTER, Step
@@ -27,7 +28,7 @@ def count_results(telemetry: Telemetry, steps: Sequence[Step]) -> None:
         if metric := _COUNTED_CAUTIONS.get(caution):
             count(metric, times)
     for step in [step for step in steps if step.edit or step.retries or step.code]:
-        if step.edit == "HoldExpiry" and step.to_status is FREE:
+        if step.edit is Action.HOLD_EXPIRY and step.to_status is FREE:
             count(metrics.SWEEP_RELEASES, status=str(step.from_status))
         if step.retries:
             count(metrics.RETRIES, cause="not-found")

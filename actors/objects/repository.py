@@ -1,6 +1,6 @@
 """Loads and saves the chessboard consumer's actors."""
 
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Collection, Sequence
 from datetime import datetime, timedelta
 from uuid import UUID
@@ -10,7 +10,8 @@ from actors.objects.metrics import count_results, time_results
 from actors.shard.entity import MAX_WAITS, EntitiesLockedError, Repository
 from domain.crm_events import CHESSBOARD
 from domain.ordering import Clocks
-from domain.outcomes import ErrorCode, Outcome
+from domain.outcomes import Outcome
+from domain.pending import RETRIED
 from domain.property_object import SYSTEM_USER_ID, PropertyObject
 from domain.steps import Step
 from infra.settings import Settings
@@ -40,22 +41,14 @@ class ObjectRepository(Repository[ObjectActor]):
         return actors
 
     async def load_letters(self, connection: Connection, actors: Sequence[ObjectActor]) -> None:
-        await self.open_letters(connection, actors, ErrorCode.HOLD_MISMATCH)
-
-    async def open_letters(
-        self, connection: Connection, actors: Sequence[ObjectActor], code: ErrorCode | None
-    ) -> dict[int, list[letters.Open]]:
-        """By object. Each actor takes the mismatch letters among them, to try them by itself."""
         by_id = {actor.id.int: actor for actor in actors if actor.flat}
-        found: defaultdict[int, list[letters.Open]] = defaultdict(list)
         ids = [actor.id for actor in by_id.values()]
-        for letter in await letters.oldest_open(connection, self.consumer, ids, code, MAX_WAITS):
-            key = letter.event.entity_id.int
-            found[key].append(letter)
-            by_id[key].is_partial |= len(found[key]) == MAX_WAITS
-            if letter.code == ErrorCode.HOLD_MISMATCH and self._clocks:
-                by_id[key].early.letters.add(letter.event)
-        return found
+        counts: Counter[int] = Counter()
+        for letter in await letters.oldest_open(connection, self.consumer, ids, RETRIED, MAX_WAITS):
+            actor = by_id[key := letter.event.entity_id.int]
+            actor.keep(letter)
+            counts[key] += 1
+            actor.is_partial |= counts[key] == MAX_WAITS
 
     async def save(
         self, connection: Connection, actors: Sequence[ObjectActor]
@@ -63,7 +56,7 @@ class ObjectRepository(Repository[ObjectActor]):
         flats, unknown = [], []
         for actor in actors:
             if flat := actor.flat:
-                flat.is_unfinished = actor.is_partial and actor.has_settled
+                actor.finish()
                 flats.append(flat)
             else:
                 unknown.append(actor)

@@ -5,9 +5,10 @@ from datetime import timedelta
 from actors.shard.commands import Wake
 from actors.shard.routing import ShardPool
 from actors.supervisor.barrier import Barrier
+from domain.crm_events import CHESSBOARD
 from infra.clock import utc_now
 from infra.settings import Settings
-from persistence import objects, sweep_pause
+from persistence import objects, pauses
 from persistence.database import Database
 
 _MAX_HOLDS = 20_000
@@ -18,6 +19,7 @@ class Sweep:
         self, settings: Settings, database: Database, barrier: Barrier, shards: ShardPool
     ) -> None:
         self._grace = timedelta(seconds=settings.sweep_grace_s)
+        self._silence = timedelta(seconds=settings.sweep_silence_s)
         self._database = database
         self._barrier = barrier
         self._shards = shards
@@ -25,12 +27,17 @@ class Sweep:
     async def run_once(self) -> None:
         """Waits for the barrier first, since a confirmation may be in the backlog."""
         async with self._database.connection() as connection:
-            expired = await objects.expired_holds(connection, utc_now() - self._grace, _MAX_HOLDS)
+            now = utc_now()
+            if expired := await objects.expired_holds(connection, now - self._grace, 1):
+                # An empty topic proves nothing while the CRM's own outbox is stuck.
+                heard_at = await objects.last_event_at(connection, CHESSBOARD.name)
+                before = min(now - self._grace, max(heard_at, now - self._silence))
+                expired = await objects.expired_holds(connection, before, _MAX_HOLDS)
         if not expired:
             return
         await self._barrier.passed(utc_now())
         # Asked last, because that wait can be long, and an outage is when people pause the sweep.
         async with self._database.connection() as connection:
-            if await sweep_pause.current(connection):
+            if any([await pauses.current(connection, brake) for brake in pauses.Brake]):
                 return
         await self._shards.wake(Wake(flat, expired_timer=timer) for flat, timer in expired)

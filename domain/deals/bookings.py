@@ -10,7 +10,7 @@ from domain.deals import deal as rules
 from domain.deals.changes import Change
 from domain.deals.deal import Deal
 from domain.deals.enums import DealStatus
-from domain.ordering import Release, booking_of
+from domain.memory import Release, booking_of
 
 
 class BookingEvent(Struct, frozen=True):

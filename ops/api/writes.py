@@ -18,6 +18,7 @@ from msgspec import Meta
 from domain.access import Scope
 from domain.envelope import Instant, Wire
 from domain.errors import RefusedError
+from domain.statements import Hide, Statement, Unhide
 from domain.text import MAX_REASON_CHARS
 from infra.errors import UserError
 from ops.api.calls import Call, Encoded
@@ -27,7 +28,7 @@ from ops.api.routes import Id, route
 from ops.editor import Editor
 from ops.files.lines import FaultyFileError
 from ops.objects.cells import HIGHEST_FLOOR, LOWEST_FLOOR, MAX_AREA, MAX_LABEL_CHARS, MAX_PRICE
-from ops.objects.edits import Change, OutdatedError, UnknownObjectError, edit_one
+from ops.objects.edits import OutdatedError, UnknownObjectError, edit_one
 from ops.objects.import_file import ObjectFile, Reading
 from ops.objects.importing import ImportResult, ObjectRow
 from persistence import api_views, object_views
@@ -36,7 +37,10 @@ from persistence.object_views import ObjectView, StatusName
 
 # Each costs far more memory than its two or three bytes. No body of real rows has as many.
 _MAX_VALUES = 1_000_000
-_AS_OF = QueryParameter(name="asOf", description="When the CRM had the rows' holds.")
+_AS_OF = QueryParameter(
+    name="asOf",
+    description="When the rows were true.",
+)
 
 Person = Annotated[str | None, HeaderParameter(name="X-On-Behalf-Of")]
 IfMatch = Annotated[str | None, HeaderParameter(name="If-Match")]
@@ -94,7 +98,7 @@ async def hide(
     if_match: IfMatch = None,
 ) -> Response[ObjectView]:
     """Take a Free object off sale."""
-    return await _edit(request, id, lambda edit: edit.hide(_reason(data)), person, if_match)
+    return await _edit(request, id, Hide(reason=_reason(data)), person, if_match)
 
 
 @route("POST", "/objects/{id:str}/unhide", [Scope.DEVELOPER])
@@ -106,10 +110,16 @@ async def unhide(
     if_match: IfMatch = None,
 ) -> Response[ObjectView]:
     """Put a Hidden object back on sale."""
-    return await _edit(request, id, lambda edit: edit.unhide(_reason(data)), person, if_match)
+    return await _edit(request, id, Unhide(reason=_reason(data)), person, if_match)
 
 
-@route("PUT", "/objects", [Scope.INVENTORY], operation_class=_TakingRows, response_headers=[])
+@route(
+    "PUT",
+    "/objects",
+    [Scope.INVENTORY, Scope.CRM],
+    operation_class=_TakingRows,
+    response_headers=[],
+)
 async def import_objects(
     request: Call, as_of: Annotated[datetime | None, _AS_OF] = None, person: Person = None
 ) -> Imported:
@@ -147,7 +157,7 @@ async def import_objects(
 
 
 async def _edit(
-    call: Call, id: UUID, change: Change, person: str | None, if_match: str | None
+    call: Call, id: UUID, statement: Statement, person: str | None, if_match: str | None
 ) -> Response[ObjectView]:
     editor, flat, version = _editor(call, person), await reachable(call, id), None
     if if_match not in (None, "*"):
@@ -156,7 +166,9 @@ async def _edit(
         version = flat.version
     try:
         async with _writing(call) as database:
-            await edit_one(database, id, change, editor, tenant_id=call.tenant_id, version=version)
+            await edit_one(
+                database, id, statement, editor, tenant_id=call.tenant_id, version=version
+            )
     except UnknownObjectError:
         raise not_found("object", id) from None
     except OutdatedError:

@@ -19,6 +19,7 @@ from ops.terminal.output import (
 if TYPE_CHECKING:
     from ops.health.status import Group, ServiceStatus
     from persistence.audit import Finding
+    from persistence.database import Database
     from persistence.services import ActorDescription
 
 app = typer.Typer()
@@ -75,11 +76,15 @@ def doctor(as_json: AsJson = False) -> None:
 @app.command()
 def verify(as_json: AsJson = False) -> None:
     """Audit the stored invariants in one snapshot. Exits 1 on a breach."""
+    from ops.objects.wrongly_free import wrongly_free
     from ops.servers.backends import current_settings
     from persistence.audit import audit
 
+    async def check(database: "Database") -> list["Finding"]:
+        return [*await audit(database, settings), await wrongly_free(database)]
+
     settings = current_settings()
-    findings = with_database(lambda database: audit(database, settings), settings, timeout_s=3600)
+    findings = with_database(check, settings, timeout_s=3600)
     passed = not any(finding.breaches for finding in findings)
     if as_json:
         print_json({"Ok": passed, "Checks": findings})

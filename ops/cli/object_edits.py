@@ -1,5 +1,6 @@
 """The `objects` commands that edit flats."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Annotated
 from uuid import UUID
@@ -24,7 +25,9 @@ from ops.terminal.output import say
 
 if TYPE_CHECKING:
     from actors.objects.editing import Edit
-    from ops.objects.edits import Change, Selection
+    from domain.property_object import PropertyObject
+    from domain.statements import Statement
+    from ops.objects.edits import Selection
 
 app = typer.Typer()
 
@@ -49,15 +52,15 @@ def hide(
     as_json: AsJson = False,
 ) -> None:
     """Take Free objects off sale."""
-    why = _checked(reason)
+    from domain.statements import Hide
 
-    def change(edit: "Edit") -> None:
-        off_sale = edit.flat.state.status in (Status.HIDDEN, Status.SOLD)
-        if ids or not (off_sale or edit.flat.hide_when_free):
-            edit.hide(why, when_free=when_free)
+    def is_needed(flat: "PropertyObject") -> bool:
+        return not (flat.state.status is Status.SOLD or flat.memory.wish or flat.archived_at)
 
+    hiding = Hide(reason=_checked(reason), when_free=when_free)
     advice = "" if when_free else "--when-free hides a held object as its hold ends."
-    _edit(_selection(ids, project, building, section), change, by, dry_run, as_json, advice)
+    selection = _selection(ids, project, building, section)
+    _edit(selection, hiding, by, dry_run, as_json, is_needed, advice)
 
 
 @app.command()
@@ -72,14 +75,13 @@ def unhide(
     as_json: AsJson = False,
 ) -> None:
     """Put Hidden objects back on sale, and call off `hide --when-free`."""
-    why = _checked(reason)
+    from domain.statements import Unhide
 
-    def change(edit: "Edit") -> None:
-        withdrawn = edit.flat.state.status is Status.HIDDEN or edit.flat.hide_when_free
-        if ids or (withdrawn and not edit.flat.archived_at):
-            edit.unhide(why)
+    def is_needed(flat: "PropertyObject") -> bool:
+        return (flat.state.status is Status.HIDDEN or flat.hide_when_free) and not flat.archived_at
 
-    _edit(_selection(ids, project, building, section), change, by, dry_run, as_json)
+    selection = _selection(ids, project, building, section)
+    _edit(selection, Unhide(reason=_checked(reason)), by, dry_run, as_json, is_needed)
 
 
 @app.command()
@@ -96,6 +98,7 @@ def move(
     as_json: AsJson = False,
 ) -> None:
     """Give objects another project or tenant, and replay the letters that then fit."""
+    from domain.statements import Move
     from persistence.object_edits import has_project
 
     selection, why = _selection(ids, project, building, section), _checked(reason)
@@ -106,13 +109,11 @@ def move(
     if to_project and not read(partial(has_project, project_id=to_project)):
         say(f"There is no project {to_project} yet: the move creates it.")
 
-    def change(edit: "Edit") -> None:
-        flat = edit.flat
-        is_there = to_project in (None, flat.project_id) and to_tenant in (None, flat.tenant_id)
-        if ids or not is_there:
-            edit.move(to_project, to_tenant, why)
+    def is_needed(flat: "PropertyObject") -> bool:
+        return to_project not in (None, flat.project_id) or to_tenant not in (None, flat.tenant_id)
 
-    _edit(selection, change, by, dry_run, as_json)
+    moving = Move(reason=why, project_id=to_project, tenant_id=to_tenant)
+    _edit(selection, moving, by, dry_run, as_json, is_needed)
 
 
 @app.command()
@@ -127,13 +128,13 @@ def archive(
     as_json: AsJson = False,
 ) -> None:
     """Take objects off every board and count for good. Their history stays."""
-    why = _checked(reason)
+    from domain.statements import Archive
 
-    def change(edit: "Edit") -> None:
-        if ids or not edit.flat.archived_at:
-            edit.archive(why)
-
-    _edit(_selection(ids, project, building, section), change, by, dry_run, as_json)
+    selection, archiving = (
+        _selection(ids, project, building, section),
+        Archive(reason=_checked(reason)),
+    )
+    _edit(selection, archiving, by, dry_run, as_json, lambda flat: not flat.archived_at)
 
 
 @app.command()
@@ -146,8 +147,15 @@ def release(
     as_json: AsJson = False,
 ) -> None:
     """Free an object whose hold the CRM has ended without telling us."""
-    why = _checked(reason)
-    _edit(_selection([object_id]), lambda edit: edit.release(deal, why), by, dry_run, as_json)
+    from domain.statements import EndHold
+
+    _edit(
+        _selection([object_id]),
+        EndHold(reason=_checked(reason), deal_id=deal),
+        by,
+        dry_run,
+        as_json,
+    )
 
 
 @app.command()
@@ -159,8 +167,9 @@ def relist(
     as_json: AsJson = False,
 ) -> None:
     """End a Sold object's sale. The object then takes whatever the CRM has sent since that sale."""
-    why = _checked(reason)
-    _edit(_selection([object_id]), lambda edit: edit.relist(why), by, dry_run, as_json)
+    from domain.statements import Relist
+
+    _edit(_selection([object_id]), Relist(reason=_checked(reason)), by, dry_run, as_json)
 
 
 def _checked(reason: str | None) -> str:
@@ -186,20 +195,28 @@ def _selection(
 
 def _edit(
     selection: "Selection",
-    change: "Change",
+    statement: "Statement",
     by: str | None,
     dry_run: bool,
     as_json: bool,
+    is_needed: Callable[["PropertyObject"], bool] = bool,
     advice: str = "",
 ) -> None:
-    """`advice` is said if a held object is refused."""
+    """Of a project, only the objects that need it hear the statement.
+
+    `advice` is said if a held object is refused.
+    """
     from ops.editor import Editor
     from ops.objects import edit_text
     from ops.objects.edits import Edited, Effect, edit_objects, edit_one
 
+    def change(edit: "Edit") -> None:
+        if selection.ids or is_needed(edit.flat):
+            edit.say(statement)
+
     editor = Editor(author(by))
     if len(selection.ids) == 1:
-        one = partial(edit_one, object_id=selection.ids[0], change=change, editor=editor)
+        one = partial(edit_one, object_id=selection.ids[0], statement=statement, editor=editor)
         edited = with_database(partial(one, dry_run=dry_run))
         edit_text.print_one(edited, editor.user_id, dry_run, as_json)
         return

@@ -27,7 +27,7 @@ async def discard(
             closed: set[int] = set()
             if not dry_run:
                 await object_edits.limit_lock_waits(connection)
-                closed = await letter_repairs.discard(connection, ids, editor.user_id, resolution)
+                closed = await letter_repairs.discard(connection, ids, resolution)
             wanted = letter_views.Filter(ids=ids, closed_too=True)
             letters = await letter_views.letters(connection, wanted)
             discarded = [letter for letter in letters if letter.id in closed]

@@ -6,7 +6,6 @@ Commands, reconciliation and the API all come through here.
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime
 from enum import StrEnum
 from typing import TypeAlias
 from uuid import UUID
@@ -15,18 +14,17 @@ from actors.objects.editing import Edit, editing
 from domain.envelope import Wire
 from domain.errors import RefusedError
 from domain.outcomes import Outcome
-from domain.state import State, Status
-from domain.steps import Origin, Step
-from infra.clock import utc_now
+from domain.state import Status
+from domain.statements import Statement
+from domain.steps import Origin
 from infra.errors import UserError
-from ops.editor import Editor, checked_reason
+from ops.editor import Editor
 from persistence import object_edits, projects
 from persistence.database import UNREACHABLE, Database
 from persistence.object_edits import Label
 
 Change: TypeAlias = Callable[[Edit], object]
-"""Calls the methods of one locked object's `Edit`, or none if the object needs no change."""
-Rule: TypeAlias = Callable[[State, datetime], State]
+"""Says something to one locked object, or nothing if the object needs no change."""
 
 # An object's events wait while it is locked, so a transaction must stay far inside the SLA.
 OBJECTS_PER_TRANSACTION = 500
@@ -101,7 +99,7 @@ async def edit_objects(
 async def edit_one(
     database: Database,
     object_id: UUID,
-    change: Change,
+    statement: Statement,
     editor: Editor,
     *,
     dry_run: bool = False,
@@ -115,32 +113,13 @@ async def edit_one(
             raise unknown_object(object_id)
         if version not in (None, edit.flat.version):
             raise OutdatedError(f"Object {object_id} has changed since version {version}.")
-        change(edit)
+        edit.say(statement)
 
     selection = Selection([object_id])
     (edited,) = await edit_objects(database, selection, checked, editor, dry_run=dry_run)
     if edited.outcome is Effect.REFUSED:
         raise RefusedError(edited.reason)
     return edited
-
-
-async def edit_object(
-    database: Database,
-    object_id: UUID,
-    rule: Rule,
-    *,
-    name: str,
-    editor: Editor,
-    reason: str | None = None,
-) -> Step:
-    """For outside writers: apply a rule of `domain.edits`. It may raise `RefusedError`."""
-    why, steps = checked_reason(reason), []
-
-    def change(edit: Edit) -> None:
-        steps.append(edit.change(rule(edit.flat.state, utc_now()), name, why))
-
-    await edit_one(database, object_id, change, editor)
-    return steps[0]
 
 
 async def recount(database: Database) -> None:
@@ -199,7 +178,7 @@ def _refusal(change: Change, edit: Edit) -> str:
 
 def _result(edit: Edit, label: Label, from_status: Status, refusal: str) -> Edited:
     flat = edit.flat
-    effect = Effect.REFUSED if refusal else Effect.CHANGED if edit.is_changed else Effect.UNCHANGED
+    effect = Effect.REFUSED if refusal else Effect.CHANGED if edit.steps else Effect.UNCHANGED
     closed = sum(
         step.origin is Origin.LETTER and step.outcome is not Outcome.DEAD_LETTERED
         for step in edit.steps

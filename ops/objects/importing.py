@@ -3,13 +3,18 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime
+from typing import NamedTuple
 from uuid import UUID
 
 from actors.objects.editing import Edit, editing
 from domain.changes import ChangeKind
+from domain.edits import Action
 from domain.envelope import Wire
-from domain.outcomes import ErrorCode, Outcome
-from domain.state import Source, Status
+from domain.memory import Memory
+from domain.outcomes import Outcome
+from domain.property_object import InventoryWord, PropertyObject
+from domain.state import HELD, Status
+from domain.statements import Listing, Renumber, Statement
 from domain.steps import Origin
 from infra.clock import utc_now
 from infra.errors import UserError
@@ -20,7 +25,7 @@ from ops.objects import snapshots
 from ops.objects.edits import recount
 from persistence import change_log, object_edits, object_import
 from persistence.database import UNREACHABLE, Connection, Database
-from persistence.object_import import ObjectRow, Owner, Place, RepeatedNumber, Stated
+from persistence.object_import import Heard, ObjectRow, Owner, Place, RepeatedNumber, Stated
 
 __all__ = ["ImportResult", "MovedObjectsError", "ObjectRow", "import_objects"]
 
@@ -29,6 +34,11 @@ MAX_HOLDS_ENDED = 100
 _EDITS_PER_STATEMENT = 2000
 _ANALYZE_FROM_ROWS = 10_000
 _IDS_SHOWN = 3
+_NOTHING = Heard(Status.FREE, None, is_snapshot=False)
+_LISTED = {
+    status: Heard(Status.HIDDEN if status in HELD else status, InventoryWord.of(status), False)
+    for status in Status
+}
 
 
 class ImportResult(Wire):
@@ -41,7 +51,7 @@ class ImportResult(Wire):
     status_kept: int
     """Stored objects whose row asks for a change of status that an import may not make."""
     restated: int = 0
-    """Stored objects that took their row's state as of a time, other than by being sold."""
+    """Stored objects that took their row's status, other than by being sold."""
     replayed: int = 0
     """Events that had come before their object, and are settled."""
     archived: int = 0
@@ -63,32 +73,37 @@ async def import_objects(
     editor: Editor,
     *,
     as_of: datetime | None = None,
+    from_inventory: bool = False,
     dry_run: bool = False,
     say: Callable[[str], object] = lambda _: None,
 ) -> ImportResult:
     """All or nothing. The rows have distinct ids, and are read once, so a generator will do.
 
-    With `as_of`, a row's status is what the CRM had at that time. `say` gets the warnings.
+    With `as_of`, a row's status is what the CRM had at that time. Otherwise, or `from_inventory`,
+    it is the inventory's word, which `as_of` only dates. `say` gets the warnings.
     """
     if as_of:
         snapshots.require_past(as_of)
+    speaker = _Speaker(as_of, is_crm=bool(as_of) and not from_inventory)
     async with database.transaction() as connection:
-        total = await object_import.stage(connection, rows, is_snapshot=bool(as_of))
+        total = await object_import.stage(connection, ((row, speaker.heard(row)) for row in rows))
         archived = await object_import.drop_archived(connection)
-        await _refuse_unfit_rows(connection, as_of)
+        await _refuse_unfit_rows(connection)
         # The long statements come first, so that they keep no stored object locked.
-        added = await object_import.add_new(connection, editor.user_id, utc_now(), as_of)
+        at = as_of or utc_now()
+        memory = Memory(floor=at, snapshot_at=at)
+        added = await object_import.add_new(connection, editor.user_id, at, memory)
         await change_log.note(connection, ChangeKind.CREATED, added.ids)
         updated = await object_import.describe(connection)
         renamed = await object_import.name_projects(connection)
         await change_log.note(connection, ChangeKind.DETAILS, (updated | renamed) - set(added.ids))
         repeated = await object_import.repeated_numbers(connection)
-        edited = _Edited(editor, as_of)
+        edited = _Edited(editor, speaker)
         ids = await object_import.ids_to_edit(connection)
         await object_edits.limit_lock_waits(connection)
         for start in range(0, len(ids), _EDITS_PER_STATEMENT):
             await edited.edit(database, connection, ids[start : start + _EDITS_PER_STATEMENT])
-        status_kept = await object_import.count_other_statuses(connection)
+        status_kept = len(await object_import.with_other_statuses(connection))
         if dry_run:
             await object_import.roll_back(connection)
     for warning in _warnings(added.without_status, repeated, edited.events):
@@ -112,23 +127,46 @@ async def import_objects(
     )
 
 
-async def _refuse_unfit_rows(connection: Connection, as_of: datetime | None) -> None:
+async def _refuse_unfit_rows(connection: Connection) -> None:
     if owners := await object_import.moved(connection):
         raise MovedObjectsError(owners)
-    if unfit := await object_import.first_unfit_hold(connection, is_snapshot=bool(as_of)):
-        raise UserError(f"Object {unfit} is held, so it needs a deal, a timer and an as-of time.")
+    if unfit := await object_import.first_unfit_hold(connection):
+        raise UserError(
+            f"A deal holds object {unfit}, and only the CRM's snapshot can say so. It needs a "
+            "timer, an as-of time and, through the API, a token with the scope `crm`."
+        )
+
+
+class _Speaker(NamedTuple):
+    """Whose word a row's status is. A hold that lacks its deal or timer is the seller's own."""
+
+    as_of: datetime | None
+    is_crm: bool
+
+    def heard(self, row: ObjectRow) -> Heard:
+        if row.status is None:
+            return _NOTHING
+        if self.is_crm and snapshots.is_whole(row):
+            return Heard(row.status, None, is_snapshot=True)
+        return _LISTED[row.status]
+
+    def statement(self, flat: PropertyObject, row: ObjectRow, status: Status) -> Statement:
+        if self.as_of and self.heard(row).is_snapshot:
+            reason = f"as of {self.as_of.isoformat()}"
+            return snapshots.statement(flat, row, self.as_of, Action.IMPORT, reason)
+        return Listing(status=status, sold_at=row.sold_at, as_of=self.as_of)
 
 
 class _Edited:
     """Does what must be decided object by object, and keeps the tally."""
 
-    def __init__(self, editor: Editor, as_of: datetime | None) -> None:
+    def __init__(self, editor: Editor, speaker: _Speaker) -> None:
         self.sold: set[UUID] = set()
         self.restated: set[UUID] = set()
         self.events: Counter[Outcome] = Counter()
         self.holds_ended = 0
         self._editor = editor
-        self._as_of = as_of
+        self._speaker = speaker
 
     async def edit(self, database: Database, connection: Connection, ids: Sequence[UUID]) -> None:
         async with editing(connection, database.settings, ids, self._editor) as edits:
@@ -137,7 +175,6 @@ class _Edited:
                 if stated := stored.get(edit.flat.id):
                     _note_new_place(edit, stated)
                     self._take_status(edit, stated.row)
-                edit.replay_letters(ErrorCode.NOT_FOUND)
         for edit in edits:
             tried = (step for step in edit.steps if step.origin is not Origin.EDIT and step.event)
             self.events.update(
@@ -146,16 +183,8 @@ class _Edited:
 
     def _take_status(self, edit: Edit, row: ObjectRow) -> None:
         flat, before = edit.flat, edit.flat.state
-        if flat.archived_at or not row.status:
-            return
-        if not self._as_of:
-            if (before.status, row.status) == (Status.FREE, Status.SOLD):
-                edit.sell_elsewhere()
-        elif not flat.changed_after(self._as_of):
-            kind = snapshots.kind_of(flat, row)
-            if not (kind and snapshots.obstacle(kind, row, relist=False)):
-                reason = f"as of {self._as_of.isoformat()}"
-                snapshots.take(edit, row, self._as_of, Source.TALENT, "Import", reason)
+        if row.status:
+            edit.say(self._speaker.statement(flat, row, row.status))
         if before.hold_deal_id not in (None, flat.state.hold_deal_id):
             self.holds_ended += 1
             if self.holds_ended > MAX_HOLDS_ENDED:
@@ -174,7 +203,7 @@ def _note_new_place(edit: Edit, stated: Stated) -> None:
         if (new := getattr(stated.row, label)) not in (None, old)
     ]
     if changes:
-        edit.note("Renumber", ", ".join(changes))
+        edit.say(Renumber(reason=", ".join(changes)))
 
 
 def _warnings(

@@ -10,9 +10,11 @@ from uuid import UUID
 from msgspec import field
 
 from actors.objects.editing import Edit
+from domain.edits import Action
 from domain.envelope import Wire
+from domain.outcomes import ErrorCode
 from domain.property_object import PropertyObject
-from domain.state import Source, Status
+from domain.state import Status
 from infra.errors import UserError
 from ops.editor import Editor
 from ops.objects import snapshots
@@ -24,6 +26,7 @@ from persistence.object_import import ObjectRow
 from persistence.reconciliations import Scope
 
 _OBJECTS_PER_STATEMENT = 2000
+_ANSWERED = ErrorCode.HOLD_MISMATCH, ErrorCode.INVALID_STATUS_TRANSITION
 
 
 class Request(NamedTuple):
@@ -135,14 +138,11 @@ class _Comparison:
     def _judge(self, flat: PropertyObject | None, row: ObjectRow) -> None:
         kind = snapshots.kind_of(flat, row) if flat else Kind.UNKNOWN_HERE
         as_of = self._request.as_of
-        has_changed = flat is not None and flat.changed_after(as_of)
-        if flat and has_changed and not (kind and snapshots.outlasts_the_sweep(flat, row, as_of)):
-            self._report.changed_since += kind is not None
+        if flat and kind and snapshots.is_outdated(flat, row, as_of):
+            self._report.changed_since += 1
             self._left_alone.add(row.id)
         elif kind:
-            next_step = snapshots.obstacle(kind, row, relist=self._request.relist)
-            if has_changed:
-                next_step = "the sweep has freed it since; export again"
+            next_step = snapshots.obstacle(kind, flat, row, relist=self._request.relist)
             here = flat.state if flat else None
             self._differences[row.id] = Difference(
                 property_object_id=row.id,
@@ -166,11 +166,10 @@ class _Comparison:
             self._report.is_over_limit = True
             return
         async with self._database.connection() as connection:
-            lettered = await reconciliations.with_letters(
-                connection, snapshots.STATE_LETTERS, request.as_of
-            )
+            lettered = await reconciliations.with_letters(connection, _ANSWERED, request.as_of)
         # An object that agrees is edited only to close its letters, whose replay would spoil it.
         ids |= {each for each in lettered & self._agreeing if snapshots.is_whole(self._rows[each])}
+        ids |= {key for key, each in self._differences.items() if self._is_kept_back(each)}
         if ids:
             edited = await edit_objects(
                 self._database,
@@ -187,12 +186,25 @@ class _Comparison:
         self._agreeing.discard(row.id)
         self._judge(edit.flat, row)
         difference = self._differences.get(row.id)
-        if row.id in self._agreeing or (difference and difference.result is Result.REPAIRABLE):
-            snapshots.take(edit, row, as_of, Source.OPERATOR, "Reconcile", reason)
-            if difference:
-                difference.result = Result.REPAIRED
-                if snapshots.kind_of(edit.flat, row) is Kind.ANOTHER_OWNER:
-                    self._judge(edit.flat, row)  # The difference of state had hidden this one.
+        is_repairable = difference is not None and difference.result is Result.REPAIRABLE
+        if is_repairable or row.id in self._agreeing or self._is_kept_back(difference):
+            relist = self._request.relist
+            edit.say(
+                snapshots.statement(edit.flat, row, as_of, Action.RECONCILE, reason, relist=relist)
+            )
+        if difference and is_repairable:
+            difference.result = Result.REPAIRED
+            if snapshots.kind_of(edit.flat, row):
+                self._judge(edit.flat, row)  # The repair has uncovered another difference.
+
+    def _is_kept_back(self, difference: Difference | None) -> bool:
+        """The object must remember such a hold or sale, or it would later go on sale in between."""
+        return (
+            difference is not None
+            and difference.kind in (Kind.HIDDEN_HERE, Kind.SOLD_HERE)
+            and difference.crm_status not in (Status.FREE, Status.HIDDEN)
+            and snapshots.is_whole(self._rows[difference.property_object_id])
+        )
 
     async def conclude(self) -> Report:
         report, request = self._report, self._request

@@ -1,18 +1,17 @@
 """A row as a statement of what the CRM had at some time: how an object differs, and taking it."""
 
+from copy import deepcopy
 from datetime import datetime, timedelta
 from enum import StrEnum
 
-from actors.objects.editing import Edit
-from domain.outcomes import ErrorCode
+from domain import rule
+from domain.edits import Action
 from domain.property_object import PropertyObject
 from domain.state import HELD, Source, State, Status
-from infra.clock import utc_now
+from domain.statements import Snapshot
+from infra.clock import new_id, utc_now
 from infra.errors import UserError
 from persistence.object_import import ObjectRow
-
-STATE_LETTERS = (ErrorCode.HOLD_MISMATCH, ErrorCode.INVALID_STATUS_TRANSITION, ErrorCode.NOT_FOUND)
-"""The letters that were refused for the object's state, and so may settle under another."""
 
 
 class Kind(StrEnum):
@@ -33,7 +32,7 @@ class Kind(StrEnum):
 
 
 _FOR_A_PERSON = {
-    Kind.HIDDEN_HERE: "unhide it with `objects unhide`, and reconcile again",
+    Kind.HIDDEN_HERE: "repair with --apply, and then use `objects unhide`",
     Kind.ARCHIVED_HERE: "end the hold in the CRM",
     Kind.UNKNOWN_HERE: "add it with `objects import`",
     Kind.ANOTHER_OWNER: "move it with `objects move`",
@@ -78,17 +77,25 @@ def _is_same_time(here: datetime | None, there: datetime | None) -> bool:
     return abs(here - there) < step
 
 
-def outlasts_the_sweep(flat: PropertyObject, row: ObjectRow, as_of: datetime) -> bool:
-    """Whether the sweep alone has changed the object since, on a guess that the row disproves."""
-    if flat.state.source is not Source.HOLD_EXPIRY or flat.memory.newest_event > as_of:
+def is_outdated(flat: PropertyObject, row: ObjectRow, as_of: datetime) -> bool:
+    """Whether what has happened since explains how the object differs from the row."""
+    if not flat.changed_after(as_of):
         return False
-    ran_out, until = flat.memory.swept, row.held_until
-    is_extended = until is not None and until > ran_out and not _is_same_time(ran_out, until)
-    return is_extended or row.status is Status.SOLD
+    if not is_whole(row):
+        return True
+    trial = deepcopy(flat)
+    snapshot = statement(flat, row, as_of, Action.RECONCILE, "", relist=True)
+    rule.hear(trial, snapshot, None, utc_now(), new_id)
+    is_unheeded = flat.state.status is Status.HIDDEN and trial.memory.crm_state()
+    return trial.state == flat.state and not is_unheeded
 
 
-def obstacle(kind: Kind, row: ObjectRow, *, relist: bool) -> str | None:
+def obstacle(
+    kind: Kind, flat: PropertyObject | None, row: ObjectRow, *, relist: bool
+) -> str | None:
     """What a person must do first, if the object cannot simply take the row's state."""
+    if kind is Kind.SOLD_HERE and flat and flat.memory.inventory.sold_at:
+        return "the inventory sold it; if that sale is over, use `objects relist`"
     if kind is Kind.SOLD_HERE and not relist:
         return "undo the sale with --relist"
     if kind in _FOR_A_PERSON:
@@ -100,33 +107,34 @@ def is_whole(row: ObjectRow) -> bool:
     return row.status not in HELD or bool(row.hold_deal_id and row.held_until)
 
 
-def _state_of(row: ObjectRow, at: datetime, source: Source) -> State:
-    status = row.status or Status.FREE
-    return State(
+def statement(
+    flat: PropertyObject,
+    row: ObjectRow,
+    as_of: datetime,
+    action: Action,
+    reason: str,
+    *,
+    relist: bool = False,
+) -> Snapshot:
+    """The row must be whole."""
+    status, until = row.status or Status.FREE, row.held_until
+    if row.hold_deal_id == flat.memory.holder:
+        # The row may give a timer less exactly.
+        known = filter(None, (flat.state.held_until, flat.memory.swept))
+        until = next((each for each in known if _is_same_time(each, until)), until)
+    source = Source.OPERATOR if action is Action.RECONCILE else Source.TALENT
+    state = State(
         status,
-        at,
+        as_of,
         source,
         row.hold_deal_id if status in HELD else None,
-        row.reserved_until if status is Status.RESERVED else None,
-        row.booked_until if status is Status.BOOKED else None,
-        (row.sold_at or at) if status is Status.SOLD else None,
+        until if status is Status.RESERVED else None,
+        until if status is Status.BOOKED else None,
+        (row.sold_at or as_of) if status is Status.SOLD else None,
     )
-
-
-def take(
-    edit: Edit, row: ObjectRow, as_of: datetime, source: Source, name: str, reason: str
-) -> None:
-    """Give an object its row's state. `name` and `reason` are for its history."""
-    here = edit.flat.state
-    if _kind_of_state(here, row) is None:
-        # Its own state, because the row may give a timer less exactly, or not at all.
-        edit.take_snapshot(here, as_of, name, reason)
-    elif row.status is Status.HIDDEN:
-        edit.take_snapshot(State(Status.FREE, as_of, source), as_of, name, reason)
-        if edit.flat.state.status is Status.FREE:
-            edit.change(State(Status.HIDDEN, as_of, source), name, reason)
-    else:
-        edit.take_snapshot(_state_of(row, as_of, source), as_of, name, reason)
+    return Snapshot(
+        action=action, source=source, reason=reason, as_of=as_of, state=state, may_relist=relist
+    )
 
 
 def require_past(as_of: datetime) -> None:

@@ -50,7 +50,7 @@ async def test_a_restored_backup_catches_up_before_the_sweep_frees_a_confirmed_h
 
     await restore(world)
     assert (await world.flat(flat))["status"] == "Reserved"
-    world.configure(sweep_grace_s=0, sweep_interval_s=0.1)
+    world.configure(sweep_grace_s=0, sweep_interval_s=0.1, sweep_silence_s=0)
     async with world.running() as running:
         await has_status(world, flat, "Booked")
         await world.settled()

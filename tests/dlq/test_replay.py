@@ -12,6 +12,7 @@ import pytest
 from actors.consumers import REPOSITORIES
 from domain import unpacking
 from domain.crm_events import CHESSBOARD
+from domain.outcomes import ErrorCode
 from ops.dlq import replay as replaying
 from ops.dlq.selection import select
 from ops.servers.backends import open_database
@@ -27,7 +28,9 @@ async def follow_advice(chessboard):
         assert (await chessboard(*shlex.split(line)[1:])).code == 0, line
 
 
-async def release(chessboard, flat):
+async def release(world, chessboard, flat):
+    """The letters become those of a bug, which only a replay tries again."""
+    await world.sql("update dead_letters set error_code = $1", ErrorCode.UNPROCESSABLE)
     assert (await chessboard("objects", "release", flat, "--deal", A, "--reason", "lost")).code == 0
 
 
@@ -40,7 +43,7 @@ async def test_a_dry_run_foretells_an_oldest_first_replay_and_changes_nothing(
     flat = await stuck(world, shard, partial(crm.created, deal=C, t=30))
     await refuse(shard, flat, crm.confirmed(flat, B, 20))
     await refuse(shard, flat, crm.created(flat, B, 10))
-    await release(chessboard, flat)
+    await release(world, chessboard, flat)
     before = await snapshot(world)
 
     preview = await chessboard("dlq", "replay", "--all", "--dry-run", "--json")
@@ -56,17 +59,18 @@ async def test_a_dry_run_foretells_an_oldest_first_replay_and_changes_nothing(
     assert f"Booked by deal {B}" in left["reason"]
 
 
-@pytest.mark.parametrize("chosen", [["--all"], [1, 2]])
+@pytest.mark.parametrize("chosen", [["--all"], [4]])
 async def test_letters_that_a_replayed_release_settles_are_reported(world, chessboard, chosen):
     steps = (crm.created, B, 10), (crm.cancelled, B, 20), (crm.created, C, 30)
     flat = await stuck(world, world.shard(), *(partial(f, deal=d, t=t) for f, d, t in steps))
-    await release(chessboard, flat)
+    await world.shard().set_aside([CHESSBOARD.read(crm.cancelled(flat, A, 5).record())], "a doubt")
 
     ran = await chessboard(
         "dlq", "replay", *chosen, "--rate", 5 if "--all" in chosen else 99, "--json"
     )
 
-    assert (ran.code, column(ran, "ToStatus")) == (0, ["Reserved", "Free", "Reserved"])
+    results = dict(zip(column(ran, "Id"), column(ran, "ToStatus"), strict=True))
+    assert (ran.code, results) == (0, {4: "Free", 1: "Reserved", 2: "Free", 3: "Reserved"})
     assert (await world.flat(flat))["hold_deal_id"] == C
     assert await world.open_letters() == []
 
@@ -74,7 +78,7 @@ async def test_letters_that_a_replayed_release_settles_are_reported(world, chess
 async def test_an_interrupted_replay_is_finished_by_repeating_it(world, chessboard, monkeypatch):
     shard = world.shard()
     for _ in range(2):
-        await release(chessboard, await stuck(world, shard))
+        await release(world, chessboard, await stuck(world, shard))
     monkeypatch.setattr(replaying, "BATCH_LETTERS", 1)
     async with open_database(world.settings) as database:
         stubs = await select(database, Filter())
@@ -145,7 +149,7 @@ async def test_many_big_letters_are_never_in_memory_together(world, chessboard, 
 
 
 async def test_a_mistaken_choice_changes_nothing(world, chessboard):
-    await release(chessboard, await stuck(world, world.shard()))
+    await release(world, chessboard, await stuck(world, world.shard()))
     before = await snapshot(world)
     mistakes = [], [1, "--all"], ["--code", "nope"], ["--since", "soon"], ["--consumer", "x"]
     for command in ("replay", "discard"):

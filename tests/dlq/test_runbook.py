@@ -35,13 +35,10 @@ async def test_the_stuck_hold_runbook_gives_the_flat_to_the_next_buyer(world, ch
             ran = await chessboard(*shlex.split(typed.replace("LETTER", str(letter["id"]))))
             assert ran.code == 0, (line, ran.err)
             printed[line] = ran.out
-            if "--dry-run" in line:
-                assert (await world.flat(flat))["status"] == "Free"
+            assert (await world.flat(flat))["status"] == "Reserved"
         await world.settled()
 
     assert f"objects release {flat} --deal {A}" in printed["dlq show LETTER"]
-    dry_run = printed["dlq replay --object FLAT --dry-run"]
-    assert "applied Free Reserved" in " ".join(dry_run.split())
     assert (await world.flat(flat))["hold_deal_id"] == B
     assert (await chessboard("dlq", "list", "--json")).json == []
     *_, last = records = await world.read(STATUS_TOPIC)

@@ -4,8 +4,7 @@ from uuid import uuid4
 
 import pytest
 
-from actors.objects.editing import Edit
-from domain.edits import hide
+from domain.statements import Hide
 from ops.editor import Editor
 from ops.objects import edits
 from ops.objects.edits import OutdatedError, UnknownObjectError, edit_one
@@ -20,24 +19,16 @@ __all__ = ["chessboard"]
 async def test_another_tenant_or_an_outdated_version_changes_nothing(world, database):
     flat, editor = await world.add_flat(), Editor.for_token("storefront", "Анна")
     with pytest.raises(UnknownObjectError):
-        await edit_one(database, flat, Edit.hide, editor, tenant_id=uuid4(), version=7)
+        await edit_one(database, flat, Hide(), editor, tenant_id=uuid4(), version=7)
     with pytest.raises(OutdatedError):
-        await edit_one(database, flat, Edit.hide, editor, tenant_id=crm.TENANT, version=7)
+        await edit_one(database, flat, Hide(), editor, tenant_id=crm.TENANT, version=7)
     assert await world.history(flat) == []
 
-    done = await edit_one(database, flat, Edit.hide, editor, tenant_id=crm.TENANT, version=1)
+    done = await edit_one(database, flat, Hide(), editor, tenant_id=crm.TENANT, version=1)
 
     assert (done.status, done.version) == ("Hidden", (await world.flat(flat))["version"])
     (step,) = await world.history(flat)
     assert (step["author"], step["login"]) == ("storefront", "Анна")
-
-
-async def test_an_outside_writer_can_apply_a_rule_as_the_release_let_it(world, database):
-    flat = await world.add_flat()
-
-    step = await edits.edit_object(database, flat, hide, name="Hide", editor=Editor("anna"))
-
-    assert (step.to_status, step.author, len(await world.unsent())) == ("Hidden", "anna", 1)
 
 
 async def test_an_edit_that_committed_is_done_though_the_recount_fails(world, chessboard):

@@ -60,15 +60,14 @@ async def test_only_a_free_object_is_sold_and_a_hold_is_never_disturbed(world, d
     rows = [
         free._replace(status=Status.SOLD),
         row(held.id, number="8", status=Status.SOLD),
-        hidden._replace(status=Status.FREE),
+        hidden._replace(status=Status.BOOKED),
     ]
-    assert await import_objects(database, rows, SYNC) == ImportResult(3, 0, 1, 1, 1, 2)
+    assert await import_objects(database, rows, SYNC) == ImportResult(3, 0, 1, 1, 1, 1)
 
-    assert await world.flat(held.id) == before | {
-        "number": "8",
-        **dict.fromkeys(("version", "checked_version", "memory_version"), before["version"] + 1),
-        "updated_by_user_id": SYNC.user_id,
-    }
+    after, hold = await world.flat(held.id), ("status", "hold_deal_id", "reserved_until")
+    assert [after[name] for name in hold] == [before[name] for name in hold]
+    assert (after["number"], after["version"]) == ("8", before["version"] + 1)
+    assert after["updated_by_user_id"] == SYNC.user_id
     assert (await world.flat(hidden.id))["status"] == "Hidden"
     (message,) = await world.unsent_json()
     payload = message["Payload"]

@@ -86,7 +86,7 @@ async def test_a_hold_needs_a_time_that_has_come(world, database):
 
 
 async def test_the_sweep_spares_an_imported_hold_whose_extension_is_in_the_backlog(world, database):
-    world.configure(sweep_grace_s=0, sweep_interval_s=0.1)
+    world.configure(sweep_grace_s=0, sweep_interval_s=0.1, sweep_silence_s=0)
     extended, lapsed = booked(until=200), booked(until=200)
     await import_objects(database, [extended, lapsed], SYNC, as_of=crm.at(100))
     await world.create_topics()

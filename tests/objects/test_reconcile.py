@@ -66,7 +66,6 @@ async def test_each_kind_is_reported_then_repaired_and_no_other_flat_is_touched(
         "hidden-there": (await world.add_flat(), "Hidden"),
     }
     for_a_person = {
-        "sold-here": (await world.add_flat("Sold"), "Free"),
         "hidden-here": hold(await world.add_flat("Hidden")),
         "unknown-here": (uuid4(), "Free"),
     }
@@ -77,6 +76,8 @@ async def test_each_kind_is_reported_then_repaired_and_no_other_flat_is_touched(
         (await reserved(AS_OF + 1), "Free"),
     ]
     await reserved()
+    await apply(world.shard(), crm.completed(sold := await world.add_flat(), OURS, 0))
+    for_a_person["sold-here"] = sold, "Free"
     rows = [*repairable.values(), *for_a_person.values(), *agreeing]
     expected = {str(row[0]): kind for kind, row in (repairable | for_a_person).items()}
     await world.drop_unsent()
@@ -90,7 +91,7 @@ async def test_each_kind_is_reported_then_repaired_and_no_other_flat_is_touched(
     ran = await reconcile(rows, *REPAIR)
     assert (ran.code, ran.json["Repaired"], ran.json["Remaining"]) == (1, 7, 3)
     after = await everything(world)
-    touched = {flat for flat in before if before[flat] != after[flat]}
+    touched = {flat for flat in before if before[flat]["version"] != after[flat]["version"]}
     assert touched == {str(row[0]) for row in repairable.values()}
     assert set(kinds(await reconcile(rows)).values()) == set(for_a_person)
 
@@ -183,7 +184,7 @@ async def test_a_gap_closes_only_when_a_later_export_of_everything_agrees(
     assert await outcome(whole) == (1, 0)
 
 
-async def test_a_hold_that_the_sweep_freed_since_differs_if_the_export_has_it_for_longer(
+async def test_a_hold_that_the_sweep_freed_since_is_given_back_if_the_export_has_it_for_longer(
     world, reconcile, reserved
 ):
     ran_out, extended, sold = await reserved(), await reserved(), await reserved()
@@ -195,8 +196,9 @@ async def test_a_hold_that_the_sweep_freed_since_differs_if_the_export_has_it_fo
     ran = await reconcile(rows, *REPAIR)
 
     assert kinds(ran) == {str(extended): "held-there", str(sold): "sold-there"}
-    assert (ran.code, ran.json["Remaining"], ran.json["ChangedSince"]) == (1, 2, 1)
-    assert "export again" in ran.json["Differences"][0]["NextStep"]
+    assert (ran.code, ran.json["Remaining"], ran.json["ChangedSince"]) == (0, 0, 1)
+    statuses = [(await world.flat(each))["status"] for each in (ran_out, extended, sold)]
+    assert statuses == ["Free", "Booked", "Sold"]
 
 
 async def test_it_waits_until_the_service_has_read_past_the_export(world, reconcile):

@@ -97,7 +97,7 @@ class Week:
 @pytest.fixture
 async def week(world, chessboard, tmp_path):
     """Afterwards the other flats' traffic must have been applied, and `verify` must pass."""
-    world.configure(sweep_interval_s=0.1)
+    world.configure(sweep_interval_s=0.1, sweep_silence_s=0)
     await world.create_topics()
     async with world.running() as running:
         week = Week(world, chessboard, running.telemetry, tmp_path)
@@ -309,8 +309,7 @@ async def test_an_auditor_sees_who_released_replayed_and_discarded_with_the_real
     posing = {"LOGNAME": "boss", "USER": "boss"}
 
     await week.json("objects", "release", held, "--deal", A, "--reason", "lost", **posing)
-    await week.json("objects", "unhide", hidden)
-    await week.json("dlq", "replay", "--object", hidden, "--by", "anna")
+    await week.json("dlq", "replay", "--object", hidden, "--by", "anna", code=1)
     await week.json("dlq", "discard", "--object", held, "--by", "anna", "--reason", "not ours")
 
     (change,) = await week.json("changes", "--source", "Operator")

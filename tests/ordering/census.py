@@ -8,18 +8,18 @@ from dataclasses import dataclass
 from itertools import pairwise, permutations, product
 
 from domain.crm_events import DealCancelled, DealCompleted
-from domain.outcomes import ErrorCode
+from domain.statements import EndHold, Relist
 from tests.support.crm_model import Crm, all_histories, with_equal_times
 from tests.support.in_memory import (
     FLAT,
     dead_letters,
-    edit,
     end_waits,
     final_state,
     new_actor,
     open_letters,
     play,
     read,
+    say,
     sweep,
 )
 
@@ -135,8 +135,7 @@ def an_operators_release_at_any_point(history, end):
                 end_waits(actor)
                 if holder := actor.flat.state.hold_deal_id:
                     released.append(holder)
-                    edit(actor).release(holder)
-                    edit(actor).replay_letters(ErrorCode.HOLD_MISMATCH)
+                    say(actor, EndHold(deal_id=holder))
 
             actor = play_with(order, release, [place])
             yield order, ends_in(actor, FREE if end.expected()[1] in released else end.expected())
@@ -148,7 +147,9 @@ def relist_if_terminated(actor, history):
     sales = [e.payload for e in history if isinstance(e.payload, DealCompleted)]
     buyers = [sale.deal_id for sale in sales if sale.completed_at == sold_at]
     cancelled = [e.payload.deal_id for e in history if isinstance(e.payload, DealCancelled)]
-    return any(buyer in cancelled for buyer in buyers) and edit(actor).relist()
+    if is_terminated := any(buyer in cancelled for buyer in buyers):
+        say(actor, Relist())
+    return is_terminated
 
 
 def settle(actor, history):

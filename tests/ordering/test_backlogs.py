@@ -97,7 +97,7 @@ async def test_one_flat_with_10000_buyers_in_the_backlog_ends_right(world):
 
 async def test_an_open_transaction_shuts_the_barrier_for_waits_and_for_the_sweep(world):
     overtaken, expiring = await world.add_flat(), await world.add_flat()
-    world.configure(ordering_wait_s=0, sweep_interval_s=0.1)
+    world.configure(ordering_wait_s=0, sweep_interval_s=0.1, sweep_silence_s=0)
     await world.create_topics()
     prefix = world.settings.kafka_prefix
 

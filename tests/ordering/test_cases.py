@@ -4,12 +4,12 @@ from itertools import permutations
 from uuid import uuid4
 
 import pytest
+from msgspec.structs import replace
 
-from actors.objects.repository import ObjectRepository
 from domain import ordering
-from domain.errors import RefusedError
+from domain.crm_events import CHESSBOARD
 from domain.state import Source, State, Status
-from infra.settings import Settings
+from domain.statements import EndHold, Move, Relist
 from tests.ordering.census import play_with
 from tests.support import crm
 from tests.support.in_memory import (
@@ -17,7 +17,6 @@ from tests.support.in_memory import (
     FREE,
     NOW,
     dead_letters,
-    edit,
     end_waits,
     final_state,
     new_actor,
@@ -25,6 +24,8 @@ from tests.support.in_memory import (
     play,
     published,
     read,
+    say,
+    snapshot,
     statuses,
     sweep,
 )
@@ -110,7 +111,7 @@ def test_a_newer_hold_closes_the_letters_of_a_buyer_who_came_and_went():
 
 def test_a_confirmation_dated_before_an_operators_release_does_not_book_again():
     actor = run(crm.created(FLAT, A, 1))
-    edit(actor).release(A)
+    say(actor, EndHold(deal_id=A))
 
     actor.receive(read(crm.confirmed(FLAT, A, 2)))
     actor.receive(read(crm.created(FLAT, B, 3)))
@@ -118,10 +119,10 @@ def test_a_confirmation_dated_before_an_operators_release_does_not_book_again():
     assert statuses(actor) == ["Reserved", "Free", "Reserved"]
 
 
-def test_after_an_operators_release_replaying_stays_that_persons_decision():
+def test_an_operators_release_gives_the_flat_to_the_deal_whose_reservation_is_a_letter():
     actor = run(crm.created(FLAT, A, 1), crm.created(FLAT, B, 3))
-    edit(actor).release(A)
-    assert (holder(actor), len(open_letters(actor))) == (None, 1)
+    say(actor, EndHold(deal_id=A))
+    assert (holder(actor), open_letters(actor)) == (B, [])
 
 
 @pytest.mark.parametrize(
@@ -157,18 +158,32 @@ def test_a_clock_that_is_90_s_ahead_is_still_put_in_order():
     assert actor.flat.state.status == "Free"
 
 
-def test_a_clock_that_is_hours_ahead_is_warned_of_until_the_allowance_is_widened():
-    moscow = 3600 + 3 * 3600
-    events = [read(crm.cancelled(FLAT, A, moscow + 2)), read(crm.created(FLAT, A, moscow + 1))]
-    assert all("clock-ahead" in step.cautions for step in play(events).steps)
+MOSCOW = 3600 + 3 * 3600
 
-    actor = ObjectRepository(Settings(max_clock_lead_s=4 * 3600)).actor(new_actor().flat)
-    actor.begin(NOW)
-    for event in events:
-        actor.receive(event)
+
+def test_a_clock_that_is_hours_ahead_is_warned_of_and_still_put_in_order():
+    actor = run(crm.cancelled(FLAT, A, MOSCOW + 2), crm.created(FLAT, A, MOSCOW + 1))
+    assert actor.flat.state.status == "Free"
+    assert all("clock-ahead" in step.cautions for step in actor.steps)
+
+
+def test_the_dates_of_a_clock_that_has_been_put_right_make_nothing_stale():
+    actor = run(
+        crm.created(FLAT, A, MOSCOW),
+        crm.created(FLAT, B, 12),
+        crm.cancelled(FLAT, A, 11),
+    )
+    assert (statuses(actor), holder(actor)) == (["Reserved", "Free", "Reserved"], B)
+
+
+def test_an_event_that_was_ahead_when_it_was_sent_is_not_taken_for_right_by_being_read_late():
+    actor = run(crm.cancelled(FLAT, A, MOSCOW))
+    record = crm.created(FLAT, A, 5).record()
+    sent_ms = int(crm.at(5 - 3 * 3600).timestamp() * 1000)
+
+    actor.receive(CHESSBOARD.read(replace(record, timestamp_ms=sent_ms)))
 
     assert actor.flat.state.status == "Free"
-    assert not any("clock-ahead" in step.cautions for step in actor.steps)
 
 
 def test_a_release_stamped_just_after_the_next_booking_leaves_no_letter_in_any_order():
@@ -187,7 +202,7 @@ def test_a_release_by_a_stranger_or_long_after_the_next_booking_is_a_letter(deal
 
 def test_a_sale_older_than_the_relisted_one_is_stale_and_another_deals_newer_one_is_not():
     actor = run(crm.completed(FLAT, A, 10))
-    edit(actor).relist()
+    say(actor, Relist())
 
     actor.receive(read(crm.completed(FLAT, C, 9)))
     actor.receive(read(crm.completed(FLAT, B, 11)))
@@ -213,7 +228,7 @@ def test_events_up_to_a_snapshot_change_nothing_and_later_ones_apply():
     actor = run(crm.created(FLAT, A, 1), crm.created(FLAT, C, 2))
     booked = State(Status.BOOKED, NOW, Source.OPERATOR, B, booked_until=crm.at(9000))
 
-    edit(actor).take_snapshot(booked, crm.at(10), "Reconcile")
+    snapshot(actor, booked, 10)
     for message in (crm.completed(FLAT, C, 10), crm.expired(FLAT, B, 9), crm.expired(FLAT, B, 11)):
         actor.receive(read(message))
 
@@ -222,8 +237,8 @@ def test_events_up_to_a_snapshot_change_nothing_and_later_ones_apply():
 
 def test_a_snapshot_leaves_a_flat_with_a_newer_event_alone():
     actor = run(crm.created(FLAT, A, 11))
-    with pytest.raises(RefusedError, match="changed since"):
-        edit(actor).take_snapshot(FREE, crm.at(10), "Reconcile")
+    snapshot(actor, FREE, 10)
+    assert holder(actor) == A
 
 
 def test_a_refused_event_makes_no_older_one_stale():
@@ -255,34 +270,34 @@ def test_relisting_never_frees_a_resold_flat_though_the_two_sales_came_in_revers
     actor = run(
         crm.completed(FLAT, B, 5), crm.completed(FLAT, A, 1), crm.deal_cancelled(FLAT, A, 2)
     )
-    edit(actor).relist()
+    say(actor, Relist())
     assert (statuses(actor), actor.flat.state.sold_at) == (["Sold"], crm.at(5))
 
 
 def test_a_snapshot_that_says_sold_after_a_termination_outlasts_the_relisting():
     actor = run(crm.completed(FLAT, A, 1), crm.deal_cancelled(FLAT, A, 2))
-    edit(actor).take_snapshot(actor.flat.state, crm.at(10), "Reconcile")
-    edit(actor).relist()
+    snapshot(actor, actor.flat.state, 10)
+    say(actor, Relist())
     assert statuses(actor) == ["Sold"]
 
 
 def test_a_snapshot_can_be_repeated():
     actor = run(crm.created(FLAT, A, 1))
     for _ in range(2):
-        edit(actor).take_snapshot(actor.flat.state, crm.at(10), "Reconcile")
+        snapshot(actor, actor.flat.state, 10)
     actor.receive(read(crm.confirmed(FLAT, A, 11)))
     assert statuses(actor) == ["Reserved", "Booked"]
 
 
 def test_a_snapshot_leaves_a_flat_that_was_moved_since_alone():
     actor = run(crm.created(FLAT, A, 1))
-    edit(actor).move(uuid4(), None)
-    with pytest.raises(RefusedError, match="changed since"):
-        edit(actor).take_snapshot(FREE, crm.at(10), "Reconcile")
+    say(actor, Move(project_id=uuid4()))
+    snapshot(actor, FREE, 10)
+    assert holder(actor) == A
 
 
 def test_the_release_that_a_repair_implies_has_the_repairs_author_and_reason():
     actor = run(crm.created(FLAT, A, 1))
     other = State(Status.RESERVED, NOW, Source.OPERATOR, B, crm.at(9000))
-    edit(actor).take_snapshot(other, crm.at(10), "Reconcile", "nightly")
+    snapshot(actor, other, 10, reason="nightly")
     assert [(step.author, step.reason) for step in actor.steps[1:]] == [("operator", "nightly")] * 2

@@ -1,13 +1,11 @@
 """The ordering layer across restarts, edits, other writers and the migration of schema 2."""
 
-import json
 from uuid import uuid4
 
 from actors.shard.commands import Wake
 from actors.shard.entity import MAX_WAITS
 from infra.telemetry import Telemetry
 from persistence import objects
-from persistence.schema import MIGRATIONS
 from tests.support import crm
 from tests.support.commands import chessboard  # noqa: F401
 from tests.support.world import apply
@@ -51,39 +49,6 @@ async def test_relisting_gives_the_flat_to_the_deal_that_reserved_it_since(world
     assert await world.open_letters() == []
 
 
-async def test_the_migration_takes_a_sold_flats_sales_from_its_history(world, chessboard):  # noqa: F811
-    flat = await world.add_flat()
-    await apply(world.shard(), *resale(flat))
-    await world.sql("update objects set memory = null, memory_version = 0, mark = $1", crm.at(5))
-
-    (statement,) = (s for s in MIGRATIONS[3].read_text().split(";\n") if "with sales as" in s)
-    await world.sql(statement)
-    await world.sql("delete from history")
-    await chessboard("objects", "relist", flat, "--reason", "terminated")
-
-    assert (await outbox_statuses(world), await world.open_letters()) == (["Sold"], [])
-    assert (await world.flat(flat))["sold_at"] == crm.at(5)
-
-
-async def test_what_was_stale_by_schema_2s_columns_stays_stale(world):
-    flat = await world.add_flat()
-    await apply(world.shard(), crm.created(flat, A, 1))
-    await world.sql(
-        """
-        update objects set version = version + 1, status = 'Free', hold_deal_id = null,
-            reserved_until = null, mark = $1, ended_holds = $2
-        """,
-        crm.at(10),
-        json.dumps({str(B): crm.at(20).isoformat()}),
-    )
-
-    stale = crm.confirmed(flat, A, 9), crm.created(flat, B, 19)
-    await apply(world.shard(), *stale, crm.created(flat, B, 21))
-
-    outcomes = [step["outcome"] for step in await world.history(flat)]
-    assert outcomes == ["applied", "skipped-stale", "skipped-stale", "applied"]
-
-
 async def test_the_memory_survives_a_restart_between_any_two_events(world):
     flat = await world.add_flat()
     for message in (crm.confirmed(flat, A, 1), crm.created(flat, A, 3), crm.cancelled(flat, A, 2)):
@@ -122,24 +87,42 @@ async def test_letters_beyond_one_window_are_closed_by_further_wakes(world):
     assert not (await world.flat(flat))["is_unfinished"]
 
 
-async def test_a_resale_that_only_the_history_has_outlasts_the_relisting(world, chessboard):  # noqa: F811
-    flat = await world.add_flat()
-    await apply(world.shard(), *resale(flat))
-    await world.sql("update objects set memory = null, memory_version = 0, mark = $1", crm.at(5))
-
-    await chessboard("objects", "relist", flat, "--reason", "terminated")
-    assert await outbox_statuses(world) == ["Sold"]
-    await chessboard("objects", "relist", flat, "--reason", "terminated again")
-    assert await outbox_statuses(world) == ["Sold", "Free"]
-
-
-async def test_a_flat_to_be_hidden_when_free_is_hidden_whoever_ends_its_hold(world):
-    flat = await world.add_flat()
-    await world.sql("update objects set hide_when_free = true")
+async def write_from_outside(world, status):
+    await world.sql(
+        """
+        update objects set version = version + 1, status = $1, hold_deal_id = null,
+            reserved_until = null, status_source = 'Developer'
+        """,
+        status,
+    )
     connection = await world.connect()
-    assert await objects.changed_under_waits(connection, "chessboard", 10) == [flat]
+    to_wake = await objects.changed_under_waits(connection, "chessboard", 10)
     await connection.close()
+    await apply(world.shard(), wakes=[Wake(flat) for flat in to_wake])
 
-    await apply(world.shard(), wakes=[Wake(flat)])
 
-    assert await outbox_statuses(world) == ["Hidden"]
+async def test_a_flat_to_be_hidden_when_free_is_hidden_whoever_ends_its_hold(world, chessboard):  # noqa: F811
+    flat = await world.add_flat()
+    await apply(world.shard(), crm.created(flat, A, 1))
+    await chessboard("objects", "hide", flat, "--when-free")
+
+    await write_from_outside(world, "Free")
+
+    assert await outbox_statuses(world) == ["Reserved", "Hidden"]
+
+
+async def test_a_flat_that_an_outside_writer_unhides_takes_the_sale_made_meanwhile(
+    world,
+    chessboard,  # noqa: F811
+):
+    flat = await world.add_flat()
+    await write_from_outside(world, "Hidden")
+    await apply(world.shard(), crm.completed(flat, A, 1))
+    await world.sql("update objects set status = 'Free', version = version + 1")
+    checks = (await chessboard("verify", "--json")).json["Checks"]
+    (failed,) = [each for each in checks if each["Breaches"] and each["Name"] != "free-count"]
+    assert (failed["Name"], failed["Breaches"][0]["Id"]) == ("never-wrongly-free", str(flat))
+
+    await write_from_outside(world, "Free")
+
+    assert (await outbox_statuses(world), await world.open_letters()) == (["Sold"], [])

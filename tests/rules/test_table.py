@@ -4,7 +4,7 @@ from uuid import uuid4
 
 import pytest
 
-from domain import rules
+from domain import table
 from domain.state import Source, State, Status
 from tests.support import crm
 from tests.support.in_memory import FLAT, read
@@ -68,7 +68,7 @@ CELLS = """
 
 
 def decide(state, event, **fields):
-    return rules.decide(STATES[state], read(event(FLAT, OWN, 10, **fields)))
+    return table.decide(STATES[state], read(event(FLAT, OWN, 10, **fields)))
 
 
 @pytest.mark.parametrize("cell", [" ".join(line.split()) for line in CELLS.strip().splitlines()])

@@ -17,7 +17,7 @@ LONG_AGO = crm.at(60)
 
 async def test_the_sweep_frees_a_hold_past_its_grace_and_no_other(world):
     expired, in_grace = await world.add_flat(), await world.add_flat()
-    world.configure(sweep_interval_s=0.1, sweep_grace_s=1800)
+    world.configure(sweep_interval_s=0.1, sweep_grace_s=1800, sweep_silence_s=0)
     await world.create_topics()
     await world.send(
         crm.created(in_grace, A, 1, ReserveExpiresAt=utc_now() - timedelta(minutes=10)),

@@ -28,7 +28,7 @@ async def test_an_object_that_postgres_refuses_is_dead_lettered_alone(world):
 
 async def test_a_row_that_cannot_be_read_stops_only_its_own_events(world):
     broken, sound = await world.add_flat(), await world.add_flat()
-    await world.sql("update objects set ended_holds = '[1]' where id = $1", broken)
+    await world.sql("update objects set memory = '[1]' where id = $1", broken)
 
     await apply(world.shard(), crm.created(broken, A, 1), crm.created(sound, A, 1))
 

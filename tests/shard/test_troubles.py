@@ -9,7 +9,7 @@ import pytest
 
 from actors.shard.commands import Batch, Wake
 from actors.shard.retries import MAX_FAILING_ENTITIES
-from domain import rules
+from domain import table
 from infra.telemetry import Telemetry
 from persistence import environment, objects
 from tests.support import crm
@@ -21,14 +21,14 @@ SECRET = "9500000"
 
 
 def break_rules(monkeypatch, is_hit, error=AttributeError):
-    decide = rules.decide
+    decide = table.decide
 
     def broken(state, event):
         if is_hit(event):
             raise error(SECRET)
         return decide(state, event)
 
-    monkeypatch.setattr(rules, "decide", broken)
+    monkeypatch.setattr(table, "decide", broken)
 
 
 async def test_a_locked_flats_events_wait_in_order_while_all_others_flow(world):

@@ -112,7 +112,7 @@ async def test_a_command_that_hangs_in_its_transaction_loses_its_locks(world):
     assert (await world.flat(flat))["status"] == "Hidden"
 
 
-async def test_three_conflicts_in_a_row_dead_letter_that_event_alone(world):
+async def test_three_conflicts_in_a_row_dead_letter_that_event_alone_until_the_next_attempt(world):
     raced, calm = await world.add_flat(), await world.add_flat()
     shard = world.shard(racing(world, raced, times=3))
 
@@ -123,9 +123,10 @@ async def test_three_conflicts_in_a_row_dead_letter_that_event_alone(world):
     assert await outcomes(world, raced) == [
         "CHESSBOARD_PROPERTY_OBJECT_VERSION_CONFLICT",
         "applied",
+        "applied",
     ]
     assert await outcomes(world, calm) == ["applied"]
-    assert len(await world.open_letters()) == 1
+    assert (await world.count("dead_letters"), await world.open_letters()) == (1, [])
 
 
 @pytest.mark.parametrize(("times", "user"), [(2, None), (5, SYSTEM_USER_ID)])

@@ -4,16 +4,17 @@ import json
 from datetime import timedelta
 from uuid import uuid4
 
-from actors.objects.editing import Edit
+from msgspec.structs import replace
+
 from actors.objects.repository import ObjectRepository
 from actors.shard.commands import Wake
 from domain.crm_events import CHESSBOARD
-from domain.ordering import Memory
+from domain.memory import Memory
 from domain.property_object import PropertyObject
 from domain.state import Source, State, Status
+from domain.statements import Snapshot
 from infra.settings import Settings
 from ops.editor import Editor
-from persistence.letters import Open
 from tests.support import crm
 
 FLAT = uuid4()
@@ -30,7 +31,7 @@ def read(message):
 
 
 def new_actor(ordering="event-time"):
-    flat = PropertyObject(FLAT, crm.TENANT, crm.PROJECT, 1, 0, FREE, Memory())
+    flat = PropertyObject(FLAT, crm.TENANT, crm.PROJECT, 1, 0, 0, FREE, Memory())
     actor = _REPOSITORIES[ordering].actor(flat)
     actor.begin(NOW)
     return actor
@@ -59,11 +60,16 @@ def dead_letters(actor):
 
 def open_letters(actor):
     last = {step.event.key: step for step in actor.steps if step.event}
-    return [Open(s.event, s.code) for s in last.values() if s.outcome == "dead-lettered"]
+    return [s for s in last.values() if s.outcome == "dead-lettered"]
 
 
-def edit(actor):
-    return Edit(actor, open_letters(actor), Editor("operator"))
+def say(actor, statement):
+    actor.hear(statement, Editor("operator"))
+
+
+def snapshot(actor, state, t, **options):
+    state = replace(state, changed_at=crm.at(t))
+    say(actor, Snapshot(state=state, as_of=state.changed_at, **options))
 
 
 def sweep(actor):
@@ -71,6 +77,7 @@ def sweep(actor):
 
 
 def published(actor):
+    actor.finish()
     return [json.loads(each.value)["Payload"] for step in actor.steps for each in step.published]
 
 

@@ -1,0 +1,29 @@
+"""The audit of the first invariant: no object is on sale while stored word says otherwise."""
+
+from actors.objects.editing import editing
+from domain.crm_events import CHESSBOARD
+from domain.state import Status
+from domain.statements import Statement
+from ops.editor import Editor
+from ops.objects.edits import OBJECTS_PER_TRANSACTION
+from persistence import objects
+from persistence.audit import Breach, Finding
+from persistence.database import Database
+
+
+async def wrongly_free(database: Database) -> Finding:
+    """Puts each suspect through the one rule, in one snapshot, and stores nothing."""
+    breaches = []
+    async with database.transaction() as connection:
+        await connection.execute("set transaction isolation level repeatable read, read only")
+        ids = await objects.free_with_word(connection, CHESSBOARD.name)
+        for start in range(0, len(ids), OBJECTS_PER_TRANSACTION):
+            some, auditor = ids[start : start + OBJECTS_PER_TRANSACTION], Editor("verify")
+            async with editing(connection, database.settings, some, auditor, dry_run=True) as edits:
+                for edit in edits:
+                    edit.say(Statement())
+                    if (status := edit.flat.state.status) is not Status.FREE:
+                        detail = f"Free, though its dead letters or its memory make it {status}"
+                        breaches.append(Breach(str(edit.flat.id), detail))
+    rule = "No object is Free while stored word says that it is held, sold or withdrawn"
+    return Finding("never-wrongly-free", rule, breaches)
