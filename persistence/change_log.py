@@ -26,6 +26,7 @@ _CURSOR = re.compile(r"([0-9]{1,18})-([0-9]{1,18})-([0-9]{1,9})")
 _STAMP = "(extract(epoch from at) * 1000000)::bigint"
 _encode = msgspec.msgpack.Encoder(uuid_format="bytes").encode
 _CHANGES = msgspec.msgpack.Decoder(list[Change])
+_OUTSIDE_CHANGES = msgspec.json.Decoder(list[Change])
 _MESSAGES = msgspec.msgpack.Decoder(list[Outgoing])
 
 
@@ -126,7 +127,8 @@ async def read(connection: Connection, after: Cursor, limit: int) -> Page:
     """A page with fewer items than `limit` ends at the head. Raises `CursorGoneError`."""
     rows = await connection.fetch(
         f"""
-        select id, {_STAMP}, at, case when id > $1 or change_count > $2 then changes end
+        select id, {_STAMP}, at, case when id > $1 or change_count > $2 then changes end,
+               case when id > $1 or change_count > $2 then outside_changes end
         from (
             select *, sum(change_count) over (order by id) - change_count as before from change_log
             where id = $1 or id > $1 and change_count > 0 order by id limit $3::bigint + 1
@@ -139,14 +141,29 @@ async def read(connection: Connection, after: Cursor, limit: int) -> Page:
     if not rows or (rows[0][0], rows[0][1]) != (after.id, after.stamp):
         raise CursorGoneError
     items: list[Item] = []
-    for row_id, stamp, at, packed in rows:
-        changes = _unpack(_CHANGES, packed)
+    for row_id, stamp, at, packed, outside in rows:
+        changes = _OUTSIDE_CHANGES.decode(outside) if outside else _unpack(_CHANGES, packed)
         newest = {change.object_id: change for change in changes if change.to_status}
         start = after.taken if row_id == after.id else 0
         for taken, change in enumerate(changes[start : start + limit - len(items)], start + 1):
             implied = bool(change.to_status) and newest[change.object_id] is not change
             items.append(Item(Cursor(row_id, stamp, taken), at, change, implied))
     return Page(items, items[-1].cursor if items else after)
+
+
+async def before(connection: Connection, at: datetime | None) -> Cursor:
+    """The place before the first change that is still kept, and was made at or after that time."""
+    (row,) = await connection.fetch(
+        f"""
+        select id, {_STAMP}, case when at < $1 then change_count else 0 end from change_log
+        where id = greatest(
+            (select max(id) from change_log where at < $1), (select min(id) from change_log),
+            (select max(id) from change_log where is_rollback)
+        )
+        """,
+        at,
+    )
+    return Cursor(*row)
 
 
 async def behind(connection: Connection, cursor: Cursor) -> Lag:

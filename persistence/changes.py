@@ -1,14 +1,18 @@
-"""Changes of status across objects, read from their history."""
+"""Changes across objects: of status from their history, and of any kind from the log."""
 
+from collections import deque
+from collections.abc import Collection
 from datetime import date, datetime
 from uuid import UUID
 
 import msgspec
 from msgspec import Struct
 
+from domain.changes import ChangeKind
 from domain.crm_events import CHESSBOARD
 from domain.envelope import Wire
 from domain.state import Source, Status
+from persistence import change_log, feed
 from persistence.database import Connection
 
 
@@ -37,6 +41,21 @@ class Change(Wire):
     login: str | None
     reason: str
     sequence: int | None
+
+
+class LoggedChange(Wire):
+    """The labels, the timer and the price are the object's present ones."""
+
+    recorded_at: datetime
+    kind: ChangeKind
+    property_object_id: UUID
+    project_id: UUID
+    from_status: str | None
+    to_status: str | None
+    section: str | None = None
+    number: str | None = None
+    held_until: datetime | None = None
+    price: float | None = None
 
 
 class Day(Wire):
@@ -90,6 +109,34 @@ async def newest(connection: Connection, wanted: Filter, limit: int | None) -> l
         limit,
     )
     return [Change(*row) for row in reversed(rows)]
+
+
+async def logged(
+    connection: Connection, wanted: Filter, kinds: Collection[ChangeKind], limit: int | None
+) -> tuple[list[LoggedChange], int]:
+    """Oldest first, and how many match; `limit` keeps the newest."""
+    audience, count = feed.Audience(project_id=wanted.project_id), 0
+    kept = deque[change_log.Item](maxlen=limit)
+    cursor, until = await change_log.before(connection, wanted.since), wanted.until
+    while items := (await change_log.read(connection, cursor, 10_000)).items:
+        cursor = items[-1].cursor
+        for item in items:
+            is_wanted = item.change.kind in kinds and audience.hears(item.change)
+            if is_wanted and not (until and item.at >= until):
+                kept.append(item)
+                count += 1
+        if until and items[-1].at >= until:
+            break
+    flats, found = await feed.flats_of(connection, (item.change.object_id for item in kept)), []
+    for _, at, change, _ in kept:
+        statuses = change.from_status if change.to_status else None, change.to_status
+        found.append(
+            row := LoggedChange(at, change.kind, change.object_id, change.project_id, *statuses)
+        )
+        if flat := flats.get(change.object_id):
+            row.section, row.number, row.price = flat.section, flat.number, flat.price
+            row.held_until = flat.reserved_until or flat.booked_until
+    return found, count
 
 
 async def count(connection: Connection, wanted: Filter) -> int:

@@ -38,6 +38,8 @@ _ANY_SESSION = {
     "timezone": "UTC",
     "standard_conforming_strings": "on",
     "jit": "off",
+    # A trigger logs the changes of any session that lacks it.
+    "chessboard.logs_changes": "on",
 }
 BATCH_SESSION = {
     # A frozen actor's locks must go well inside the SLA, and its replacement must outwait them.

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import NoReturn
 
 from actors.relay.publisher import Publisher
+from actors.relay.webhooks import Webhooks
 from infra.loops import keep_running
 from infra.settings import Settings
 from infra.telemetry import Telemetry
@@ -51,6 +52,8 @@ class Relay:
             publishers[topic].has_work.set()
 
         self._seated = True
+        if not self._settings.shadow:
+            tasks.append(asyncio.create_task(Webhooks(self._settings, self._telemetry).run()))
         try:
             async with self._database.connection() as connection:
                 await outbox.listen(connection, announce)

@@ -20,16 +20,20 @@ from prometheus_client.exposition import choose_encoder
 
 from domain.access import Scope
 from infra.errors import UserError
-from infra.loops import describe
+from infra.loops import describe, keep_running, repeat, until_one_ends
 from infra.metrics import API_DURATION, API_REQUESTS
 from infra.settings import Settings
 from infra.telemetry import Telemetry
-from ops.api import boards, objects, writes
-from ops.api.cache import Cache
-from ops.api.calls import MAX_BODY_BYTES, Call, Encoded, Shared
+from ops.api import boards, changes, objects, writes
+from ops.api.answers import Encoded
+from ops.api.calls import MAX_BODY_BYTES, Call, Shared
+from ops.api.kept_boards import KeptBoards
+from ops.api.live import LiveBoards
 from ops.api.problems import Problem, Refusal, problem
 from ops.api.routes import PREFIX, READ_TIMEOUT_S
+from ops.api.tail import Tail
 from persistence import tokens
+from persistence.change_log import CursorGoneError
 from persistence.database import UNREACHABLE, Database
 from persistence.pool import VIEWING_SESSION, Pool
 from persistence.schema import pending_migrations
@@ -38,6 +42,7 @@ from persistence.tokens import Token
 ROUTES = (
     *(boards.public_chessboard, boards.list_projects, boards.chessboard),
     *(objects.list_objects, objects.get_object, objects.object_history),
+    *(changes.list_changes, changes.public_chessboard_events),
     *(writes.hide, writes.unhide, writes.import_objects),
 )
 
@@ -70,11 +75,16 @@ class Api:
 
         self._telemetry = telemetry
         self._probes = viewers("api probe", 1)
+        self._log = viewers("api log", 1)
+        public, kept = viewers("api public", 2), KeptBoards()
+        tail = Tail(self._log, kept.take)
         self._shared = Shared(
-            public=viewers("api public", 2),
+            public=public,
             readers=viewers("api", 4),
             writers=Pool(Database(settings, "api writer") for _ in range(2)),
-            boards=Cache(),
+            tail=tail,
+            boards=kept,
+            live=LiveBoards(tail, public),
             importing=asyncio.Lock(),
         )
         self._schema_fault: str | None = None
@@ -90,8 +100,20 @@ class Api:
             logging_config=None,
         )
 
+    async def run(self) -> None:
+        await until_one_ends(
+            repeat("schema check", self.check_schema, self._telemetry, every_s=1),
+            keep_running("tail", lambda _: self._shared.tail.poll(), self._telemetry),
+            keep_running("live boards", lambda _: self._shared.live.run(), self._telemetry),
+        )
+
+    def end_waits(self) -> None:
+        self._shared.tail.is_closing = True
+        self._shared.live.end_streams()
+
     def close(self) -> None:
-        for pool in (self._probes, self._shared.public, self._shared.readers, self._shared.writers):
+        shared = self._shared
+        for pool in (self._probes, self._log, shared.public, shared.readers, shared.writers):
             pool.close()
 
     async def check_schema(self) -> None:
@@ -110,8 +132,8 @@ class Api:
 
     async def __call__(self, scope: Any, receive: asgi.Receive, send: asgi.Send) -> None:
         started, path, method = time.perf_counter(), scope["path"], scope["method"]
-        # The server goes by its own copy, and so leaves out the body.
-        scope = scope | {"method": "GET" if method == "HEAD" else method}
+        if method == "HEAD" and not path.endswith("/events"):
+            scope = scope | {"method": "GET"}  # The server has its own copy, and sends no body.
 
         async def finishing(message: Any) -> None:
             if message["type"] == "http.response.start":
@@ -148,6 +170,9 @@ class Api:
     def _explained(self, call: Request[Any, Any, Any], error: Exception) -> Response[Problem]:
         if isinstance(error, HTTPException) and (error.status_code != 500):
             return problem(error)
+        if isinstance(error, CursorGoneError):
+            text = "The cursor is older than the log, or from before a rollback. Start again."
+            return problem(Refusal(410, text))
         self._telemetry.log(
             "error", "request-failed", Route=_name(call.scope), Error=describe(error)
         )

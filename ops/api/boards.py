@@ -1,70 +1,18 @@
 """Projects, and their chessboards."""
 
-import asyncio
-from collections import Counter
-from collections.abc import Callable
-from datetime import datetime
-from itertools import groupby
-from operator import attrgetter
-from typing import Annotated, Any, Generic, Literal, TypeVar
+from typing import Annotated, Literal
 from uuid import UUID
 
 from litestar import Response
 from litestar.params import QueryParameter
 
-from domain.envelope import Wire
-from domain.state import Status
-from ops.api.calls import Call, Encoded, Page
-from ops.api.problems import not_found
-from ops.api.routes import CURSOR, Id, PageSize, route
-from persistence import api_views, board_views
-from persistence.object_views import KindName, ObjectView, ProjectView, StatusName
+from ops.api.answers import Page
+from ops.api.calls import Call
+from ops.api.kept_boards import Board, InvestorObject, PublicObject
+from ops.api.routes import CURSOR, PUBLIC_TIMEOUT_S, Id, PageSize, route
+from persistence import api_views
+from persistence.object_views import ObjectView, ProjectView
 
-T = TypeVar("T")
-
-_LOAD_TIMEOUT_S = 5
-
-
-class PublicObject(Wire):
-    """`Rooms` is 0 for a studio, `Area` is in square metres, and `Price` is the list price."""
-
-    property_object_id: UUID
-    number: str | None
-    status: StatusName
-    rooms: int | None
-    area: float | None
-    price: float | None
-    kind: KindName
-
-
-class InvestorObject(PublicObject):
-    reserved_until: datetime | None
-    booked_until: datetime | None
-
-
-class Floor(Wire, Generic[T]):
-    floor: int | None
-    objects: list[T]
-
-
-class Section(Wire, Generic[T]):
-    """The top floor comes first."""
-
-    building: str | None
-    section: str | None
-    floors: list[Floor[T]]
-
-
-class Board(Wire, Generic[T]):
-    project_id: UUID
-    name: str | None
-    property_objects_free_count: int
-    free_by_kind: dict[str, int]
-    sections: list[Section[T]]
-
-
-_PUBLIC_FIELDS: Callable[[ObjectView], Any] = attrgetter(*PublicObject.__struct_fields__)
-_INVESTOR_FIELDS: Callable[[ObjectView], Any] = attrgetter(*InvestorObject.__struct_fields__)
 _VIEW = QueryParameter(description="`investor` is the public board with the timers of holds.")
 
 
@@ -80,13 +28,12 @@ async def list_projects(
     return request.answer(Page(found[:limit], last))
 
 
-@route("GET", "/public/projects/{id:str}/chessboard", scopes=())
+@route("GET", "/public/projects/{id:str}/chessboard", scopes=(), timeout_s=PUBLIC_TIMEOUT_S)
 async def public_chessboard(request: Call, id: Id) -> Response[Board[PublicObject]]:
     """A project's board for the storefront: no hidden flats, deals, tenants or timers."""
-    board = await request.shared.boards.get(
-        (id, "public"), lambda: _board(request, id, _for_the_public)
-    )
-    return request.answer(board)
+    shared = request.shared
+    await shared.tail.catch_up()
+    return request.answer(await shared.boards.get(id, None, PublicObject, shared.public))
 
 
 @route("GET", "/projects/{id:str}/chessboard")
@@ -94,40 +41,6 @@ async def chessboard(
     request: Call, id: Id, view: Annotated[Literal["investor"] | None, _VIEW] = None
 ) -> Response[Board[ObjectView] | Board[InvestorObject]]:
     """A project's board with everything, or as an investor sees it."""
-    show: Callable[[ObjectView], Any] = _for_an_investor if view else lambda flat: flat
-    board: Encoded[Any] = await request.shared.boards.get(
-        (id, request.tenant_id, view), lambda: _board(request, id, show)
-    )
-    return request.answer(board)
-
-
-def _for_an_investor(flat: ObjectView) -> InvestorObject | None:
-    if flat.status == Status.HIDDEN:
-        return None
-    return InvestorObject(*_INVESTOR_FIELDS(flat))
-
-
-def _for_the_public(flat: ObjectView) -> PublicObject | None:
-    return None if flat.status == Status.HIDDEN else PublicObject(*_PUBLIC_FIELDS(flat))
-
-
-async def _board(call: Call, id: UUID, show: Callable[[ObjectView], T | None]) -> Encoded[Board[T]]:
-    pool = call.shared.readers if call.auth else call.shared.public
-    async with asyncio.timeout(_LOAD_TIMEOUT_S), pool.connection() as connection:
-        project = await board_views.project(connection, id)
-        flats = await api_views.on_board(connection, id, call.tenant_id)
-    if project is None or (call.tenant_id and not flats):
-        raise not_found("project", id)
-    sections = []
-    for (building, name), in_section in groupby(flats, attrgetter("building", "section")):
-        floors = [
-            Floor(floor, shown)
-            for floor, on_floor in groupby(in_section, attrgetter("floor"))
-            if (shown := [each for each in map(show, on_floor) if each])
-        ]
-        if floors:
-            sections.append(Section(building, name, floors))
-    free = Counter(flat.kind for flat in flats if flat.status == Status.FREE)
-    return Encoded(
-        Board(project.id, project.name, free.total(), dict(sorted(free.items())), sections)
-    )
+    shared, shape = request.shared, InvestorObject if view else ObjectView
+    await shared.tail.catch_up()
+    return request.answer(await shared.boards.get(id, request.tenant_id, shape, shared.readers))

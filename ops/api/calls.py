@@ -1,20 +1,20 @@
-"""What a route's handler is given, and what it gives back."""
+"""What a route's handler is given."""
 
 import asyncio
 import re
 import zlib
 from dataclasses import dataclass
-from hashlib import blake2b
-from typing import Any, Generic, TypeVar
+from typing import Any, TypeVar
 from uuid import UUID
 
-import msgspec
 from litestar import Request, Response
 from litestar.exceptions import InternalServerException
 
-from domain.envelope import Wire
-from ops.api.cache import Cache
+from ops.api.answers import Encoded
+from ops.api.kept_boards import KeptBoards
+from ops.api.live import LiveBoards
 from ops.api.problems import Refusal
+from ops.api.tail import Tail
 from persistence.pool import Pool
 from persistence.tokens import Token
 
@@ -25,21 +25,6 @@ _BODY_SILENCE_S, _WHOLE_BODY_S = 10, 50
 _GZIP_OR_ZLIB = 32 + zlib.MAX_WBITS
 
 
-class Page(Wire, Generic[T]):
-    """`Next` is null on the last page."""
-
-    items: list[T]
-    next: str | None
-
-
-class Encoded(Generic[T]):
-    """An answer as JSON, with its entity tag."""
-
-    def __init__(self, answer: T) -> None:
-        self.body = msgspec.json.encode(answer)
-        self.tag = f'"{blake2b(self.body, digest_size=16).hexdigest()}"'
-
-
 @dataclass(frozen=True)
 class Shared:
     """Each kind of caller has its own connections, so that none queues behind another kind."""
@@ -47,7 +32,9 @@ class Shared:
     public: Pool
     readers: Pool
     writers: Pool
-    boards: Cache
+    tail: Tail
+    boards: KeptBoards
+    live: LiveBoards
     importing: asyncio.Lock
     """One import at a time bounds their memory, and leaves a writer's connection for edits."""
 

@@ -8,7 +8,8 @@ from litestar.params import FromQuery, QueryParameter
 
 from domain.kind import Kind
 from domain.state import Status
-from ops.api.calls import Call, Page
+from ops.api.answers import Page
+from ops.api.calls import Call
 from ops.api.problems import not_found
 from ops.api.routes import CURSOR, Id, PageSize, route
 from ops.objects.cells import MAX_LABEL_CHARS

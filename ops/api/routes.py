@@ -17,6 +17,8 @@ from ops.api.problems import described
 
 PREFIX = "/api/v1"
 READ_TIMEOUT_S, _WRITE_TIMEOUT_S = 5, 60
+PUBLIC_TIMEOUT_S = 30
+"""A crowd that comes to a fresh copy queues while its boards are loaded."""
 CURSOR = QueryParameter(description="The `Next` of the page before.")
 _ETAG = ResponseHeader(name="ETag", value="", required=True, documentation_only=True)
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import resource
 import signal
 import socket
 from collections.abc import AsyncIterator, Callable
@@ -31,6 +32,8 @@ def run_api(say: Callable[[str], None]) -> None:
     """Until SIGTERM, SIGINT or SIGHUP."""
     otlp.check_environment()
     settings = current_settings()
+    _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))  # Often 1,024 otherwise.
     with http.listen_on(settings.api_host, settings.api_port, "API") as listener:
         uvloop.run(_run(settings, listener, say))
 
@@ -54,11 +57,14 @@ async def serving_api(
             await api.check_schema()
         loops = asyncio.gather(
             repeat("own report", report, telemetry, every_s=0.5),
-            repeat("schema check", api.check_schema, telemetry, every_s=1),
+            api.run(),
         )
         try:
             async with serving(api, listener):
-                yield telemetry
+                try:
+                    yield telemetry
+                finally:
+                    api.end_waits()
         finally:
             loops.cancel()
             await asyncio.gather(loops, return_exceptions=True)

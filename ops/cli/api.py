@@ -19,7 +19,7 @@ tokens = typer.Typer(help="The tokens that programs send to the API.")
 _NAME = re.compile(r"\w[\w .@-]{0,99}(?<! )")
 
 
-def _token_name(name: str) -> str:
+def checked_name(name: str) -> str:
     if not _NAME.fullmatch(name):
         raise typer.BadParameter("expected up to 100 letters, digits, spaces and any of . @ - _")
     return name
@@ -36,7 +36,7 @@ def api() -> None:
 @tokens.command()
 def create(
     name: Annotated[
-        str, typer.Option(callback=_token_name, help="The author of the changes that it makes.")
+        str, typer.Option(callback=checked_name, help="The author of the changes that it makes.")
     ],
     scope: Annotated[Scope, typer.Option(case_sensitive=False, help="Every scope may read.")],
     tenant: Annotated[UUID | None, typer.Option(help="Only this tenant's objects.")] = None,
@@ -66,7 +66,7 @@ def list_(as_json: AsJson = False, as_csv: AsCsv = False) -> None:
 
 @tokens.command()
 def revoke(
-    name: Annotated[str, typer.Argument(callback=_token_name)], as_json: AsJson = False
+    name: Annotated[str, typer.Argument(callback=checked_name)], as_json: AsJson = False
 ) -> None:
     """Make a token fail from the next request on."""
     from persistence.tokens import revoke

@@ -1,4 +1,4 @@
-"""`changes`: what changed status, across objects."""
+"""`changes`: what changed, across objects."""
 
 from functools import partial
 from typing import Annotated
@@ -6,6 +6,7 @@ from uuid import UUID
 
 import typer
 
+from domain.changes import ChangeKind
 from domain.state import Source, Status
 from ops.cli.common import AsJson, Limit, project_option, read
 from ops.cli.lists import AsCsv, time_option, zone_option
@@ -32,6 +33,14 @@ def changes(
     to_status: Annotated[
         Status | None, typer.Option(case_sensitive=False, help="Only changes to this status.")
     ] = None,
+    kind: Annotated[
+        list[ChangeKind] | None,
+        typer.Option(
+            case_sensitive=False,
+            show_default="Status",
+            help="Repeat it for several. Kinds other than Status go back a week.",
+        ),
+    ] = None,
     by_day: Annotated[
         bool, typer.Option("--by-day", help="Count each day's changes by their new status.")
     ] = False,
@@ -42,7 +51,7 @@ def changes(
     as_json: AsJson = False,
     as_csv: AsCsv = False,
 ) -> None:
-    """List changes of status, oldest first. --limit and a table keep the newest."""
+    """List changes, oldest first. --limit and a table keep the newest."""
     from persistence import changes as stored
 
     zone = zone_option(timezone)
@@ -50,6 +59,18 @@ def changes(
     wanted = stored.Filter(*window, project, source, to_status)
     show = partial(print_rows, as_json=as_json, as_csv=as_csv, limit=limit, if_empty=_NONE)
     kept = limit if as_json or as_csv else limit or TABLE_ROWS
+    if kind and set(kind) != {ChangeKind.STATUS}:
+        if source or to_status or by_day:
+            text = "--source, --to-status and --by-day are for changes of status alone"
+            raise typer.BadParameter(text, param_hint="--kind")
+        logged, count = read(partial(stored.logged, wanted=wanted, kinds=kind, limit=kept))
+        for row in logged:
+            row.recorded_at = row.recorded_at.astimezone(zone)
+            row.held_until = row.held_until and row.held_until.astimezone(zone)
+        show(logged, columns=stored.LoggedChange.__struct_encode_fields__)
+        if not limit:
+            say_rows_left(count - len(logged))
+        return
     if by_day:
         days = read(partial(stored.by_day, wanted=wanted, timezone=zone.key))
         show(days[-kept:] if kept else days, columns=stored.Day.__struct_encode_fields__)

@@ -25,6 +25,7 @@ from ops.cli import (
     projects,
     schemas,
     service,
+    webhooks,
 )
 from ops.terminal.output import say
 
@@ -49,6 +50,7 @@ app.add_typer(pauses.sweep, name="sweep", no_args_is_help=True)
 app.add_typer(projects.app, name="projects", no_args_is_help=True)
 app.add_typer(events.app, name="events", no_args_is_help=True)
 app.add_typer(api.tokens, name="tokens", no_args_is_help=True)
+app.add_typer(webhooks.app, name="webhooks", no_args_is_help=True)
 app.add_typer(deals.app, name="deals", no_args_is_help=True)
 app.add_typer(documents.app, name="documents", no_args_is_help=True)
 app.add_typer(deliveries.notifications, name="notifications", no_args_is_help=True)

@@ -3,6 +3,7 @@
 To add a kind of item, write a function that yields it, and put that in `_SOURCES`.
 """
 
+import shlex
 from collections.abc import AsyncIterator, Sequence
 from typing import cast
 from uuid import UUID
@@ -23,6 +24,7 @@ from persistence import (
     reconciliations,
     services,
     upkeep,
+    webhooks,
 )
 from persistence.concerns import Concern
 from persistence.database import Connection
@@ -194,7 +196,30 @@ async def _reconciliation(connection: Connection) -> AsyncIterator[Item]:
         yield Item("reconciliation-overdue", f"{when} is over a day old.", _RECONCILE, _DIFFERS)
 
 
-_SOURCES = _pauses, _service, _outbox, _concerns, _letters, _unknown_objects, _reconciliation
+async def _webhooks(connection: Connection) -> AsyncIterator[Item]:
+    for hook in await webhooks.every(connection):
+        if hook.paused_at:
+            text = (
+                f"The webhook {hook.name} is paused since {plain(hook.paused_at)} "
+                f"({hook.last_error}). Resume it once its receiver works. Otherwise remove it."
+            )
+            resume, remove = (
+                f"chessboard webhooks {verb} {shlex.quote(hook.name)}"
+                for verb in ("resume", "remove")
+            )
+            yield Item("webhook-paused", text, resume, "A webhook is paused", remove)
+
+
+_SOURCES = (
+    _pauses,
+    _service,
+    _outbox,
+    _concerns,
+    _letters,
+    _unknown_objects,
+    _reconciliation,
+    _webhooks,
+)
 
 
 async def _flats(connection: Connection, ids: Sequence[UUID], total: int) -> str:

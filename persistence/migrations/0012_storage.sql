@@ -18,13 +18,16 @@ insert into change_log default values;
 
 -- A row takes its id as it commits, so no reader can pass one that commits later. The lock is held
 -- inside COMMIT alone, where no client can stall it and NOTIFY takes a like one anyway.
-create function number_change() returns trigger language plpgsql set lock_timeout = 0 as $$
+create function number_change() returns trigger language plpgsql
+security definer set lock_timeout = 0 set search_path = pg_catalog as $$
 begin
+    perform set_config('search_path', format('%I, pg_temp', tg_table_schema), true);
     perform pg_advisory_xact_lock(hashtext('chessboard change log'), tg_relid::integer);
     update change_log set id = default, at = clock_timestamp() where id = new.id;
     perform pg_notify('chessboard_changes_' || tg_relid, '');
     return null;
 end $$;
+revoke all on function number_change from public;
 create constraint trigger in_commit_order after insert on change_log
     deferrable initially deferred for each row execute function number_change();
 

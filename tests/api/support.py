@@ -1,12 +1,17 @@
 """The API served in the test's own loop, and rows to fill it with."""
 
+import asyncio
 import json
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from uuid import uuid4
 
 import aiohttp
+from aiohttp import web
+from standardwebhooks import Webhook
 
+from actors.relay.webhooks import Webhooks
+from infra.telemetry import Telemetry
 from ops.api.server import serving_api
 from ops.service import http
 from persistence import tokens
@@ -87,3 +92,95 @@ def flats_on(board):
         for floor in section["Floors"]
         for flat in floor["Objects"]
     ]
+
+
+class Reader:
+    """A copy of the objects, kept as docs/api.md says."""
+
+    def __init__(self, api, token, **query):
+        self.api, self.token, self.query = api, token, query
+        self.cursor, self.copy, self.restarts = None, {}, 0
+
+    async def truth(self):
+        flats = await self.api.every("/objects", self.token, **self.query)
+        return {flat["PropertyObjectId"]: flat for flat in flats}
+
+    async def start(self):
+        cursor = (await self.api.get("/changes", self.token))["Next"]
+        self.copy, self.cursor = await self.truth(), cursor
+        return self
+
+    async def follow(self, **query):
+        """Until it has caught up. Gives the items."""
+        items = []
+        while True:
+            query = self.query | query | {"cursor": self.cursor}
+            headers = {"Authorization": f"Bearer {self.token}"}
+            url = f"{self.api.url}/api/v1/changes"
+            async with self.api.client.get(url, params=query, headers=headers) as response:
+                page = await response.json()
+            if response.status == 410:
+                self.restarts += 1
+                await self.start()
+                continue
+            response.raise_for_status()
+            store(self.copy, page["Items"])
+            items, self.cursor = items + page["Items"], page["Next"]
+            if not page["HasMore"]:
+                return items
+
+
+def store(copy, items):
+    for item in items:
+        copy[item["PropertyObjectId"]] = item["Object"]
+        if item["Object"] is None:
+            del copy[item["PropertyObjectId"]]
+
+
+class Receiver:
+    """A webhook's other end, as docs/api.md says. `answers` are given first, and then 204."""
+
+    def __init__(self):
+        self.url = self.secret = None
+        self.copy, self.posts, self.taken, self.answers = {}, [], {}, []
+
+    async def take(self, request):
+        message = Webhook(self.secret).verify(await request.read(), dict(request.headers))
+        self.posts.append((id := request.headers["webhook-id"], message))
+        if self.answers:
+            return web.Response(status=self.answers.pop(0), headers={"Location": self.url})
+        if id not in self.taken:
+            self.taken[id] = message
+            if message.get("Reset"):
+                self.copy.clear()
+            store(self.copy, message["Items"])
+        return web.Response(status=204)
+
+    @property
+    def items(self):
+        return [item for message in self.taken.values() for item in message["Items"]]
+
+
+@asynccontextmanager
+async def receiving(chessboard, name, *options):
+    receiver, app = Receiver(), web.Application()
+    app.router.add_post("/", receiver.take)
+    with http.listen_on("127.0.0.1", 0, "HTTP") as listener:
+        receiver.url = http.url_of(listener)
+        added = await chessboard(
+            "webhooks", "add", "--name", name, "--url", receiver.url, "--json", *options
+        )
+        receiver.secret = added.json["Secret"]
+        async with http.serving(app, listener):
+            yield receiver
+
+
+@asynccontextmanager
+async def sending_webhooks(world):
+    telemetry = Telemetry("relay", "info")
+    task = asyncio.create_task(Webhooks(world.settings, telemetry).run())
+    try:
+        yield telemetry
+    finally:
+        task.cancel()
+        await asyncio.gather(task, return_exceptions=True)

@@ -1,10 +1,8 @@
-import asyncio
 from uuid import UUID, uuid4
 
 from pydantic import SecretStr
 
 from domain.property_object import STATUS_TOPIC
-from ops.api.cache import Cache
 from ops.local.ports import free_port
 from tests.api.support import BOARD, PUBLIC_BOARD, flats_on, row, serve
 from tests.support import crm
@@ -137,22 +135,6 @@ async def test_the_api_waits_for_its_schema_alive_but_not_ready(world):
         await world.sql("alter table elsewhere rename to chessboard_migrations")
         assert await probe("/readyz") == 200
         await api.get(PUBLIC_BOARD, status=404)
-
-
-async def test_callers_share_one_load_and_a_write_outdates_it():
-    cache, loads, may_end = Cache(), [], asyncio.Event()
-
-    async def load():
-        loads.append(number := len(loads))
-        await may_end.wait()
-        return number
-
-    early = asyncio.gather(*(cache.get("board", load) for _ in range(50)))
-    await eventually(lambda: loads)
-    cache.clear()
-    may_end.set()
-    assert set(await early) == {0}
-    assert await cache.get("board", load) == 1
 
 
 async def test_a_reader_refills_from_the_list_and_then_follows_the_topic_under_traffic(world, api):

@@ -1,0 +1,113 @@
+"""The end of the log of changes, read once for all the callers of a copy, and only on demand."""
+
+import asyncio
+from bisect import bisect_right
+from collections.abc import Callable
+from contextlib import suppress
+from itertools import islice
+from operator import attrgetter
+from typing import NoReturn
+
+from persistence import change_log, feed
+from persistence.change_log import Cursor, CursorGoneError, Item
+from persistence.database import UNREACHABLE
+from persistence.feed import Audience, Stretch
+from persistence.pool import Pool
+
+_KEPT = 5000
+_BETWEEN_READS_S = 0.005
+_POLL_S = 0.1
+_TIMEOUT_S = 4
+_NOWHERE = Cursor(0, 0)
+
+
+class Tail:
+    def __init__(self, pool: Pool, tell: Callable[[Stretch | None], object]) -> None:
+        """`tell` gets each new stretch, or None when changes were passed over."""
+        self.cursor = self._start = _NOWHERE
+        self.is_closing = False
+        self.news = asyncio.Event()
+        """Set, and replaced, when the log has grown. Take it before reading, and `wait` after."""
+        self._pool = pool
+        self._tell = tell
+        self._items: list[Item] = []
+        self._flats: feed.Flats = {}
+        self._reading = asyncio.Lock()
+        self._next_read: asyncio.Task[Exception | None] | None = None
+        self._read_at = 0.0
+        self._waiting = 0
+
+    async def catch_up(self) -> None:
+        """Take in all that was committed before this call."""
+        self._next_read = self._next_read or asyncio.create_task(self._read_in_turn())
+        if error := await asyncio.shield(self._next_read):
+            raise error
+
+    async def after(
+        self, cursor: Cursor, audience: Audience, limit: int, pool: Pool, *, searched: int
+    ) -> Stretch:
+        """As `feed.read`, which is called through `pool` only for a cursor outside the tail."""
+        place = bisect_right(self._items, cursor, key=attrgetter("cursor"))
+        if cursor != (self._items[place - 1].cursor if place else self._start):
+            async with pool.connection() as connection:
+                return await feed.read(connection, cursor, audience, limit, searched=searched)
+        heard = (item for item in self._items[place:] if audience.hears(item.change))
+        items = list(islice(heard, limit))
+        end = items[-1].cursor if len(items) == limit else self.cursor
+        return Stretch(items, self._flats, end, end != self.cursor)
+
+    async def wait(self, news: asyncio.Event) -> None:
+        self._waiting += 1
+        try:
+            await news.wait()
+        finally:
+            self._waiting -= 1
+
+    async def poll(self) -> NoReturn:
+        """Those who wait are woken at this pace, however often others catch up."""
+        announced = self.cursor
+        while True:
+            await asyncio.sleep(_POLL_S)
+            if self._waiting:
+                with suppress(*UNREACHABLE):
+                    await self.catch_up()
+            if self.cursor != announced or self.is_closing:
+                announced, news, self.news = self.cursor, self.news, asyncio.Event()
+                news.set()
+
+    async def _read_in_turn(self) -> Exception | None:
+        clock = asyncio.get_running_loop().time
+        async with self._reading:
+            await asyncio.sleep(self._read_at + _BETWEEN_READS_S - clock())
+            # A later caller may have committed something that this read will not see.
+            self._next_read, self._read_at = None, clock()
+            try:
+                async with asyncio.timeout(_TIMEOUT_S):
+                    await self._read()
+            except Exception as error:
+                return error
+        return None
+
+    async def _read(self) -> None:
+        async with self._pool.connection() as connection:
+            with suppress(CursorGoneError):
+                items, end = await change_log.read(connection, self.cursor, _KEPT)
+                if len(items) < _KEPT:
+                    flats = await feed.flats_of(connection, (i.change.object_id for i in items))
+                    self._add(Stretch(items, flats, end, False))
+                    return
+            self.cursor = self._start = await change_log.head(connection)
+            self._items, self._flats = [], {}
+            self._tell(None)
+
+    def _add(self, new: Stretch) -> None:
+        self._items += new.items
+        for item in new.items:
+            self._flats.pop(item.change.object_id, None)  # Its row may have been deleted.
+        self._flats.update(new.flats)
+        self.cursor = new.next
+        if len(self._items) > 2 * _KEPT:
+            self._start, self._items = self._items[-_KEPT - 1].cursor, self._items[-_KEPT:]
+            kept = {item.change.object_id for item in self._items}
+            self._flats = {id: flat for id, flat in self._flats.items() if id in kept}
+        self._tell(new)

@@ -1,0 +1,104 @@
+import shlex
+import socket
+from uuid import uuid4
+
+import pytest
+
+from actors.relay import webhooks
+from tests.api.support import Reader, receiving, row, sending_webhooks
+from tests.support import crm
+from tests.support.world import eventually
+
+
+@pytest.fixture(autouse=True)
+def quick(monkeypatch):
+    for name in ("FIRST_DELAY_S", "_POLL_S", "_UNUSED_POLL_S", "_SURGE_REST_S"):
+        monkeypatch.setattr(webhooks, name, 0.02)
+
+
+async def listed(chessboard):
+    return {each["Name"]: each for each in (await chessboard("webhooks", "list", "--json")).json}
+
+
+async def test_the_service_posts_the_feeds_items_while_another_receiver_hangs(
+    world, api, chessboard
+):
+    (flat,) = await api.add(row())
+    await world.create_topics()
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        url = f"http://me:pa55@127.0.0.1:{silent.getsockname()[1]}/?key=k3y"
+        await chessboard("webhooks", "add", "--name", "a silent one", "--url", url)
+        reader = await Reader(api, await api.token("read", crm.TENANT)).start()
+        async with receiving(chessboard, "shop", "--tenant", crm.TENANT) as shop, world.running():
+            await api.add(row(tenant=uuid4()), *(row(str(n)) for n in range(150)))
+            await world.send(crm.created(flat, uuid4(), 0))
+            await eventually(lambda: len(shop.items) == 151)
+            assert shop.items == await reader.follow()
+
+            async def has_caught_up():
+                return (await listed(chessboard))["shop"]["Lag"] == 0
+
+            await eventually(has_caught_up)
+    hooks = await listed(chessboard)
+    assert hooks["a silent one"]["Lag"] == 152
+    for secret in (shop.secret, "pa55", "k3y"):
+        assert secret not in str(hooks)
+
+
+async def test_a_message_is_retried_whole_under_its_id_even_after_a_restart(world, api, chessboard):
+    async with receiving(chessboard, "shop") as shop:
+        shop.answers = [307, 404] + [500] * 1000
+        first = await api.add(row("1"))
+        async with sending_webhooks(world):
+            await eventually(lambda: len(shop.posts) >= 3)
+        assert (await listed(chessboard))["shop"]["State"] == "failing"
+        second, shop.answers = await api.add(row("2")), []
+        async with sending_webhooks(world):
+            await eventually(lambda: len(shop.items) == 2)
+    *retried, last = shop.posts
+    assert all(post == retried[0] for post in retried)
+    assert last[0] != retried[0][0]
+    assert [item["PropertyObjectId"] for item in shop.items] == first + second
+
+
+@pytest.mark.parametrize("status", [410, 503])
+async def test_a_410_or_three_days_of_failures_ask_for_a_person(world, api, chessboard, status):
+    async with receiving(chessboard, "the shop") as shop, sending_webhooks(world):
+        shop.answers = [status]
+        if status != 410:
+            await world.sql("update webhooks set failing_since = now() - interval '73 hours'")
+        await api.add(row())
+        await eventually(lambda: world.sql("select 1 from webhooks where paused_at is not null"))
+        hook = (await listed(chessboard))["the shop"]
+        assert (hook["State"], hook["LastError"], hook["Lag"]) == ("paused", f"HTTP {status}", 1)
+        attention = (await chessboard("status", "--json")).json["Attention"]
+        (command,) = [each["Command"] for each in attention if each["Kind"] == "webhook-paused"]
+        assert len(shop.posts) == 1
+        assert (await chessboard(*shlex.split(command)[1:])).code == 0
+        await eventually(lambda: shop.items)
+
+
+async def test_a_refill_replaces_all_that_the_receiver_has(world, api, chessboard):
+    await api.add(*(row(str(n)) for n in range(120)))
+    truth = await Reader(api, await api.token("read")).truth()
+    async with receiving(chessboard, "shop") as shop, sending_webhooks(world):
+        shop.copy["lost in a restore"] = {}
+        await chessboard("webhooks", "resume", "shop", "--refill")
+        await eventually(lambda: shop.copy == truth)
+
+
+async def test_wrong_commands_change_nothing(chessboard):
+    add = "webhooks", "add", "--name", "shop", "--url"
+    for url in (
+        "",
+        "shop.example",
+        "ftp://127.0.0.1",
+        "http://",
+        "http://[",
+        "http://a b",
+        "http://a:x",
+    ):
+        assert (await chessboard(*add, url)).code == 2
+    assert [(await chessboard(*add, "http://127.0.0.1:1")).code for _ in range(2)] == [0, 1]
+    assert [(await chessboard("webhooks", "remove", "shop")).code for _ in range(2)] == [0, 1]
+    assert (await chessboard("webhooks", "resume", "shop")).code == 1
