@@ -24,11 +24,11 @@ class FeedItem(Wire):
     property_object_id: UUID
     at: datetime
     kind: ChangeKind
-    from_status: Status | None
-    to_status: Status | None
-    sequence: int | None
-    implied: bool | None
-    object: ObjectView | None
+    from_status: Status | None = None
+    to_status: Status | None = None
+    sequence: int | None = None
+    implied: bool | None = None
+    object: ObjectView | None = None
 
 
 class Audience(NamedTuple):

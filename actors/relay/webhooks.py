@@ -45,12 +45,13 @@ class Webhooks:
 
     async def _watch(self, progressed: Callable[[], None]) -> NoReturn:
         senders: dict[UUID, asyncio.Task[None]] = {}
-        head = None
+        head: Cursor | None = None
         try:
             while True:
                 async with self.pool.connection() as connection:
                     active = {h.id: h for h in await webhooks.every(connection) if not h.paused_at}
-                    was, head = head, await change_log.head(connection) if active else None
+                    was = head
+                    head = await change_log.head(connection) if active else None
                     is_new = was != head
                     added = await change_log.behind(connection, was) if was and is_new else None
                 self.is_surge = bool(added and added.changes > _SURGE_PER_S * _POLL_S)
@@ -128,7 +129,7 @@ class _Sender:
                     connection, tenant_id=self._hook.tenant_id, after=after, limit=_MESSAGE_SIZE
                 )
             now, kind = utc_now(), ChangeKind.CREATED
-            items = [FeedItem(f.property_object_id, now, kind, *[None] * 4, f) for f in flats]
+            items = [FeedItem(f.property_object_id, now, kind, object=f) for f in flats]
             if items or opening:
                 await self._deliver(uuid4(), {"Items": items, **opening})
             await self._advance(None if items else head)

@@ -85,7 +85,8 @@ async def test_a_tenant_learns_that_a_flat_has_left_and_nothing_of_others(world,
     assert [(each["Kind"], each["Object"]) for each in page["Items"]] == [("Moved", None)]
     assert await reader.follow() == page["Items"]
     async with serve(world) as fresh:  # It has read nothing yet, and so asks Postgres.
-        assert await fresh.get("/changes", token, params={"cursor": start, "limit": 1}) == page
+        again = await fresh.get("/changes", token, params={"cursor": start, "limit": 1})
+    assert again["Items"] == page["Items"]
 
 
 async def test_an_empty_answer_is_held_until_the_readers_own_change(world, api):

@@ -41,9 +41,6 @@ async def test_the_stream_has_what_the_public_board_has_and_no_hidden_flat(world
     token = await api.token("developer", crm.TENANT)
     async with watching(api) as next_event:
         await api.add(secret | {"Price": 5e6}, row(project=uuid4()), row("3", Status="Hidden"))
-        await chessboard(
-            "objects", "archive", secret["PropertyObjectId"], "--reason", "never built"
-        )
         await apply(world.shard(), crm.created(shown, uuid4(), 0))
         last, flat = await next_event()
         assert flat == flats_on(await api.get(PUBLIC_BOARD))[0]

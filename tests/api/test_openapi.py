@@ -29,6 +29,11 @@ values = ["{flat}", "{held}", "{project}"]
 
 [parameters]
 "path.id" = {{ dictionary = "stored", probability = 0.8 }}
+"query.wait" = 0
+
+[[operations]]
+include-operation-id = "public_chessboard_events"
+enabled = false  # Its answer never ends.
 
 [[operations]]
 exclude-method = "PUT"
@@ -64,7 +69,7 @@ async def test_no_request_gets_a_server_error_or_an_answer_outside_the_schema(wo
 
     operations = {
         each["operationId"] for path in document["paths"].values() for each in path.values()
-    }
+    } - {"public_chessboard_events"}
 
     async def has_seen_each_succeed():
         async with api.client.get(f"{api.url}/metrics") as response:

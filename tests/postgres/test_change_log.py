@@ -133,6 +133,7 @@ async def test_every_writer_logs_what_it_changes(world, connection):
         [crm.cancelled(row.id, second, 4)],
     ):
         await apply(world.shard(), *batch)
+    await connection.execute("set chessboard.logs_changes = on")
     async with (
         connection.transaction(),
         editing(connection, world.settings, [row.id], editor) as it,
