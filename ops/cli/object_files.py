@@ -1,14 +1,15 @@
 """The `objects` commands that read a file."""
 
 from datetime import datetime, tzinfo
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 from uuid import UUID
 
 import typer
 
-from ops.cli.common import AsJson, By, OptionalReason, author, with_database
-from ops.cli.lists import AsCsv, zone_option
+from ops.cli.common import AsJson, By, OptionalReason, author, project_option, read, with_database
+from ops.cli.lists import AsCsv, DryRun, zone_option
 from ops.terminal.output import fields_of, print_json, print_record, print_rows, progress_bar, say
 
 if TYPE_CHECKING:
@@ -21,7 +22,9 @@ app = typer.Typer()
 File = Annotated[
     Path, typer.Argument(help="CSV, .xlsx or JSON, up to 256 MiB; - for standard input.")
 ]
-Encoding = Annotated[str, typer.Option(metavar="NAME", help="Such as windows-1251 or utf-16.")]
+Encoding = Annotated[
+    str | None, typer.Option(metavar="NAME", help="If not UTF-8, UTF-16 or Windows-1251.")
+]
 Zone = Annotated[
     str | None,
     typer.Option(metavar="NAME", help="For times with no offset, such as Europe/Moscow."),
@@ -29,45 +32,87 @@ Zone = Annotated[
 _AS_OF = typer.Option(metavar="TIME", help="When the CRM had these statuses: as its export began.")
 
 
+def _map_option(name: str, form: str, example: str) -> Any:
+    return typer.Option(name, metavar=form, help=f"Such as '{example}'. Saved with --project.")
+
+
 @app.command("import")
 def import_(
     file: File,
+    project: Annotated[UUID | None, project_option("For rows with no ProjectId.")] = None,
+    tenant: Annotated[
+        UUID | None,
+        typer.Option(help="For rows with no TenantId.", show_default="the project's only one"),
+    ] = None,
+    columns: Annotated[
+        list[str] | None, _map_option("--map", "HEADING=COLUMN", "flat_no=Number' or 'id=ignore")
+    ] = None,
+    statuses: Annotated[
+        list[str] | None, _map_option("--map-status", "WORD=STATUS", "Договор=Sold")
+    ] = None,
+    kinds: Annotated[
+        list[str] | None, _map_option("--map-kind", "WORD=KIND", "Келлер=Storage")
+    ] = None,
     as_of: Annotated[str | None, _AS_OF] = None,
-    tenant: Annotated[UUID | None, typer.Option(help="For rows with no TenantId.")] = None,
-    project: Annotated[UUID | None, typer.Option(help="For rows with no ProjectId.")] = None,
-    encoding: Encoding = "utf-8",
+    encoding: Encoding = None,
     timezone: Zone = None,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Count, and change nothing.")] = False,
+    dry_run: DryRun = False,
     by: By = None,
     as_json: AsJson = False,
 ) -> None:
     """Add or update the objects in a file: all of them, or none.
 
-    Columns: PropertyObjectId, TenantId, ProjectId; optionally Section, Floor, Number, Status,
-    SoldAt, ProjectName, Building, Rooms, Area and Price, or their Russian headings. With --as-of,
-    also holds: HoldDealId, and ReservedUntil or BookedUntil. Without it, no hold is disturbed.
+    A row names its object by PropertyObjectId, or within its project by Building, Section and
+    Number. Other columns: TenantId, ProjectId, Floor, Status, SoldAt, ProjectName, Rooms, Area,
+    Price and Kind, or their Russian headings. With --as-of, also the CRM's holds: HoldDealId, and
+    ReservedUntil or BookedUntil. Without it, no hold is disturbed.
     """
     from ops.editor import Editor
+    from ops.objects import mapping
+    from ops.objects.cells import BadCellError
+    from ops.objects.file_import import import_file
     from ops.objects.import_file import ObjectFile, Reading
+    from persistence import mappings, places
 
-    for option, given in (("--tenant", tenant), ("--project", project)):
+    for option, given in (("--project", project), ("--tenant", tenant)):
         if given and not given.int:
             raise typer.BadParameter("the GUID is all zeros", param_hint=option)
-    zone = None if timezone is None else zone_option(timezone)
-    moment = None if as_of is None else _moment(as_of, zone)
-    editor = Editor(author(by))
-    objects = ObjectFile(file, Reading(moment, encoding, zone, tenant, project))
+    try:
+        new = mapping.given(columns or (), statuses or (), kinds or ())
+    except BadCellError as error:
+        raise typer.BadParameter(str(error)) from None
+    command = ["chessboard", "objects", "import", str(file)]
+    for option, value in (
+        *(("--project", project), ("--tenant", tenant), ("--as-of", as_of), ("--by", by)),
+        *(("--encoding", encoding), ("--timezone", timezone)),
+        *(("--map", each) for each in columns or ()),
+        *(("--map-status", each) for each in statuses or ()),
+        *(("--map-kind", each) for each in kinds or ()),
+    ):
+        command += (option, str(value)) if value else ()
+    command += ["--dry-run"] * dry_run
+    moment = None if as_of is None else _moment(as_of, zone_option(timezone) if timezone else None)
+    editor, saved = Editor(author(by)), mappings.Mapping()
+    if project:
+        saved = read(partial(mappings.load, project_id=project))
+        tenant = tenant or read(partial(places.only_tenant, project_id=project))
+    elif new != saved:
+        say("The mapping is for this run only. With --project, it would be saved.")
+    zone = zone_option(name) if (name := timezone or saved.timezone) else None
+    # The CRM's export, which alone has a time, does not tell the zone of the developer's list.
+    new.timezone = None if as_of else timezone
+    known = mapping.merged(saved, new)
+    objects = ObjectFile(file, Reading(moment, encoding, zone, tenant, project, known, command))
+    for heading in new.columns:
+        if not objects.has_heading(heading):
+            say(f"--map names {heading!r}, but the file has no such heading.")
+    advice = objects.advice() if project else ""
     _say_warnings(objects.faults)
-    result = with_database(lambda database: objects.import_into(database, editor, dry_run=dry_run))
+    if advice:
+        say(advice)
+    result = with_database(partial(import_file, file=objects, editor=editor, dry_run=dry_run))
     print_record(fields_of(result), as_json)
     _say_warnings(objects.faults)
-    if result.status_kept:
-        rule = (
-            "they changed after --as-of, or are sold or hidden here. See `objects reconcile`."
-            if moment
-            else "without --as-of, an import only turns Free into Sold."
-        )
-        say(f"StatusKept counts objects left in their status: {rule}")
     if dry_run:
         say("This was a dry run. Nothing was changed.")
 
@@ -77,7 +122,7 @@ def reconcile_(
     file: File,
     as_of: Annotated[str, _AS_OF],
     tenant: Annotated[UUID | None, typer.Option(help="Only this tenant's objects.")] = None,
-    project: Annotated[UUID | None, typer.Option(help="Only this project's objects.")] = None,
+    project: Annotated[UUID | None, project_option("Only this project's objects.")] = None,
     complete: Annotated[
         bool,
         typer.Option(
@@ -96,7 +141,7 @@ def reconcile_(
             min=0, metavar="SECONDS", help="Give up if the service reads nothing for this long."
         ),
     ] = 15,
-    encoding: Encoding = "utf-8",
+    encoding: Encoding = None,
     timezone: Zone = None,
     by: By = None,
     as_json: AsJson = False,

@@ -1,12 +1,17 @@
-"""`projects list`."""
+"""`projects`: list them, and see how their developers' lists are read."""
 
 from functools import partial
+from typing import TYPE_CHECKING, Annotated
+from uuid import UUID
 
 import typer
 
-from ops.cli.common import AsJson, Limit, read
+from ops.cli.common import AsJson, Limit, project_id, read, with_database
 from ops.cli.lists import AsCsv
-from ops.terminal.output import fields_of, print_rows
+from ops.terminal.output import fields_of, print_json, print_rows, say
+
+if TYPE_CHECKING:
+    from persistence.database import Database
 
 app = typer.Typer(help="The projects that objects belong to.")
 
@@ -24,6 +29,45 @@ def list_(limit: Limit = None, as_json: AsJson = False, as_csv: AsCsv = False) -
             row["FreeByKind"] = _listed(each.free_by_kind)
             row["CountByKind"] = _listed(each.count_by_kind)
     print_rows(rows, as_json, columns, if_empty="No projects.", as_csv=as_csv, limit=limit)
+
+
+@app.command()
+def mapping(
+    project: Annotated[UUID, typer.Argument(parser=project_id, help="Its id or name.")],
+    clear: Annotated[bool, typer.Option("--clear", help="Forget it.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Show the headings and words that `objects import` has saved for a project."""
+    from infra.errors import UserError
+    from persistence import mappings, object_edits
+
+    async def run(database: "Database") -> mappings.Mapping:
+        async with database.transaction() as connection:
+            if not await object_edits.has_project(connection, project):
+                raise UserError(f"There is no project {project}. See `chessboard projects list`.")
+            if clear:
+                await mappings.save(connection, project, mappings.Mapping())
+            return await mappings.load(connection, project)
+
+    saved = with_database(run)
+    if as_json:
+        print_json(saved)
+    elif clear:
+        say("The project's mapping is forgotten.")
+    else:
+        options = {
+            "--map": saved.columns,
+            "--map-status": saved.statuses,
+            "--map-kind": saved.kinds,
+        }
+        rows = [
+            {"Option": option, "InTheFile": theirs, "Means": ours}
+            for option, pairs in options.items()
+            for theirs, ours in sorted(pairs.items())
+        ]
+        if saved.timezone:
+            rows.append({"Option": "--timezone", "InTheFile": "", "Means": saved.timezone})
+        print_rows(rows, False, if_empty="No mapping is saved.", limit=len(rows))
 
 
 def _listed(counts: dict[str, int]) -> str:

@@ -21,6 +21,7 @@ from ops.demo.day import day_ending
 from ops.demo.stage import WIDTH, Stage, Story, expect, heading, narrate
 from ops.editor import Editor
 from ops.files.events import send_events
+from ops.objects.file_import import import_file
 from ops.objects.import_file import ObjectFile
 from ops.objects.text import OUTCOME_STYLES, print_facts, print_timeline
 from ops.terminal.output import print_table, stdout
@@ -79,7 +80,7 @@ async def _import_building(stage: Stage) -> tuple[dict[UUID, str], dict[str, str
     heading("A building goes on sale")
     with as_file(files("ops.demo") / "building.csv") as path:
         building = ObjectFile(path)
-    result = await building.import_into(stage.database, Editor("demo"))
+    result = await import_file(stage.database, building, Editor("demo"))
     expect("flats imported", result.created, len(building.rows))
     statuses = {str(row.number): str(row.status) for row in building.rows.values()}
     counts = ", ".join(f"{n} {status}" for status, n in Counter(statuses.values()).most_common())

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import nullcontext
 from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 from msgspec import Raw
@@ -17,50 +18,63 @@ MAX_FAULTS = 1000
 MAX_WARNINGS = 20
 STANDARD_INPUT = Path("-")
 
+_ENCODINGS = ["utf_8", "utf_16", "cp1251"]
 _OBJECT = msgspec.json.Decoder(dict[str, Raw])
 
 
 class FaultyFileError(UserError):
-    def __init__(self, faults: Sequence[str], name: str, *, is_conflict: bool) -> None:
-        advice = f"Nothing was changed. Correct {name} and run the command again."
-        super().__init__("\n".join([*faults, advice]))
+    def __init__(self, faults: Sequence[str], name: str, advice: str, *, is_conflict: bool) -> None:
+        ending = advice or f"Correct {name} and run the command again."
+        super().__init__("\n".join([*faults, f"Nothing was changed. {ending}"]))
         self.faults = faults
         self.is_conflict = is_conflict
         """The file is well formed, and contradicts what is stored."""
 
 
+class Fault(NamedTuple):
+    unit: str
+    line: int
+    column: str | None
+    text: str
+
+    def __str__(self) -> str:
+        column = f", column {self.column}" if self.column else ""
+        return f"{self.unit} {self.line}{column}: {self.text}"
+
+
 class FileFaults:
     """The faults of one file, its warnings, and the columns or keys that mean nothing to us."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, *, is_partial: bool = False) -> None:
+        """With `is_partial`, the caller deals with each fault, and none refuses the file."""
         self.name = name_of(path)
         self.unit = "line"
         """What the numbers count."""
         self.is_conflict = False
         self.ignored: set[str] = set()
         self.warnings: list[str] = []
-        self._faults: list[str] = []
+        self.found: list[Fault] = []
+        self._is_partial = is_partial
         self._lines_warned = 0
 
     def add(self, line: int, text: str, column: str | None = None) -> None:
-        if len(self._faults) == MAX_FAULTS:
-            self._faults.append(f"There are more than these {MAX_FAULTS} faults.")
+        self.found.append(Fault(self.unit, line, column, text))
+        if len(self.found) > MAX_FAULTS:
             self.refuse_if_faulty()
-        self._faults.append(self._placed(line, text, column))
 
     def warn(self, line: int, text: str, column: str | None = None) -> None:
         self._lines_warned += 1
         if self._lines_warned <= MAX_WARNINGS:
-            self.warnings.append(self._placed(line, text, column))
+            self.warnings.append(str(Fault(self.unit, line, column, text)))
         elif self._lines_warned == MAX_WARNINGS + 1:
             self.warnings.append(f"There are more than these {MAX_WARNINGS} warnings.")
 
-    def refuse_if_faulty(self) -> None:
-        if self._faults:
-            raise FaultyFileError(self._faults, self.name, is_conflict=self.is_conflict)
-
-    def _placed(self, line: int, text: str, column: str | None) -> str:
-        return f"{self.unit} {line}{f', column {column}' if column else ''}: {text}"
+    def refuse_if_faulty(self, advice: str = "") -> None:
+        if self.found and not self._is_partial:
+            told = [str(fault) for fault in sorted(self.found[:MAX_FAULTS], key=lambda f: f[:2])]
+            if len(self.found) > MAX_FAULTS:
+                told.append(f"There are more than these {MAX_FAULTS} faults.")
+            raise FaultyFileError(told, self.name, advice, is_conflict=self.is_conflict)
 
 
 def name_of(path: Path) -> str:
@@ -84,6 +98,14 @@ def too_large(name: str) -> UserError:
 
 def read_lines(path: Path) -> list[str]:
     return lines_of(read_bytes(path), name_of(path), "utf-8", "Save the file as UTF-8.")
+
+
+def encoding_of(data: bytes) -> str:
+    from charset_normalizer import from_bytes
+
+    # Its scores take odd UTF-8, such as `₽²—`, for Windows-1251, so they are not used.
+    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False)
+    return min((each.encoding for each in matches), key=_ENCODINGS.index, default="utf-8")
 
 
 def lines_of(data: bytes, name: str, encoding: str, advice: str) -> list[str]:

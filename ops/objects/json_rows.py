@@ -7,31 +7,33 @@ from msgspec import Raw
 
 from infra.errors import UserError
 from ops.files.lines import FileFaults, json_objects
-from ops.objects.columns import Header
-from ops.objects.sheet import Cell, Row
+from ops.files.workbook import Cell
+from ops.objects.cell_text import Verbatim
+from ops.objects.columns import Header, Headings
+from ops.objects.sheet import Row
 
 _SCALAR: msgspec.json.Decoder[str | int | float | None] = msgspec.json.Decoder(
     str | int | float | None
 )
 
 
-def json_rows(lines: Sequence[str], faults: FileFaults, *, is_array: bool) -> Iterator[Row]:
+def json_rows(
+    lines: Sequence[str], known: Headings, faults: FileFaults, *, is_array: bool
+) -> Iterator[Row]:
     headers: dict[tuple[str, ...], Header] = {}
     for line, fields in json_objects(_items(lines, faults) if is_array else lines, faults):
         keys, values = tuple(fields), list(fields.values())
-        header = headers.get(keys) or headers.setdefault(keys, Header(keys, line, faults))
+        header = headers.get(keys) or headers.setdefault(keys, Header(keys, known, line, faults))
         cells: list[Cell] = [""] * len(values)
-        is_faulty = False
-        for column, at in header.places.items():
+        for column, at in (*header.places.items(), *(("", at) for at in header.unknown)):
             try:
-                value = _SCALAR.decode(values[at])
-                cells[at] = "" if value is None else value
+                if (value := _SCALAR.decode(values[at])) is not None:
+                    cells[at] = Verbatim(value) if isinstance(value, str) else value
             except msgspec.DecodeError:
-                tell = faults.add if column in header.strict else faults.warn
-                tell(line, "expected text, a number or null", column)
-                is_faulty |= column in header.strict
-        if not is_faulty:
-            yield Row(line, header, cells)
+                if column:
+                    tell = faults.add if column in header.strict else faults.warn
+                    tell(line, "expected text, a number or null", column)
+        yield Row(line, header, cells)
 
 
 def _items(lines: Sequence[str], faults: FileFaults) -> list[str]:

@@ -4,24 +4,19 @@ import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from datetime import date, time, timedelta
-from io import BytesIO
-from itertools import islice
-from typing import NamedTuple, TypeAlias
-from zipfile import BadZipFile, ZipFile
+from itertools import islice, zip_longest
+from typing import NamedTuple
 
 from infra.errors import UserError
-from ops.files.lines import MAX_FILE_BYTES, FileFaults, too_large
+from ops.files.lines import FileFaults
+from ops.files.workbook import Cell, Formatted, Sheet, visible_sheets
 from ops.objects.cells import GUID
-from ops.objects.columns import ID, IDS, Header, column_of
-from ops.terminal.spreadsheet import unguarded
-
-Cell: TypeAlias = str | float | date | time | timedelta
-WORKBOOK_OPENING = b"PK\x03\x04"
+from ops.objects.columns import ID, IDS, Header, Headings, why_not_the_price
 
 _SEPARATORS = ",;\t|"
 _HEADER_WITHIN_ROWS = 50
-_TOTAL = re.compile(r"\s*(итого|всего|total)\b", re.IGNORECASE)
+_TOTAL = re.compile(r"\s*(итого?|всего|total)\b", re.IGNORECASE)
+_DIGIT = re.compile(r"(?<![мМmM])[0-9]")
 
 
 class Row(NamedTuple):
@@ -30,121 +25,171 @@ class Row(NamedTuple):
     cells: Sequence[Cell]
 
 
-def csv_rows(lines: Sequence[str], required: Sequence[str], faults: FileFaults) -> Iterator[Row]:
-    separator, above, header_end = _find_separator(lines, faults)
-    headings = above.pop()
-    header = _header(headings, header_end, above, required, faults)
-    width = max(place for place, name in enumerate(headings, 1) if name.strip())
-    reader = csv.reader(lines[header_end:], delimiter=separator, skipinitialspace=True, strict=True)
-    number = header_end + 1
+class _Top(NamedTuple):
+    """A table's first rows, and the one that looks most like its header."""
+
+    rows: list[list[str]]
+    at: int
+    has_ids: bool
+    has_number: bool
+    known: int
+    filled: int
+
+
+def csv_rows(lines: Sequence[str], known: Headings, faults: FileFaults) -> Iterator[Row]:
+    tops = {each: _top(_first_rows(lines, each), known) for each in _SEPARATORS}
+    # `PropertyObjectId;;` is one heading to a comma too, as punctuation does not count.
+    separator = max(tops, key=lambda each: (*tops[each][2:], len(tops[each].rows[tops[each].at])))
+    top = tops[separator]
+    if not top.has_ids and not top.has_number and (top.filled < 2 or "\0" in lines[0]):
+        raise _no_header(faults, " If the text looks wrong, name its encoding with --encoding.")
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    headings, end = _headings(top, known)
+    ends = [reader.line_num for _ in islice(reader, end)]
+    header = _header(top, headings, ends, known, faults)
+    width = max(place for place, name in enumerate(headings, 1) if name)
+    reader = csv.reader(lines[ends[-1] :], delimiter=separator, skipinitialspace=True, strict=True)
+    number, repeats = ends[-1] + 1, top.rows[top.at : end]
     try:
         for cells in reader:
             if "".join(cells[width:]).strip():
                 advice = f"if a value holds {separator!r}, put it in double quotes"
                 faults.add(number, f"more cells than the header names; {advice}")
-            elif "".join(cells).strip() and cells != headings:
-                yield Row(number, header, list(map(unguarded, cells)))
-            number = header_end + reader.line_num + 1
+            elif "".join(cells).strip() and cells not in repeats and not _is_total(cells):
+                yield Row(number, header, cells)
+            number = ends[-1] + reader.line_num + 1
     except csv.Error as error:
         faults.add(number, f"cannot read on from here ({error}); check the double quotes")
 
 
-def workbook_rows(data: bytes, required: Sequence[str], faults: FileFaults) -> Iterator[Row]:
+def workbook_rows(data: bytes, known: Headings, faults: FileFaults) -> Iterator[Row]:
     """The rows of every visible sheet that has a header."""
-    sheets = dict(_visible_sheets(data, faults.name))
-    tables = 0
-    for name, rows in sheets.items():
-        faults.unit = "row" if len(sheets) == 1 else f"sheet {name!r}, row"
-        top = [list(map(str, cells)) for cells in rows[:_HEADER_WITHIN_ROWS]]
-        start = next((at for at, cells in enumerate(top, 1) if _is_header(cells)), None)
-        if start is None:
-            if rows:
-                faults.warnings.append(f"Ignoring the sheet {name!r}, which has no {ID} column.")
+    sheets = [sheet for sheet in visible_sheets(data, faults.name) if sheet.rows]
+    tables = [(sheet, *_sheet_top(sheet, known)) for sheet in sheets]
+    best = max((top for *_, top in tables), key=lambda top: top[2:], default=None)
+    if best is None or not (best.has_ids or best.has_number or best.filled > 1):
+        raise _no_header(faults)
+    for sheet, columns, top in tables:
+        if not (top is best or top.has_ids or (top.has_number and not best.has_ids)):
+            key = ID if best.has_ids else "Number"
+            faults.warnings.append(f"Ignoring the sheet {sheet.name!r}, which has no {key} column.")
             continue
-        tables += 1
-        header = _header(top[start - 1], start, top[: start - 1], required, faults)
-        for number, cells in enumerate(rows[start:], start + 1):
-            if any(cells) and cells != rows[start - 1] and any(str(cell).strip() for cell in cells):
-                yield Row(number, header, cells)
-    if not tables:
-        raise UserError(f"{_no_header(faults)} Expected a sheet with a {ID} column.")
+        faults.unit = "row" if len(sheets) == 1 else f"sheet {sheet.name!r}, row"
+        headings, end = _headings(top, known)
+        header = _header(top, headings, range(1, end + 1), known, faults)
+        named = {column for column, name in zip(columns, headings, strict=True) if name}
+        repeats = [_dense(sheet, number, columns) for number in range(top.at + 1, end + 1)]
+        for number, row in sheet.rows.items():
+            if number > end and not named.isdisjoint(row):
+                cells = _dense(sheet, number, columns)
+                if cells not in repeats and not _is_total(row.values()):
+                    yield Row(number, header, cells)
 
 
-def is_total(row: Row) -> bool:
-    """A row of sums, which opens with a word that says so and names no object."""
-    first = next((cell for cell in row.cells if cell), "")
-    return bool(_TOTAL.match(str(first))) and not GUID.search(" ".join(map(str, row.cells)))
+def _sheet_top(sheet: Sheet, known: Headings) -> tuple[list[int], _Top]:
+    """Also gives the columns that the first rows use. No other can have a heading."""
+    numbers = range(1, _HEADER_WITHIN_ROWS + 2)
+    columns = sorted({column for number in numbers for column in sheet.rows.get(number, ())})
+    sheet.fill_merged(set(columns))
+    rows = (_dense(sheet, number, columns) for number in numbers)
+    shown = [[str(c.value if isinstance(c, Formatted) else c) for c in cells] for cells in rows]
+    return columns, _top(shown, known)
 
 
-def _visible_sheets(data: bytes, name: str) -> Iterator[tuple[str, list[list[Cell]]]]:
-    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
-
-    try:
-        if sum(part.file_size for part in ZipFile(BytesIO(data)).infolist()) > MAX_FILE_BYTES:
-            raise too_large(f"Unpacked, {name}")
-        book = CalamineWorkbook.from_filelike(BytesIO(data))
-        for about in book.sheets_metadata:
-            if about.visible == SheetVisibleEnum.Visible:
-                sheet = book.get_sheet_by_name(about.name)
-                rows: list[list[Cell]] = [*map(list, sheet.to_python(skip_empty_area=False))]
-                # A value merged downwards, such as a floor's, is stored in its first row alone.
-                for (first, column), (last, _) in sheet.merged_cell_ranges or ():
-                    if first < len(rows) and column < len(rows[first]):
-                        for cells in rows[first + 1 : last + 1]:
-                            cells[column] = rows[first][column]
-                yield about.name, rows
-    except (BadZipFile, CalamineError) as error:
-        raise UserError(
-            f"{name} cannot be read as a workbook ({error}). Copy its table into a new one."
-        ) from None
+def _dense(sheet: Sheet, number: int, columns: Sequence[int]) -> list[Cell]:
+    row = sheet.rows.get(number, {})
+    return [row.get(column, "") for column in columns]
 
 
-def _find_separator(lines: Sequence[str], faults: FileFaults) -> tuple[str, list[list[str]], int]:
-    """The one that makes a row into the header. Also gives the rows down to it, and its line."""
-    for separator in _SEPARATORS:
+def _first_rows(lines: Sequence[str], separator: str) -> list[list[str]]:
+    rows: list[list[str]] = []
+    with suppress(csv.Error):
         reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-        rows = []
-        with suppress(csv.Error):
-            for cells in islice(reader, _HEADER_WITHIN_ROWS):
-                rows.append(cells)
-                # `PropertyObjectId;;` is one heading to a comma, as punctuation does not count.
-                if _is_header(cells) and (len(cells) > 1 or not set(cells[0]) & set(_SEPARATORS)):
-                    return separator, rows, reader.line_num
-    raise UserError(
-        f"{_no_header(faults)} Expected CSV or .xlsx with a {ID} column, or JSON. "
-        "If the file is not in UTF-8, name its encoding with --encoding."
+        rows.extend(islice(reader, _HEADER_WITHIN_ROWS + 1))
+    return rows or [[]]
+
+
+def _top(rows: list[list[str]], known: Headings) -> _Top:
+    """The first row that names the objects' ids, or else their numbers, or else the most."""
+    tops = []
+    for at, cells in enumerate(rows[:_HEADER_WITHIN_ROWS]):
+        columns = known.columns(cells)
+        has_ids = ID in columns or columns.issuperset(IDS[1:])
+        count = len(columns) if len(columns) > 1 else 0
+        filled = sum(bool(cell.strip()) for cell in cells)
+        tops.append(_Top(rows, at, has_ids, "Number" in columns, count, filled))
+    with_ids, with_number = (t for t in tops if t.has_ids), (t for t in tops if t.has_number)
+    return next(with_ids, None) or next(with_number, None) or max(tops, key=lambda top: top[2:])
+
+
+def _headings(top: _Top, known: Headings) -> tuple[list[str], int]:
+    """The headings, joined where the header has two rows, and how many rows lie above the data."""
+    above, own, below = (
+        [cell.strip() for cell in top.rows[at]] if 0 <= at < len(top.rows) else []
+        for at in range(top.at - 1, top.at + 2)
     )
+    if _continues(own, below, known):
+        named = known.columns(own)
+        return [
+            lower if known.columns([lower]) - named and not _is_telling(both, known) else both
+            for both, lower in _joined(own, below)
+        ], top.at + 2
+    # The row above may be a title, so it counts only where it tells something.
+    return [
+        both if _is_telling(both, known) and not _is_key(lower, known) else lower
+        for both, lower in _joined(above, own)
+    ], top.at + 1
 
 
-def _no_header(faults: FileFaults) -> str:
-    return f"Found no header in the first {_HEADER_WITHIN_ROWS} rows of {faults.name}."
+def _joined(upper: Sequence[str], lower: Sequence[str]) -> Iterator[tuple[str, str]]:
+    """Each column's two rows as one heading, and its lower row."""
+    group = ""
+    for high, low in zip_longest(upper, lower, fillvalue=""):
+        # A heading merged across stands in its first column alone.
+        group = high or (group if low else "")
+        yield (low if low == group else f"{group} {low}".strip()), low
+        group = group if low and low != high else ""
 
 
-def _is_header(cells: Sequence[str]) -> bool:
-    ids = set(IDS).intersection(map(column_of, cells))
-    return ID in ids or len(ids) > 1
+def _is_telling(heading: str, known: Headings) -> bool:
+    return bool(known.meaning(heading) or why_not_the_price(heading))
+
+
+def _is_key(heading: str, known: Headings) -> bool:
+    return bool(known.columns([heading]) - {"Price"})
+
+
+def _continues(header: Sequence[str], row: Sequence[str], known: Headings) -> bool:
+    """Whether the row is the header's second: words alone, and not an object's."""
+    pairs = list(zip_longest(header, row, fillvalue=""))
+    own = [(high, low) for high, low in pairs if low and low != high]
+    if not own or any(_DIGIT.search(low) for _, low in own):
+        return False
+    if any(not high or known.meaning(f"{high} {low}") for high, low in own):
+        return True
+    under = known.columns([high for high, _ in own])
+    return len(own) < sum(map(bool, header)) and under <= {"Area", "Price"}
 
 
 def _header(
-    headings: Sequence[str],
-    line: int,
-    above: Iterable[Sequence[str]],
-    required: Sequence[str],
-    faults: FileFaults,
+    top: _Top, headings: Sequence[str], lines: Sequence[int], known: Headings, faults: FileFaults
 ) -> Header:
-    header = Header(headings, line, faults)
-    for name in required:
-        if name not in header.places:
-            faults.add(line, f"the header has no {name} column{option_for(name)}")
-    faults.refuse_if_faulty()
+    header = Header(headings, known, lines[top.at], faults)
     places = [header.places[name] for name in IDS if name in header.places]
-    for number, cells in enumerate(above, 1):
-        if all(at < len(cells) and GUID.fullmatch(cells[at].strip()) for at in places):
-            faults.add(number, f"an object stands above the header, on line {line}")
+    for line, cells in zip(lines, top.rows[: top.at], strict=False):
+        if places and all(at < len(cells) and GUID.fullmatch(cells[at].strip()) for at in places):
+            faults.add(line, f"an object stands above the header, on line {header.line}")
     return header
 
 
-def option_for(column: str) -> str:
-    """How else a required value can be given, as the end of a sentence."""
-    option = {"TenantId": "--tenant", "ProjectId": "--project"}.get(column)
-    return f"; {option} can stand in for it" if option else ""
+def _is_total(cells: Iterable[Cell]) -> bool:
+    """A row of sums, which opens with a word that says so and names no object."""
+    first = next((cell for cell in cells if cell), "")
+    return bool(_TOTAL.match(str(first))) and not GUID.search(" ".join(map(str, cells)))
+
+
+def _no_header(faults: FileFaults, advice: str = "") -> UserError:
+    return UserError(
+        f"Found no header in the first {_HEADER_WITHIN_ROWS} rows of {faults.name}. Expected CSV, "
+        f".xlsx or JSON with a {ID} or a Number column.{advice}"
+    )

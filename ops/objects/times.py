@@ -11,17 +11,28 @@ _TIME = re.compile(
     r"(?:(?:T|,?\s+)(?P<hour>[0-9]{1,2})(?P<rest>:[0-9:.,]+)\s*(?P<offset>Z|UTC|[+-][0-9:]+)?)?",
     re.IGNORECASE,
 )
+_MONTHS = (
+    "янв фев мар апр мая июн июл авг сен окт ноя дек "
+    "jan feb mar apr may jun jul aug sep oct nov dec"
+)
+_IN_WORDS = re.compile(r"^([0-9]{1,2})[- ]([^\W\d]{3})[^\W\d]*\.?[- ](?=[0-9]{4})")
+_YEAR_MARK = re.compile(r"(?<=[0-9]{4}) ?г(?:ода|\.)?")
 _EXAMPLES = "write it as 25.12.2026 14:30 or 2026-12-25T14:30:00+03:00"
 
 
 def moment(text: str, zone: tzinfo | None, *, day_will_do: bool = False) -> datetime:
-    """`zone` is for a time with no offset. With `day_will_do`, a date alone means its start."""
-    match = _TIME.fullmatch(text)
+    """`zone` is for a time with no offset. With `day_will_do`, a date alone means its start.
+
+    With no zone it means noon in UTC, which falls on that day in nearly every zone.
+    """
+    match = _TIME.fullmatch(_YEAR_MARK.sub("", _IN_WORDS.sub(_in_digits, text)))
     if not match:
         raise BadCellError(f"{quoted(text)} is not a date and a time; {_EXAMPLES}")
     date = _iso_date(text, match["date"].split(match["mark"]), match["mark"])
     if not match["hour"] and not day_will_do:
         raise BadCellError(f"{quoted(text)} is ambiguous, as it has no time of day; {_EXAMPLES}")
+    if not match["hour"] and zone is None:
+        return moment(f"{date}T12:00", UTC)
     offset = (match["offset"] or "").upper().replace("UTC", "Z")
     try:
         value = datetime.fromisoformat(
@@ -31,9 +42,17 @@ def moment(text: str, zone: tzinfo | None, *, day_will_do: bool = False) -> date
         raise BadCellError(f"{quoted(text)} is not in the calendar; {_EXAMPLES}") from None
     if not value.tzinfo:
         value = _in_zone(text, value, zone)
-    if not _EARLIEST <= value < _LATEST:
+    # Our own lists give UTC, and have whatever the CRM has sent.
+    is_as_sent = offset in ("Z", "+00:00") and value.year > 1
+    if not is_as_sent and not _EARLIEST <= value < _LATEST:
         raise BadCellError(f"{quoted(text)} is a placeholder, not a real time")
     return value.astimezone(UTC)
+
+
+def _in_digits(match: re.Match[str]) -> str:
+    """`14 марта ` as `14.3.`."""
+    place = _MONTHS.find(match[2].lower())
+    return match[0] if place < 0 else f"{match[1]}.{place // 4 % 12 + 1}."
 
 
 def _iso_date(text: str, parts: list[str], mark: str) -> str:

@@ -1,19 +1,19 @@
-import io
 import json
 from datetime import UTC, date, datetime
 from decimal import Decimal
 from uuid import UUID, uuid4
 from zoneinfo import ZoneInfo
 
-import openpyxl
 import pytest
 
 from domain.state import Status
 from infra.errors import UserError
 from ops.files.lines import MAX_FAULTS, MAX_FILE_BYTES
+from ops.objects.cells import NO_PRICE
 from ops.objects.import_file import ObjectFile, Reading
 from ops.objects.importing import ObjectRow
 from tests.support.crm import PROJECT, TENANT
+from tests.support.workbooks import workbook
 
 A, B = UUID("aaaaaaaa-0000-4000-8000-00000000000a"), UUID("bbbbbbbb-0000-4000-8000-00000000000b")
 HEADER = "PropertyObjectId,TenantId,ProjectId,Section,Floor,Number,Status\n"
@@ -30,6 +30,9 @@ JSON_B = IDS | {"propertyObjectId": str(B), "Section": None, "Floor": -1.0, "Num
 SAVED_AS = {
     "clean": CLEAN,
     "semicolons, BOM and CRLF": "\ufeff" + CLEAN.replace(",", ";").replace("\n", "\r\n"),
+    "Windows-1251": CLEAN.encode("cp1251"),
+    "Unicode Text": CLEAN.replace(",", "\t").encode("utf-16"),
+    "a database's nulls": CLEAN.replace(",,-1,7,", r",NULL,-1,7,\N"),
     "tabs": CLEAN.replace(",", "\t"),
     "CR": CLEAN.replace("\n", "\r"),
     "sep line": "sep=;\n" + CLEAN.replace(",", ";"),
@@ -76,7 +79,7 @@ def test_every_bad_cell_is_reported_by_line_and_column(read):
         "line 9, column Floor": f"{uuid4()},{OWNER},,3.5",
         "line 10, column Floor": f"{uuid4()},{OWNER},,1.000",
         "line 11, column Number": f"{uuid4()},{OWNER},,,{'9' * 101}",
-        "line 12, column Status": f"{uuid4()},{OWNER},,,,Booked",
+        "line 12, column Status": f"{uuid4()},{OWNER},,,,Taken",
         "line 13, column Floor": f'{A},{OWNER},"two\nlines",4',
         "line 15": f"{uuid4()},{OWNER},1,2,3,Free,extra",
         "line 16": f'{uuid4()},{OWNER},"never closed',
@@ -91,8 +94,8 @@ def test_every_bad_cell_is_reported_by_line_and_column(read):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (CLEAN.encode("cp1251"), r"Line 2 .* not UTF-8.*--encoding windows-1251.*CSV UTF-8"),
-        (CLEAN.encode("utf-16"), r"Line 1 .* not UTF-8.*--encoding utf-16"),
+        (CLEAN.encode() + b"\x98", r"Line 4 .* not UTF-8.*--encoding.*CSV UTF-8"),
+        (b"\xd0\xcf\x11\xe0 and so on", r"an \.xls workbook, or has a password"),
         ("", "no header"),
         (HEADER, "lists no objects"),
         (CLEAN.replace("TenantId", "Owner"), "line 1: the header has no TenantId"),
@@ -107,7 +110,10 @@ def test_every_bad_cell_is_reported_by_line_and_column(read):
         (json.dumps([JSON_A, 7]), "row 2: expected one whole JSON object"),
         (json.dumps([JSON_A])[:-1], "one whole JSON array"),
         (b"PK\x03\x04 and no more", "cannot be read as a workbook"),
-        (CLEAN.replace("Sold", "Бронь"), "line 2, column Status: a hold needs --as-of"),
+        (
+            f"{HEADER.replace('Section', 'HoldDealId')}{A},{OWNER},{B},,,Бронь",
+            "line 2, column Status: a hold needs --as-of",
+        ),
         (CLEAN.replace("Status", "Статус").replace("Sold", "Акция"), "line 2, column Status"),
     ],
     ids=range(18),
@@ -160,19 +166,6 @@ def test_russian_excels_csv_is_read_in_the_named_encoding(read, encoding):
     assert (file.faults.warnings, file.faults.ignored) == ([], set())
 
 
-def workbook(*sheets, merged=()):
-    book = openpyxl.Workbook()
-    book.remove(book.active)
-    for rows in sheets:
-        sheet = book.create_sheet()
-        for row in rows:
-            sheet.append(row)
-    for cells in merged:
-        sheet.merge_cells(cells)
-    book.save(content := io.BytesIO())
-    return content.getvalue()
-
-
 def test_a_workbook_gives_its_typed_and_merged_cells_from_every_sheet_with_a_header(read):
     until = datetime.fromisoformat("2026-12-25 14:30")
     first = [str(A), "Река", 2, 1, 3, 12, "студия", 54.3, 12_450_000, "Бронь", str(DEAL), until]
@@ -201,6 +194,7 @@ def held_until(read, text, **options):
     "text",
     [
         *("25.12.2026 14:30", "25.12.2026, 14:30:00", "25/12/2026 14:30", "12/25/2026 14:30"),
+        *("25 декабря 2026 г. 14:30", "25-Dec-2026 14:30"),
         *("2026-12-25 14:30", "2026-12-25T11:30:00.0000000Z", "2026-12-25 16:30:00+05"),
     ],
 )
@@ -230,7 +224,8 @@ def test_a_timer_that_is_not_one_moment_is_refused_with_its_cause(read, text, zo
     ("text", "price"),
     [
         *((text, 12_450_000) for text in ("12,450,000.00", "12.450.000,00", "12 450 000 ₽")),
-        *((text, None) for text in ("по запросу", "12,450", "1,25E+07", "12,45,000", "-5", "NaN")),
+        *((text, None) for text in ("12,450", "12,45,000", "$100 000", "0")),
+        *(("1,25E+07", 12_500_000), ("По запросу", NO_PRICE)),
     ],
 )
 def test_a_price_is_read_exactly_or_ignored_with_a_warning(read, text, price):
