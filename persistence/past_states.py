@@ -56,3 +56,36 @@ async def around(connection: Connection, object_id: UUID, at: datetime) -> Aroun
         sequence,
         imported_at,
     )
+
+
+class Start(NamedTuple):
+    at: datetime
+    status: str
+
+
+async def start(connection: Connection, object_id: UUID) -> Start | None:
+    """The status that the object was imported with, unless its first change is no longer kept."""
+    row = await connection.fetchrow(
+        """
+        select coalesce(imported_at, least(recorded_at, status_changed_at)),
+               coalesce(from_status, status)
+        from objects
+        left join history on (entity_id, consumer, history.sequence) = ($1, $2, 1)
+        where objects.id = $1 and (objects.sequence = 0 or from_status is not null)
+        """,
+        object_id,
+        CHESSBOARD.name,
+    )
+    return Start(*row) if row else None
+
+
+async def author_of(connection: Connection, object_id: UUID, sequence: int) -> list[str]:
+    """The name and the reason of the person who made that change of status, if one did."""
+    row = await connection.fetchrow(
+        """
+        select author, reason from history
+        where (entity_id, consumer, sequence) = ($1, $2, $3) and author is not null
+        """,
+        *(object_id, CHESSBOARD.name, sequence),
+    )
+    return list(row or ())

@@ -60,8 +60,8 @@ def find(
         list[str],
         typer.Argument(
             metavar="TEXT",
-            help="A flat's number, part of a project's name, or both; or the id of an object, "
-            "project, deal, booking or message, or a correlation id.",
+            help="A flat's number, with any of its project, building and section; or the id of "
+            "an object, project, deal, booking or message, or a correlation id.",
         ),
     ],
     limit: Limit = None,
@@ -93,6 +93,8 @@ def show(
     as_json: AsJson = False,
 ) -> None:
     """Show an object, its waiting events and open dead letters, and the shard that owns it."""
+    from ops.health import attention
+    from ops.health.text import print_attention
     from ops.objects.past import state_at
     from ops.objects.report import report
     from ops.objects.text import print_report
@@ -101,7 +103,15 @@ def show(
         past = with_database(partial(state_at, object_id=object_id, at=moment))
         print_record(fields_of(past), as_json)
     else:
-        (print_json if as_json else print_report)(read(partial(report, object_id=object_id)))
+        found = read(partial(report, object_id=object_id))
+        concerns = read(partial(attention.about, object_id=object_id))
+        if as_json:
+            print_json(fields_of(found) | {"Attention": concerns})
+        else:
+            print_report(found)
+            if concerns:
+                print()
+                print_attention(concerns)
 
 
 @app.command()
@@ -120,4 +130,4 @@ def history(
         print_timeline(newest)
         say_rows_left(len(entries) - len(newest))
     if not entries:
-        say("No event or edit is on record for this object.")
+        say(f"No step is on record. `chessboard objects show {object_id}` explains its status.")

@@ -7,6 +7,7 @@ from ops.console.inputs import read_id, read_page
 from ops.console.letters import letter_list
 from ops.console.rendering import View
 from ops.health import attention
+from ops.objects import story
 from persistence import board_views, letter_views, object_views, services
 from persistence.database import Database
 
@@ -21,8 +22,9 @@ async def flat(request: web.Request, database: Database) -> View:
     async with database.connection() as connection:
         found = await object_views.one(connection, flat_id)
         activity = await board_views.activity(connection, flat_id)
-        steps = await object_views.history(connection, flat_id, step_page.size, step_page.offset)
+        steps = await story.timeline(connection, flat_id, step_page.size, step_page.offset)
         waits = await object_views.waiting_events(connection, flat_id, STUCK_PER_PAGE)
+        explanation = found and await story.explanation(connection, found)
         concerns = await attention.about(connection, flat_id)
         running = await services.running(connection)
     if found is None and not any(activity):
@@ -36,6 +38,7 @@ async def flat(request: web.Request, database: Database) -> View:
             "flat": found,
             "shard": owner(flat_id, shard_count) if shard_count else None,
             "shard_count": shard_count,
+            "explanation": explanation,
             "concerns": concerns,
             "waits": waits,
             "waiting": activity.waiting,

@@ -13,9 +13,10 @@ from infra.loops import until_one_ends
 from infra.metrics import ACTOR_DOWN, BARRIER_AGE
 from ops.console.trend import gauges_by
 from ops.monitoring.totals import Totals
+from persistence import pauses
 from persistence.database import Database
 
-KAFKA, POSTGRES = "Kafka", "Postgres"
+KAFKA, POSTGRES, PAUSE = "Kafka", "Postgres", "Pause"
 CHECK_EVERY_S = 3
 _LAST_WAIT_S = 2
 
@@ -23,7 +24,7 @@ _LAST_WAIT_S = 2
 class Outages:
     def __init__(self, database: Database, totals: Totals) -> None:
         self.since: dict[str, datetime] = {}
-        """By the name of a server or an actor."""
+        """By the name of a server or an actor, or `PAUSE`."""
         self._database = database
         self._totals = totals
 
@@ -74,4 +75,7 @@ class Outages:
 
     async def _ask_postgres(self) -> None:
         async with self._database.connection() as connection:
-            await connection.execute("select")
+            if pause := await pauses.current(connection, pauses.Brake.READING):
+                self.since[PAUSE] = pause.paused_at
+            else:
+                self.since.pop(PAUSE, None)

@@ -12,6 +12,7 @@ from domain.state import Status
 from infra.clock import utc_now
 from infra.metrics import LAG
 from ops.objects.naming import NOUNS, labelled
+from ops.objects.story import DECISIONS, HAPPENINGS
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -101,6 +102,8 @@ def _templates() -> "Environment":
         latency=_latency,
         moment=_moment,
         labelled=labelled,
+        happening=lambda name: HAPPENINGS.get(name, name),
+        decision=DECISIONS.__getitem__,
         rooms=_rooms,
         short_price=_short_price,
         area="{:g} m²".format,

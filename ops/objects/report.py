@@ -6,6 +6,7 @@ import msgspec
 
 from actors.shard.routing import owner
 from infra.errors import UserError
+from ops.objects import story
 from ops.objects.edits import unknown_object
 from persistence import object_views, services
 from persistence.database import Connection
@@ -14,6 +15,7 @@ from persistence.object_views import HistoryEntry, ObjectView, WaitingEvent
 
 
 class ObjectReport(ObjectView):
+    explanation: str
     shard: int | None
     """None while no service runs."""
     shard_count: int | None
@@ -32,6 +34,7 @@ async def report(connection: Connection, object_id: UUID) -> ObjectReport:
     shard_count = running[-1].shards if running else None
     return ObjectReport(
         **msgspec.structs.asdict(view),
+        explanation=await story.explanation(connection, view),
         shard=owner(object_id, shard_count) if shard_count else None,
         shard_count=shard_count,
         waiting_events=await object_views.waiting_events(connection, object_id),
@@ -41,7 +44,8 @@ async def report(connection: Connection, object_id: UUID) -> ObjectReport:
 
 async def history(connection: Connection, object_id: UUID, limit: int | None) -> list[HistoryEntry]:
     """Events for an object that was never imported have a history too."""
-    entries = await object_views.history(connection, object_id, limit)
+    entries = await story.timeline(connection, object_id, limit)
+    entries = entries[-limit:] if limit else entries
     if not entries and not await object_views.one(connection, object_id):
         raise unknown_object(object_id)
     return entries

@@ -69,6 +69,6 @@ def _facts(entry: HistoryEntry) -> Iterator[tuple[str, str]]:
         yield "warning", ", ".join(entry.warnings)
     if entry.to_status:
         until = f" until {plain(entry.held_until)}" if entry.held_until else ""
-        yield "state", f"{entry.from_status} → {entry.to_status}{until}"
+        yield "state", " → ".join(filter(None, (entry.from_status, entry.to_status))) + until
     if entry.published_message_id:
         yield "out", f"Sequence {entry.sequence}, MessageId {entry.published_message_id}"

@@ -12,7 +12,6 @@ from persistence import gaps, pauses, reconciliations, services
 from tests.console.support import place, serve
 from tests.dlq.support import A, B, stuck
 from tests.support import crm
-from tests.support.commands import chessboard  # noqa: F401
 from tests.support.world import apply, eventually
 
 ROOT = Path(__file__).parents[2]
@@ -38,7 +37,7 @@ async def shown(site, path="/"):
     ]
 
 
-async def agreed(site, chessboard):  # noqa: F811
+async def agreed(site, chessboard):
     """The items by kind, once the overview and `status --json` have shown the same."""
     items = (await chessboard("status", "--json")).json["Attention"]
     assert await shown(site) == [
@@ -50,7 +49,7 @@ async def agreed(site, chessboard):  # noqa: F811
     return {each["Kind"]: each for each in reversed(items)}
 
 
-async def test_the_overview_and_status_agree_on_every_kind_of_item(world, site, chessboard):  # noqa: F811
+async def test_the_overview_and_status_agree_on_every_kind_of_item(world, site, chessboard):
     await world.create_topics()
     found = await agreed(site, chessboard)
     assert list(found) == ["service-stopped"]
@@ -89,6 +88,7 @@ async def test_the_overview_and_status_agree_on_every_kind_of_item(world, site, 
         paused = await agreed(cut_off, chessboard)
     assert "by Анна (the CRM is down)" in paused["paused"]["Text"]
     assert "barrier-shut" not in paused
+    await eventually(lambda: site.says("/letters", "Reading has been paused since"))
 
     assert set(found | paused) == {
         *("kafka-down", "service-stopped", "service-not-ready", "actor-down", "barrier-shut"),

@@ -153,7 +153,7 @@ async def test_a_letter_shows_all_that_its_repair_needs_and_later_what_became_of
     await world.sql("update dead_letters set closed_at = now(), resolution = 'discarded by Анна'")
     for path in (*pages, "/letters/chessboard/CHESSBOARD_PROPERTY_OBJECT_TENANT_MISMATCH"):
         page = await site.text(path)
-        assert re.search(f"#{last} BookingCreatedEvent.*discarded by Анна", page)
+        assert re.search(f"#{last} Reservation in the CRM.*discarded by Анна", page)
         assert "dlq discard" not in page
     assert "no dead letter 99" in await site.text("/letters/99", 404)
 
@@ -179,8 +179,8 @@ async def test_a_stuck_flat_shows_its_timeline_and_the_commands_that_repair_it(w
 
     page = await site.text(f"/objects?q=+{flat.hex.upper()}+")
     assert re.search(
-        f"Timeline.*BookingCreatedEvent.*dead-lettered Reserved by deal {holder}.*stays Reserved"
-        f".*BookingCreatedEvent.*applied Free → Reserved.*#1 message …{published.hex[-8:]}",
+        f"Timeline.*Reservation in the CRM.*Refused.*Reserved by deal {holder}.*stays Reserved"
+        f".*Reservation in the CRM.*Applied Free → Reserved.*#1 message …{published.hex[-8:]}",
         page,
     )
     for text in (page, await site.text(f"/letters/chessboard/{MISMATCH}")):
@@ -191,15 +191,38 @@ async def test_a_stuck_flat_shows_its_timeline_and_the_commands_that_repair_it(w
 async def test_a_flat_that_was_never_imported_shows_what_waits_for_it(world, site):
     await apply(world.shard(), crm.created(flat := uuid4(), uuid4(), 0))
     page = await site.text(f"/objects/{flat}")
-    assert re.search("Unknown flat.*Waiting events.*BookingCreatedEvent.*Timeline.*waiting", page)
+    assert re.search("Unknown flat.*Waiting events.*Reservation.*Timeline.*Kept waiting", page)
+
+
+async def test_every_status_is_explained_also_one_that_came_with_the_import(
+    world, site, chessboard
+):
+    free, sold, hidden = [await world.add_flat(status) for status in ("Free", "Sold", "Hidden")]
+    assert await site.says(f"/objects/{free}", "Why is it Free? It was imported as Free")
+    assert re.search("Timeline.*Imported.*imported as Sold", await site.text(f"/objects/{sold}"))
+
+    await chessboard("objects", "unhide", hidden, "--by", "Анна", "--reason", "sales open")
+    why = "The developer made it Free (Анна: sales open)."
+    assert await site.says(f"/objects/{hidden}", why)
+    steps = (await chessboard("objects", "history", hidden, "--json")).json
+    assert [(each["EventType"], each["ToStatus"]) for each in steps] == [
+        ("Import", "Hidden"),
+        ("Unhide", "Free"),
+    ]
+
+    await apply(world.shard(), crm.completed(hidden, uuid4(), 7200))
+    await world.sql("delete from history")
+    assert (await chessboard("objects", "history", hidden, "--json")).json == []
+    shown = (await chessboard("objects", "show", hidden, "--json")).json
+    assert shown["Explanation"] == "The CRM completed its sale."
 
 
 async def test_a_long_timeline_is_paged_from_its_newest_step(world, site):
     flat, deal = await world.add_flat(), uuid4()
     await apply(world.shard(), *(crm.created(flat, deal, t) for t in range(STEPS_PER_PAGE + 1)))
     newest, oldest = [await site.text(f"/objects/{flat}?page={n}") for n in (1, 2)]
-    assert (newest.count("timer-extended"), newest.count("applied")) == (STEPS_PER_PAGE, 0)
-    assert (oldest.count("timer-extended"), oldest.count("applied")) == (0, 1)
+    assert (newest.count("Hold extended"), newest.count("Applied")) == (STEPS_PER_PAGE, 0)
+    assert (oldest.count("Hold extended"), oldest.count("Applied")) == (0, 1)
 
 
 async def test_letters_are_grouped_by_consumer_and_cause_and_a_deal_is_not_a_flat(world, site):
