@@ -56,15 +56,15 @@ async def drain(
 ) -> Drain:
     async with lab.trial(timed.script.workload.plan.objects, contender.schema) as settings:
         async with contender.start(settings) as running:
-            async with _uncommitted(settings, warm_up) as ends:
+            async with uncommitted(settings, warm_up) as ends:
                 pass
-            await _until_drained(settings, contender, ends)
+            await until_drained(settings, contender, ends)
             with watcher(running):
-                async with _uncommitted(settings, timed) as ends:
+                async with uncommitted(settings, timed) as ends:
                     await sql(settings, "select pg_stat_statements_reset()")
                     before = usage.cpu_so_far(lab.stack, running)
                     appeared_at = time.time()
-                await _until_drained(settings, contender, ends)
+                await until_drained(settings, contender, ends)
                 cpu = usage.cpu_so_far(lab.stack, running).since(before)
             pss_bytes, statements = usage.pss_bytes(running), await usage.top_statements(settings)
         # Read only afterwards, so that reading takes no CPU from the drain.
@@ -78,7 +78,7 @@ async def drain(
 
 
 @asynccontextmanager
-async def _uncommitted(settings: Settings, backlog: Backlog) -> AsyncIterator[Ends]:
+async def uncommitted(settings: Settings, backlog: Backlog) -> AsyncIterator[Ends]:
     """Writes the backlog in one Kafka transaction, which commits when the block ends."""
     async with (
         kafka.producer(
@@ -104,7 +104,7 @@ async def _uncommitted(settings: Settings, backlog: Backlog) -> AsyncIterator[En
         yield ends
 
 
-async def _until_drained(settings: Settings, contender: Contender, ends: Ends) -> None:
+async def until_drained(settings: Settings, contender: Contender, ends: Ends) -> None:
     group = settings.kafka_prefix + CHESSBOARD.group
     is_busy = "select " + " or ".join(f"exists (select from {each})" for each in contender.queues)
     least, deadline = None, 0.0

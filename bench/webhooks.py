@@ -45,7 +45,7 @@ async def _drain(settings: Settings, ids: Ids, events: int) -> float:
 async def _measure(lab: Lab, events: int, pairs: int) -> bool:
     received, app = [0], web.Application()
     rates: dict[bool, list[float]] = {False: [], True: []}
-    catch_up_s = []
+    catch_up_s: list[float] = []
 
     async def receive(request: web.Request) -> web.Response:
         body = await request.read()

@@ -21,6 +21,7 @@ class Action(StrEnum):
     RECONCILE = "Reconcile"
     HOLD_EXPIRY = "HoldExpiry"
     RECHECK = "Recheck"
+    ROLLBACK = "Rollback"
 
 
 class Author(Protocol):

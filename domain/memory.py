@@ -111,6 +111,9 @@ class Memory(Struct, omit_defaults=True, gc=False):
     wish: Wish | None = None
     inventory: Inventory = Inventory()
 
+    messages: bytes = b""
+    """A short hash of each of its first messages' ids."""
+
     @property
     def newest_start(self) -> datetime:
         newest, created, confirmed = self.floor, self.created, self.confirmed

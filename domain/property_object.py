@@ -50,10 +50,13 @@ class InventoryWord(StrEnum):
     ON_SALE = "OnSale"
     OFF_SALE = "OffSale"
     SOLD = "Sold"
+    UNLISTED = "Unlisted"
+    """It was on sale, and a complete list lacks it."""
 
     @classmethod
-    def of(cls, status: Status) -> "InventoryWord":
-        return {Status.FREE: cls.ON_SALE, Status.SOLD: cls.SOLD}.get(status, cls.OFF_SALE)
+    def of(cls, status: Status | None) -> "InventoryWord":
+        words = {Status.FREE: cls.ON_SALE, Status.SOLD: cls.SOLD, None: cls.UNLISTED}
+        return words.get(status, cls.OFF_SALE)
 
 
 class PropertyObject(Struct, gc=False):
@@ -73,6 +76,8 @@ class PropertyObject(Struct, gc=False):
     """What the inventory said last, whether or not that still stands."""
     is_unfinished: bool = False
     """Whether something that is stored may change its state, and no batch has tried that yet."""
+    unhashed_until: datetime | None = None
+    """Events up to this time may have come before the memory kept hashes of them."""
     last_event_at: datetime = NEVER
     """The date of the newest event that has arrived since it was loaded."""
     is_changed: bool = False

@@ -77,6 +77,8 @@ def hear(
             state = replace(state, source=statement.source)
         if is_snapshot and state.status is FREE and flat.memory.crm_state():
             step.outcome = Outcome.IMPLIED
+        if state.sold_at not in (at, flat.memory.inventory.heard_at):
+            step.happened_at = state.sold_at
         if not (steps and steps[0] is step):
             steps.append(step)
         flat.move(state, step, new_id, now)

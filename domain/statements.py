@@ -133,7 +133,8 @@ class Listing(Statement, frozen=True, kw_only=True):
 
     action: Action = Action.IMPORT
     source: Source = Source.TALENT
-    status: Status
+    status: Status | None
+    """None if a complete list has no row for it."""
     sold_at: datetime | None = None
 
     def record(self, flat: PropertyObject, step: Step, now: datetime) -> bool:
@@ -141,16 +142,17 @@ class Listing(Statement, frozen=True, kw_only=True):
         is_our_hold = flat.state.hold_deal_id and self.status in (Status.RESERVED, Status.BOOKED)
         if word is flat.inventory_word or is_our_hold or at < was.heard_at or flat.archived_at:
             return False
+        if word is InventoryWord.UNLISTED and flat.inventory_word is not InventoryWord.ON_SALE:
+            return False
         sold_at = None
         if flat.state.status is SOLD:
             sold_at = was.sold_at  # Only a relisting ends a sale.
         elif word is InventoryWord.SOLD and at >= was.relisted_at:
             sold_at = self.sold_at or at
         flat.inventory_word = word
-        is_off_sale = word is InventoryWord.OFF_SALE
+        is_off_sale = word in (InventoryWord.OFF_SALE, InventoryWord.UNLISTED)
         flat.memory.inventory = replace(was, is_off_sale=is_off_sale, sold_at=sold_at, heard_at=at)
         step.reason = _SAID[word]
-        step.happened_at = self.sold_at
         return True
 
 
@@ -185,7 +187,6 @@ class Snapshot(Statement, frozen=True, kw_only=True):
     def _sell(self, flat: PropertyObject, step: Step) -> bool:
         memory, as_of = flat.memory, self.state.changed_at
         sale = Sale(UNKNOWN_DEAL, as_of, self.state.sold_at or as_of)
-        step.happened_at = sale.sold_at
         if known := memory.sale:
             if known.at <= memory.cancelled_at(known.deal_id) <= as_of:
                 # The CRM has it Sold after the termination, so someone has bought it since.
@@ -269,6 +270,7 @@ class Renumber(Statement, frozen=True, kw_only=True):
 _SAID = {
     InventoryWord.ON_SALE: "the inventory has it on sale",
     InventoryWord.OFF_SALE: "the inventory has it off sale",
+    InventoryWord.UNLISTED: "the inventory's complete list lacks it",
     InventoryWord.SOLD: "sold outside the CRM",
 }
 

@@ -37,6 +37,7 @@ def epoch_time(text: str) -> datetime | None:
 
 def time_parser(patterns: Sequence[str]) -> Callable[[str | float], datetime]:
     """Tries each pattern, then ISO 8601, then an epoch number. The parser raises `ValueError`."""
+    parsers: list[Callable[[str], datetime]]
     parsers = [*map(_by_pattern, patterns), lambda text: _ISO(f'"{text}"')]
 
     def parse(given: str | float) -> datetime:

@@ -52,9 +52,11 @@ class _ClientCredentials(AbstractTokenProvider):  # type: ignore[misc]
         from authlib.integrations.requests_client import OAuth2Session, OAuthError
 
         settings = self._settings
-        client = settings.kafka_sasl_username or "", settings.kafka_sasl_password.get_secret_value()
+        name, secret = settings.kafka_sasl_username, settings.kafka_sasl_password.get_secret_value()
         # RFC 6749, 2.3.1: both are form-encoded before they are joined.
-        session: Any = OAuth2Session(*map(quote_plus, client), scope=settings.kafka_oauth_scope)
+        session: Any = OAuth2Session(
+            quote_plus(name or ""), quote_plus(secret), scope=settings.kafka_oauth_scope
+        )
         session.register_compliance_hook("access_token_response", _successful)
         try:
             with session:

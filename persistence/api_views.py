@@ -5,6 +5,7 @@ from typing import NamedTuple
 from uuid import UUID
 
 from domain.crm_events import CHESSBOARD
+from domain.edits import Action
 from persistence import board_views
 from persistence.database import Connection
 from persistence.object_views import (
@@ -13,7 +14,9 @@ from persistence.object_views import (
     HistoryEntry,
     ObjectView,
     ProjectView,
+    as_seen_by,
     history_entry,
+    view_of,
     with_kinds,
 )
 
@@ -61,31 +64,43 @@ async def on_board(
     sections = await board_views.sections(connection, project_id)
     places = {(each.building, each.name): place for place, each in enumerate(sections)}
     return sorted(
-        (ObjectView(*row) for row in rows),
+        (as_seen_by(tenant_id, view_of(row)) for row in rows),
         key=lambda flat: places.get((flat.building or "", flat.section or ""), len(places)),
     )
 
 
 async def history(
-    connection: Connection, object_id: UUID, *, for_tenant: bool, after: int, limit: int
+    connection: Connection, object_id: UUID, tenant_id: UUID | None, *, after: int, limit: int
 ) -> dict[int, HistoryEntry]:
     """Oldest first, by id."""
     # Steps that changed nothing, or that came before a move, may name another tenant's deals.
     rows = await connection.fetch(
         f"""
-        select id, {STEP_COLUMNS} from history
-        where entity_id = $1 and consumer = $2 and id > $3 and (not $4 or (
-            to_status is not null and not exists (
-                select from history as move
-                where entity_id = $1 and consumer = $2 and event_type = 'MoveTenant'
-                  and (move.id > history.id or move.recorded_at > history.event_at)
-            )
+        with own as (select * from history where entity_id = $1 and consumer = $2),
+        move as (
+            select max(id) as moved, max(recorded_at) as moved_at from own
+            where event_type = '{Action.MOVE_TENANT}'
+        )
+        select id, deal_id in (select deal_id from own where id <= moved),
+               author in (select name from api_tokens where tenant_id = $4)
+                   or author is null and moved is null,
+               {STEP_COLUMNS}
+        from own, move
+        where id > $3 and ($4::uuid is null or to_status is not null and (
+            moved is null or id > moved and (moved_at > event_at) is not true
         ))
         order by id limit $5
         """,
-        *(object_id, CHESSBOARD.name, after, for_tenant, limit),
+        *(object_id, CHESSBOARD.name, after, tenant_id, limit),
     )
-    return {row[0]: history_entry(row[1:]) for row in rows}
+    entries = {}
+    for key, is_anothers_deal, is_own_word, *columns in rows:
+        entries[key] = entry = history_entry(columns)
+        if tenant_id and is_anothers_deal:
+            entry.deal_id = entry.booking_id = entry.correlation_id = None
+        if tenant_id and not is_own_word:
+            entry.author, entry.login, entry.reason = None, None, ""
+    return entries
 
 
 async def projects_with_others(

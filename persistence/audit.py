@@ -7,6 +7,7 @@ from datetime import timedelta
 from typing import NamedTuple
 
 from domain.crm_events import CHESSBOARD
+from domain.edits import Action
 from domain.envelope import Wire
 from domain.outcomes import Outcome
 from domain.state import Source, Status
@@ -126,32 +127,35 @@ INVARIANTS = (
     Invariant(
         "status-chain",
         "Each change starts from the status that the one before it left",
-        """
+        f"""
         select entity_id, format('a change from %s follows one to %s', from_status, previous)
         from (
             select *, lag(to_status) over (partition by entity_id order by id) as previous
             from moves
         ) as chained
-        where from_status <> previous
+        where from_status <> previous and event_type <> '{Action.ROLLBACK}'
         """,
     ),
     Invariant(
         "sequence",
         "Changes of status are numbered without a gap, up to the object's Sequence",
-        """
+        f"""
         select entity_id, case
             when sequence is null then 'a change of status has no Sequence'
             when sequence <> previous + 1 then format('Sequence %s follows %s', sequence, previous)
             else format('its Sequence is %s, and its history ends at %s', stored, sequence)
         end
         from (
-            select entity_id, moves.sequence, objects.sequence as stored,
+            select entity_id, moves.sequence, objects.sequence as stored, event_type,
                    lag(moves.sequence) over own as previous,
                    lead(moves.id) over own is null as is_last
-            from moves join objects on objects.id = entity_id where from_status <> to_status
+            from steps as moves join objects on objects.id = entity_id
+            where consumer = '{CHESSBOARD.name}'
+              and (from_status <> to_status or event_type = '{Action.ROLLBACK}')
             window own as (partition by entity_id order by moves.id)
         ) as numbered
-        where sequence is null or sequence <> previous + 1 or is_last and sequence <> stored
+        where sequence is null or is_last and sequence <> stored
+           or sequence <> previous + 1 and event_type <> '{Action.ROLLBACK}'
         """,
     ),
     Invariant(
@@ -179,19 +183,23 @@ INVARIANTS = (
     ),
     Invariant(
         "applied-in-inbox",
-        "The inbox remembers each recently applied event",
+        "The inbox remembers each event that a deal's consumer has recently applied",
         f"""
         select entity_id, {_EVENT} from steps as it, horizon
         where {_APPLIED} and event_at > of_inbox and recorded_at > of_inbox
+          and consumer <> '{CHESSBOARD.name}'
           and not exists (select from inbox as other where {_SAME_EVENT})
         """,
     ),
     Invariant(
         "waiting-in-inbox",
-        "The inbox remembers each waiting event",
+        "The inbox or the history remembers each waiting event",
         f"""
         select entity_id, {_EVENT} from waiting_events as it, horizon
         where since > of_inbox and not exists (select from inbox as other where {_SAME_EVENT})
+          and not exists (
+              select from history as other where other.entity_id = it.entity_id and {_SAME_EVENT}
+          )
         """,
     ),
     Invariant(

@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from domain.changes import ChangeKind
 from domain.crm_events import CHESSBOARD
+from domain.edits import Action
 from domain.envelope import Wire
 from domain.state import Source, Status
 from persistence import change_log, feed
@@ -67,26 +68,24 @@ class Day(Wire):
     sold: int
     free: int
     hidden: int
+    undated_sales: int
+    """Sales that a list told of that day without their date. They are in no other count."""
+    net_sales: int
+    """Sales, less the sales that were undone."""
+    net_sales_by_project: dict[UUID, int]
 
 
-_SOURCE = f"""
-    case
-        when message_id is not null then '{Source.CRM}'
-        when event_type = 'HoldExpiry' then '{Source.HOLD_EXPIRY}'
-        when event_type in ('Hide', 'Unhide') then '{Source.DEVELOPER}'
-        when event_type = 'Import' then '{Source.TALENT}'
-        else '{Source.OPERATOR}'
-    end
-"""
+_SOURCE = f"coalesce(source, '{Source.CRM}')"
+_IS_UNDATED = f"(to_status = 'Sold' and event_type = '{Action.IMPORT}' and event_at is null)"
 # An event that was read late counts for the day on which it happened in the CRM.
 _HAPPENED_AT = "least(event_at, recorded_at)"
 
 
-def _matching(time: str) -> str:
+def _matching(time: str, change: str = "from_status <> to_status") -> str:
     """Nothing is recorded before it happens, so `recorded_at` bounds the search by either time."""
     return f"""
         from history join objects on objects.id = entity_id
-        where consumer = '{CHESSBOARD.name}' and from_status <> to_status
+        where consumer = '{CHESSBOARD.name}' and {change}
           and recorded_at >= coalesce($1::timestamptz, '-infinity')
           and ($1 is null or {time} >= $1) and {time} < coalesce($2::timestamptz, 'infinity')
           and ($3::uuid is null or project_id = $3)
@@ -145,17 +144,22 @@ async def count(connection: Connection, wanted: Filter) -> int:
 
 
 async def by_day(connection: Connection, wanted: Filter, timezone: str) -> list[Day]:
-    counts = ", ".join(
-        f"count(*) filter (where to_status = '{status}')"
-        for status in Day.__struct_encode_fields__[1:]
-    )
     rows = await connection.fetch(
         f"""
-        select ({_HAPPENED_AT} at time zone $6)::date, {counts}
-        {_matching(_HAPPENED_AT)}
-        group by 1 order by 1
+        select ({_HAPPENED_AT} at time zone $6)::date, project_id,
+               case when {_IS_UNDATED} then 'undated_sales' else lower(to_status) end,
+               count(*), count(*) filter (where from_status = 'Sold')
+        {_matching(_HAPPENED_AT, "coalesce(from_status, '') <> to_status")}
+        group by 1, 2, 3 order by 1, 2
         """,
         *msgspec.structs.astuple(wanted),
         timezone,
     )
-    return [Day(*row) for row in rows]
+    days: dict[date, Day] = {}
+    for day_, project_id, field, entered, unsold in rows:
+        day = days.setdefault(day_, Day(day_, 0, 0, 0, 0, 0, 0, 0, {}))
+        setattr(day, field, getattr(day, field) + entered)
+        if net := entered * (field == "sold") - unsold:
+            day.net_sales += net
+            day.net_sales_by_project[project_id] = day.net_sales_by_project.get(project_id, 0) + net
+    return list(days.values())

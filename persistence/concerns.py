@@ -1,4 +1,4 @@
-"""What needs a person: sales that the service may not settle by itself, and gaps in the topics."""
+"""What needs a person: sales that the service may not settle, rollbacks, and gaps in the topics."""
 
 from collections.abc import Collection, Sequence
 from datetime import datetime
@@ -14,7 +14,7 @@ _SALES = {
     Caution.SALE_TERMINATED: "The CRM cancelled this deal. If it was the buyer, the sale is over",
     Caution.SECOND_SALE: "The CRM has sold the object to this deal too",
 }
-_GAP = "gap"
+_GAP, _ROLLBACK = "gap", "rollback"
 
 
 class Concern(Wire):
@@ -54,16 +54,29 @@ async def record(connection: Connection, steps: Sequence[Step]) -> None:
         )
 
 
+async def raise_rollback(connection: Connection, since: datetime, until: datetime) -> None:
+    detail = (
+        f"Postgres has gone back in time. What was written between {since:%F %T} and "
+        f"{until:%F %T} UTC may be lost. The CRM's events and changes of status come back by "
+        "themselves. Prices, labels, new flats, moves, a wish to hide a held flat, and tokens or "
+        "webhooks that were made or revoked do not. Do those again."
+    )
+    query = "insert into concerns (kind, detail) values ($1, $2)"
+    await connection.execute(query, _ROLLBACK, detail)
+
+
 async def open_concerns(connection: Connection, limit: int | None = None) -> list[Concern]:
     """Oldest first."""
     rows = await connection.fetch(
         """
-        select id::text, kind, raised_at, object_id, deal_id from concerns
+        select id::text, kind, raised_at, object_id, deal_id, detail from concerns
         where closed_at is null order by concerns.id limit $1
         """,
         limit,
     )
-    found = [Concern(row[0], row[1], row[2], row[3], row[4], _SALES[row[1]]) for row in rows]
+    found = [
+        Concern(row[0], row[1], row[2], row[3], row[4], row[5] or _SALES[row[1]]) for row in rows
+    ]
     for gap in await gaps.open_gaps(connection):
         found.append(Concern(f"{_GAP}-{gap.id}", _GAP, gap.found_at, None, None, gap.summary))
     return sorted(found, key=lambda concern: concern.raised_at)[:limit]
@@ -74,8 +87,8 @@ async def count_open(connection: Connection) -> dict[str, int]:
     rows = await connection.fetch(
         "select kind, count(*) from concerns where closed_at is null group by 1"
     )
-    sales = {kind.value: 0 for kind in _SALES} | {row[0]: row[1] for row in rows}
-    return sales | {_GAP: len(await gaps.open_gaps(connection))}
+    stored = dict.fromkeys(map(str, (*_SALES, _ROLLBACK)), 0) | {row[0]: row[1] for row in rows}
+    return stored | {_GAP: len(await gaps.open_gaps(connection))}
 
 
 async def count_unknown_objects(connection: Connection) -> int:

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Collection, Mapping
+from collections.abc import AsyncIterator, Collection, Iterable, Mapping
 from contextlib import asynccontextmanager
 from typing import Any, Self
 from uuid import UUID
@@ -149,6 +149,6 @@ async def locked_rows(connection: Connection, table: str, ids: Collection[UUID])
     return {row[0] for row in rows}
 
 
-def columns(rows: list[tuple[Any, ...]]) -> "zip[tuple[Any, ...]]":
+def columns(rows: Iterable[tuple[Any, ...]]) -> "zip[tuple[Any, ...]]":
     """Turn rows into the arrays that `unnest` takes."""
     return zip(*rows, strict=True)

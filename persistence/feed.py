@@ -11,7 +11,7 @@ from domain.state import Status
 from persistence import change_log
 from persistence.change_log import Cursor, Item
 from persistence.database import Connection
-from persistence.object_views import OBJECTS, ObjectView
+from persistence.object_views import OBJECTS, ObjectView, as_seen_by, view_of
 
 Flats: TypeAlias = dict[UUID, ObjectView]
 
@@ -45,7 +45,7 @@ class Audience(NamedTuple):
 
     def sees(self, flat: ObjectView | None) -> ObjectView | None:
         is_its = flat and not flat.archived_at and self._has(flat.tenant_id, flat.project_id)
-        return flat if is_its else None
+        return as_seen_by(self.tenant_id, flat) if flat and is_its else None
 
     def _has(self, tenant_id: UUID | None, project_id: UUID | None) -> bool:
         tenant, project = self
@@ -87,7 +87,7 @@ async def flats_of(connection: Connection, ids: Iterable[UUID]) -> Flats:
     if not (wanted := set(ids)):
         return {}
     rows = await connection.fetch(f"{OBJECTS} where objects.id = any($1)", wanted)
-    return {row[0]: ObjectView(*row) for row in rows}
+    return {row[0]: view_of(row) for row in rows}
 
 
 def _shown(item: Item, flat: ObjectView | None) -> FeedItem:

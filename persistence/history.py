@@ -6,13 +6,14 @@ from typing import Any
 from domain.contracts import Event
 from domain.envelope import MAX_NOTE_CHARS
 from domain.outcomes import Outcome
+from domain.state import CRM
 from domain.steps import Step
 from persistence import bulk, inbox
 from persistence.database import Connection
 
 _COLUMNS = (
     *("consumer", "entity_id", "outcome", "reason", "error_code", "warnings", "author", "login"),
-    *("deal_id", "from_status", "to_status", "held_until", "published_id", "sequence"),
+    *("deal_id", "from_status", "to_status", "held_until", "published_id", "sequence", "source"),
     *("event_type", "source_partition", "source_offset"),
     *("message_id", "event_at", "correlation_id", "booking_id", "digest"),
 )
@@ -35,6 +36,7 @@ async def add(connection: Connection, consumer: str, steps: Sequence[Step]) -> N
             step.held_until,
             step.published_id,
             step.sequence,
+            None if step.source is CRM else step.source,
         )
         + (_of_event(step.event) if step.event else _without_event(step))
         for step in steps
@@ -61,7 +63,7 @@ def _of_event(event: Event[Any]) -> tuple[object, ...]:
 def _without_event(step: Step) -> tuple[object, ...]:
     record = step.invalid_record
     place = (record.partition, record.offset) if record else (None, None)
-    return step.event_type, *place, None, None, None, None, None
+    return step.event_type, *place, None, step.happened_at, None, None, None
 
 
 async def arrivals(

@@ -2,42 +2,18 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
-from decimal import Decimal
 from typing import Any, NamedTuple
 from uuid import UUID
 
 from domain.crm_events import CHESSBOARD
+from domain.edits import Action, Author
+from domain.envelope import Wire
 from domain.memory import Memory
-from domain.outcomes import ErrorCode
+from domain.outcomes import ErrorCode, Outcome
 from domain.property_object import InventoryWord
 from domain.state import Source, Status
 from persistence import environment, objects
 from persistence.database import Connection
-
-
-class ObjectRow(NamedTuple):
-    """None leaves a stored value as it is, and makes a new object's status Free."""
-
-    id: UUID
-    tenant_id: UUID
-    project_id: UUID
-    section: str | None = None
-    floor: int | None = None
-    number: str | None = None
-    status: Status | None = None
-    hold_deal_id: UUID | None = None
-    reserved_until: datetime | None = None
-    booked_until: datetime | None = None
-    sold_at: datetime | None = None
-    project_name: str | None = None
-    building: str | None = None
-    rooms: int | None = None
-    area: Decimal | None = None
-    price: Decimal | None = None
-
-    @property
-    def held_until(self) -> datetime | None:
-        return self.reserved_until if self.status is Status.RESERVED else self.booked_until
 
 
 class Owner(NamedTuple):
@@ -53,11 +29,13 @@ class Place(NamedTuple):
     number: str | None
 
 
-class Stated(NamedTuple):
-    """A stored object's row, and where the object stood before it."""
-
-    row: ObjectRow
-    place: Place
+class Kept(Wire):
+    property_object_id: UUID
+    building: str | None
+    section: str | None
+    number: str | None
+    status: str
+    row_status: str
 
 
 class Added(NamedTuple):
@@ -79,8 +57,15 @@ def _differs(table: str, *columns: str) -> str:
 
 
 _RELABELLED = _differs("objects", "section", "floor", "number")
-_REDESCRIBED = _differs("details", "building", "rooms", "area", "price")
-_HAS_NEWS = "(is_snapshot or word <> inventory_word)"
+_REDESCRIBED = f"""(
+    {_differs("details", "building", "rooms", "area")}
+    or new.price <> coalesce(details.price, 0) or new.kind <> coalesce(details.kind, 'Flat')
+)"""
+# That it is a flat shows nowhere, but it tells the object from a parking space of its number.
+_HAS_DETAILS = f"({_REDESCRIBED} or {_differs('details', 'kind')})"
+_HAS_NEWS = (
+    f"(is_snapshot or word <> inventory_word or inventory_word = '{InventoryWord.UNLISTED}')"
+)
 _MOVED = "(new.tenant_id, new.project_id) <> (objects.tenant_id, objects.project_id)"
 
 
@@ -94,9 +79,12 @@ class Heard(NamedTuple):
     is_snapshot: bool
 
 
-async def stage(connection: Connection, rows: Iterable[tuple[ObjectRow, Heard]]) -> int:
-    """Wait for any other import, copy the rows in, and give their count."""
+async def wait_for_others(connection: Connection) -> None:
     await environment.lock(connection, objects.IMPORT_LOCK)
+
+
+async def stage(connection: Connection, rows: Iterable[tuple[object, ...]]) -> int:
+    """Copy the rows in, each followed by its `Heard`, and give their count."""
     await connection.execute(
         """
         create temporary table incoming (
@@ -104,12 +92,12 @@ async def stage(connection: Connection, rows: Iterable[tuple[ObjectRow, Heard]])
             section text, floor integer, number text, status text,
             hold_deal_id uuid, reserved_until timestamptz, booked_until timestamptz,
             sold_at timestamptz, project_name text,
-            building text, rooms integer, area numeric(8, 2), price numeric(14, 2),
+            building text, rooms integer, area numeric(8, 2), price numeric(14, 2), kind text,
             first_status text, word text, is_snapshot boolean
         ) on commit drop
         """
     )
-    tag = await connection.copy_records_to_table("incoming", records=(a + b for a, b in rows))
+    tag = await connection.copy_records_to_table("incoming", records=rows)
     # Statements that run while objects are locked read only this table, which is mostly small.
     await connection.execute(
         f"""
@@ -120,7 +108,7 @@ async def stage(connection: Connection, rows: Iterable[tuple[ObjectRow, Heard]])
                {_RELABELLED} or {_differs("details", "building")} or {_HAS_NEWS} as needs_lock
         from incoming as new join objects using (id)
         left join object_details as details on object_id = id
-        where {_MOVED} or {_RELABELLED} or {_REDESCRIBED} or new.status <> objects.status
+        where {_MOVED} or {_RELABELLED} or {_HAS_DETAILS} or new.status <> objects.status
             or archived_at is not null or {_HAS_NEWS};
         create index on differing (id);
         analyze differing
@@ -167,7 +155,7 @@ async def first_unfit_hold(connection: Connection) -> UUID | None:
 
 
 async def add_new(
-    connection: Connection, user_id: UUID, at: datetime, after_snapshot: Memory
+    connection: Connection, author: Author, at: datetime, after_snapshot: Memory
 ) -> Added:
     """The rows have no `memory_version`, so loading one records its status as the row's word."""
     await connection.execute(
@@ -178,7 +166,7 @@ async def add_new(
         """
     )
     row = await connection.fetchrow(
-        """
+        f"""
         with fresh as (
             select * from incoming as new where not exists (select from objects where id = new.id)
         ), added as (
@@ -197,15 +185,24 @@ async def add_new(
                    case when is_snapshot then $4 end
             from fresh order by id
         ), details as (
-            insert into object_details (object_id, building, rooms, area, price)
-            select id, building, rooms, area, price from fresh
-            where num_nonnulls(building, rooms, area, price) > 0
+            insert into object_details (object_id, building, rooms, area, price, kind)
+            select id, building, rooms, area, nullif(price, 0), kind from fresh
+            where num_nonnulls(building, rooms, area, price, kind) > 0
+        ), dated_sales as (
+            insert into history (
+                consumer, entity_id, event_type, outcome, reason, author, login, source, to_status,
+                event_at
+            )
+            select '{CHESSBOARD.name}', id, '{Action.IMPORT}', '{Outcome.APPLIED}',
+                   'it had been sold before it was imported', $5, $6, $3, status, sold_at
+            from fresh where status = 'Sold' and sold_at is not null
         ), requests as (
             insert into project_recounts (project_id) select distinct project_id from fresh
         )
         select array(select id from fresh), count(*) filter (where status is null) from fresh
         """,
-        *(user_id, at, Source.TALENT, objects.stored_memory(after_snapshot)),
+        *(author.user_id, at, Source.TALENT, objects.stored_memory(after_snapshot)),
+        *(author.name, author.login),
     )
     assert row
     return Added(*row)
@@ -215,15 +212,14 @@ async def describe(connection: Connection) -> set[UUID]:
     """Store what needs no object's lock. Gives the stored objects with new labels or details."""
     await connection.execute(
         f"""
-        insert into object_details as details (object_id, building, rooms, area, price)
-        select id, new.building, new.rooms, new.area, new.price
+        insert into object_details (object_id, building, rooms, area, price, kind)
+        select id, coalesce(new.building, details.building), coalesce(new.rooms, details.rooms),
+               coalesce(new.area, details.area), nullif(coalesce(new.price, details.price), 0),
+               coalesce(new.kind, details.kind)
         from differing as new left join object_details as details on object_id = id
-        where {_REDESCRIBED}
-        on conflict (object_id) do update set
-            building = coalesce(excluded.building, details.building),
-            rooms = coalesce(excluded.rooms, details.rooms),
-            area = coalesce(excluded.area, details.area),
-            price = coalesce(excluded.price, details.price)
+        where {_HAS_DETAILS}
+        on conflict (object_id) do update set (building, rooms, area, price, kind)
+            = (excluded.building, excluded.rooms, excluded.area, excluded.price, excluded.kind)
         """
     )
     return {row[0] for row in await connection.fetch("select id from differing where is_updated")}
@@ -240,7 +236,8 @@ async def repeated_numbers(connection: Connection) -> list[RepeatedNumber]:
         left join object_details as details on object_id = id
         where objects.project_id in (select project_id from incoming where number is not null)
             and coalesce(new.number, objects.number) is not null and archived_at is null
-        group by 1, 2, 3, 4, 5 having count(*) > 1 and count(new.id) > 0 order by 1, 2, 3, 4, 5
+        group by 1, 2, 3, 4, 5, nullif(nullif(details.kind, 'Flat'), 'Commercial')
+        having count(*) > 1 and count(new.id) > 0 order by 1, 2, 3, 4, 5
         """
     )
     return [RepeatedNumber(row[0], Place(*row[1:5]), row[5]) for row in rows]
@@ -264,9 +261,14 @@ async def ids_to_edit(connection: Connection) -> list[UUID]:
     return [row[0] for row in rows]
 
 
-async def relabel(connection: Connection, ids: Collection[UUID]) -> dict[UUID, Stated]:
-    """Give locked objects their rows' labels. It leaves their versions for the caller to raise."""
-    fields = ", ".join(f"new.{name}" for name in ObjectRow._fields)
+async def relabel(
+    connection: Connection, ids: Collection[UUID], columns: Sequence[str]
+) -> dict[UUID, tuple[Place, Sequence[Any]]]:
+    """Give locked objects their rows' labels. It leaves their versions for the caller to raise.
+
+    Gives where each stood before, and these columns of its row.
+    """
+    fields = ", ".join(f"new.{name}" for name in columns)
     rows = await connection.fetch(
         f"""
         with relabelled as (
@@ -281,21 +283,27 @@ async def relabel(connection: Connection, ids: Collection[UUID]) -> dict[UUID, S
         """,
         ids,
     )
-    return {row["id"]: Stated(_object_row(row[4:]), Place(*row[:4])) for row in rows}
+    return {row["id"]: (Place(*row[:4]), row[4:]) for row in rows}
 
 
-def _object_row(values: Sequence[Any]) -> ObjectRow:
-    row = ObjectRow(*values)
-    return row._replace(status=row.status and Status(row.status))
-
-
-async def with_other_statuses(connection: Connection) -> list[UUID]:
+async def with_other_statuses(connection: Connection) -> list[Kept]:
     """The stored objects that are left with a status other than their row's."""
     rows = await connection.fetch(
         """
-        select id from differing as new join objects using (id)
+        select id, coalesce(building, old_building), objects.section, objects.number,
+               objects.status, new.status
+        from differing as new join objects using (id)
         where objects.status not in (new.status, first_status) order by id
         """
+    )
+    return [Kept(*row) for row in rows]
+
+
+async def listed_for_sale(connection: Connection, ids: Collection[UUID]) -> list[UUID]:
+    """Those of which the inventory last said that they are on sale."""
+    rows = await connection.fetch(
+        "select id from objects where id = any($1) and inventory_word = $2 order by id",
+        *(ids, InventoryWord.ON_SALE),
     )
     return [row[0] for row in rows]
 

@@ -5,6 +5,8 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Any, Literal
 from uuid import UUID
 
+from msgspec.structs import replace
+
 from domain.crm_events import CHESSBOARD
 from domain.envelope import Wire
 from domain.kind import Kind
@@ -12,7 +14,8 @@ from domain.state import Status
 from persistence.database import Connection
 
 if TYPE_CHECKING:
-    StatusName = KindName = str
+    StatusName = str
+    KindName = str
 else:  # So that the API's document lists the values.
     StatusName = Literal[tuple(each.value for each in Status)]
     KindName = Literal[tuple(each.value for each in Kind)]
@@ -51,6 +54,20 @@ class ObjectView(Wire):
     hide_when_free: bool
     archived_at: datetime | None
     kind: KindName
+
+
+class _Inherited(ObjectView):
+    """The deal that holds it is a former tenant's."""
+
+
+def view_of(row: Any) -> ObjectView:
+    """Given a row of `OBJECTS`."""
+    return (_Inherited if row[-1] else ObjectView)(*row[:-1])
+
+
+def as_seen_by(tenant_id: UUID | None, flat: ObjectView) -> ObjectView:
+    is_anothers = tenant_id and isinstance(flat, _Inherited)
+    return replace(flat, hold_deal_id=None) if is_anothers else flat
 
 
 class HistoryEntry(Wire):
@@ -111,7 +128,8 @@ OBJECTS = f"""
            status_changed_at, status_source, version, sequence, updated_by_user_id,
            {_RELISTED_AT},
            projects.name, building, rooms, area::float8, price::float8,
-           hide_when_free, archived_at, {KIND}
+           hide_when_free, archived_at, {KIND},
+           memory like '%carried%' and memory::jsonb -> 'carried' ? hold_deal_id::text
     from objects
     join projects on projects.id = project_id
     left join object_details on object_id = objects.id
@@ -130,13 +148,13 @@ _AS_BUILT = """
 async def one(connection: Connection, object_id: UUID) -> ObjectView | None:
     """Archived or not."""
     row = await connection.fetchrow(f"{OBJECTS} where objects.id = $1", object_id)
-    return ObjectView(*row) if row else None
+    return view_of(row) if row else None
 
 
 async def several(connection: Connection, ids: Collection[UUID]) -> list[ObjectView]:
     """Archived or not, in the building's order."""
     rows = await connection.fetch(f"{OBJECTS} where objects.id = any($1) order by {_AS_BUILT}", ids)
-    return [ObjectView(*row) for row in rows]
+    return [view_of(row) for row in rows]
 
 
 async def matching(
@@ -166,7 +184,7 @@ async def matching(
         """,
         *(project_id, status, tenant_id, deal_id, number, after, limit, kind, ids),
     )
-    return [ObjectView(*row) for row in rows]
+    return [as_seen_by(tenant_id, view_of(row)) for row in rows]
 
 
 async def history(

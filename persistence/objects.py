@@ -22,7 +22,8 @@ _LOAD = """
     select id, tenant_id, project_id, version, revision, sequence,
            status, status_changed_at, status_source,
            hold_deal_id, reserved_until, booked_until, sold_at,
-           memory, archived_at, inventory_word, is_unfinished, memory_version <> version
+           memory, archived_at, inventory_word, is_unfinished, memory_version <> version,
+           unhashed_until
     from objects where id = any($1::text::uuid[])
 """
 _SAVE = """
@@ -95,6 +96,7 @@ def _object(row: Any) -> PropertyObject:
     flat = PropertyObject(
         row[0], row[1], row[2], row[3], row[4], row[5], state, memory, row[14], word, row[16]
     )
+    flat.unhashed_until = row[18]
     if row[17]:
         rule.adopt(flat)
     return flat

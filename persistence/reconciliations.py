@@ -1,14 +1,17 @@
 """What a reconciliation with the CRM asks of the database, and the record of its result."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from datetime import datetime
 from typing import NamedTuple
 from uuid import UUID
 
+from msgspec import Struct
+from msgspec.structs import astuple
+
 from domain.crm_events import CHESSBOARD
 from domain.outcomes import ErrorCode
-from persistence.database import Connection
-from persistence.object_import import ObjectRow
+from persistence.database import Connection, columns
+from persistence.object_import import Owner
 
 _KEPT = 1000
 
@@ -18,6 +21,12 @@ class Reconciled(NamedTuple):
     as_of: datetime
     remaining: int
     """The differences that it found and did not repair."""
+
+
+class Tally(Struct):
+    compared: int = 0
+    repaired: int = 0
+    remaining: int = 0
 
 
 class Scope(NamedTuple):
@@ -35,7 +44,7 @@ class Scope(NamedTuple):
 _IN_SCOPE = "tenant_id = coalesce($1, tenant_id) and project_id = coalesce($2, project_id)"
 
 
-async def held(connection: Connection, scope: Scope) -> list[ObjectRow]:
+async def held(connection: Connection, scope: Scope) -> list[Owner]:
     rows = await connection.fetch(
         f"""
         select id, tenant_id, project_id from objects
@@ -43,7 +52,7 @@ async def held(connection: Connection, scope: Scope) -> list[ObjectRow]:
         """,
         *scope,
     )
-    return [ObjectRow(*row) for row in rows]
+    return [Owner(*row) for row in rows]
 
 
 async def with_letters(
@@ -67,7 +76,8 @@ async def count_left_out(
     count: int = await connection.fetchval(
         f"""
         select count(*) from objects
-        where archived_at is null and status <> 'Hidden' and status_changed_at <= $3
+        where archived_at is null and (imported_at > $3) is not true
+            and not (status_source = 'Crm' and status_changed_at > $3)
             and not ($4 and {_IN_SCOPE})
             and not exists (select from unnest($5::uuid[]) as each where each = objects.id)
         """,
@@ -77,28 +87,49 @@ async def count_left_out(
 
 
 async def add(
-    connection: Connection,
-    as_of: datetime,
-    author: str,
-    *,
-    compared: int,
-    repaired: int,
-    remaining: int,
+    connection: Connection, as_of: datetime, author: str, tallies: Mapping[UUID | None, Tally]
 ) -> None:
+    """The tallies are by project. What has no stored project is under the scope's own id."""
     await connection.execute(
         """
-        with added as (
-            insert into reconciliations (as_of, author, compared, repaired, remaining)
-            values ($1, $2, $3, $4, $5) returning id
-        )
-        delete from reconciliations where id <= (select id from added) - $6
+        insert into reconciliations (as_of, author, scope_id, compared, repaired, remaining)
+        select $1, $2, * from unnest($3::uuid[], $4::int[], $5::int[], $6::int[])
         """,
-        *(as_of, author, compared, repaired, remaining, _KEPT),
+        *(as_of, author, *columns([(key, *astuple(each)) for key, each in tallies.items()])),
+    )
+    await connection.execute(
+        """
+        delete from reconciliations where id <= (select max(id) - $1 from reconciliations)
+          and id not in (select max(id) from reconciliations group by scope_id)
+        """,
+        _KEPT,
     )
 
 
 async def last(connection: Connection) -> Reconciled | None:
+    """Each project counts by its own last one, so that one project's answers for no other.
+
+    The times are those of the project that has waited longest, and still has something to sell.
+    """
     row = await connection.fetchrow(
-        "select finished_at, as_of, remaining from reconciliations order by id desc limit 1"
+        """
+        with latest as (
+            select distinct on (scope_id) * from reconciliations order by scope_id, id desc
+        ), whole as (
+            select id from latest where scope_id is null
+        )
+        select finished_at, as_of, (
+            select sum(remaining) from latest
+            where scope_id in (select id from projects) or id >= all (select id from whole)
+        )
+        from latest where id = coalesce((
+            select min(greatest(latest.id, (select id from whole)))
+            from projects left join latest on scope_id = projects.id
+            where exists (
+                select from objects
+                where project_id = projects.id and status not in ('Sold', 'Hidden')
+            )
+        ), (select max(id) from latest))
+        """
     )
     return Reconciled(*row) if row else None

@@ -28,6 +28,11 @@ async def switch(connection: Connection, *, on: bool) -> int:
     await connection.execute("insert into shadow default values" if on else "delete from shadow")
     dropped: int = await connection.fetchval(f"select coalesce(sum(messages), 0) from {UNSENT}")
     await connection.execute(
-        "delete from outbox; update relayed set id = (select max(id) from change_log)"
+        """
+        delete from outbox;
+        update relayed set id = (select max(id) from change_log);
+        update live_since set at = now();
+        delete from positions where consumer = 'lookout'
+        """
     )
     return dropped

@@ -17,6 +17,8 @@ from domain.steps import EDIT, KAFKA, LETTER, WAIT, Origin, Wait
 from infra.clock import new_id
 from infra.settings import Settings
 
+_MAX_HASHES, _HASH_BYTES = 32, 3
+_HASH_PRIME = 16_777_213
 _QUEUED = "waiting for the object's earlier events"
 _RECHECK = Statement(reason="it follows from what had been said before")
 _CAUSES = {
@@ -68,6 +70,21 @@ class ObjectActor(EntityActor):
 
     def is_ready_for(self, event: ObjectEvent) -> bool:
         return self.flat is not None
+
+    def remember(self, event: ObjectEvent) -> bool:
+        flat, settings = self.flat, self.settings
+        if not flat or len(flat.memory.messages) >= _MAX_HASHES * _HASH_BYTES:
+            return False
+        if settings.history_retention_days < settings.inbox_retention_days:
+            return False
+        flat.memory.messages += _hash(event)
+        return True
+
+    def may_have_seen(self, event: ObjectEvent) -> bool:
+        if not (flat := self.flat):
+            return False
+        is_early = flat.unhashed_until is not None and event.created_at <= flat.unhashed_until
+        return is_early or _hash(event) in flat.memory.messages
 
     def restore(self, wait: Wait) -> None:
         if self.flat:
@@ -203,6 +220,10 @@ class ObjectActor(EntityActor):
             self.keep(Wait(event, decision.code, decision.reason, step.due_at, 0))
         elif decision.code and decision.code in RETRIED:
             self.keep(Letter(event, decision.code))
+
+
+def _hash(event: ObjectEvent) -> bytes:
+    return (event.message_id.int % _HASH_PRIME).to_bytes(_HASH_BYTES)
 
 
 def _waited_for(wait: Wait) -> str:

@@ -7,6 +7,7 @@ import asyncio
 from collections.abc import Callable
 from typing import NoReturn
 
+from actors.relay.lookout import Lookout
 from actors.relay.publisher import Publisher
 from actors.relay.webhooks import Webhooks
 from infra.loops import keep_running
@@ -54,6 +55,8 @@ class Relay:
         self._seated = True
         if not self._settings.shadow:
             tasks.append(asyncio.create_task(Webhooks(self._settings, self._telemetry).run()))
+            lookout = Lookout(self._settings, self._telemetry)
+            tasks.append(asyncio.create_task(keep_running("lookout", lookout.run, self._telemetry)))
         try:
             async with self._database.connection() as connection:
                 await outbox.listen(connection, announce)

@@ -1,6 +1,6 @@
 """Which of a batch's events have come before.
 
-An actor may keep a short mark of each message on its own row. A mark that is absent proves the
+An actor may keep a short hash of each message on its own row. A hash that is absent proves the
 message new, and one that is present sends us to the history. The inbox has every other message.
 """
 
@@ -27,8 +27,8 @@ async def seen_before(
     actors: Mapping[int, EntityActor],
 ) -> inbox.Digests:
     """Call it after loading the actors: whoever takes one of these later also raises a revision."""
-    marked = [event for event in events if actors[event.entity_id.int].may_have_seen(event)]
-    found = await history.arrivals(connection, consumer.name, marked)
+    suspects = [event for event in events if actors[event.entity_id.int].may_have_seen(event)]
+    found = await history.arrivals(connection, consumer.name, suspects)
     return found | await inbox.seen(connection, consumer.name, events)
 
 

@@ -80,7 +80,7 @@ class EntityActor(ABC):
         return None
 
     def remember(self, event: Event[Any]) -> bool:
-        """Mark the message on the entity's own row. False leaves it to the inbox."""
+        """Keep a hash of the message on the entity's own row. False leaves it to the inbox."""
         return False
 
     def may_have_seen(self, event: Event[Any]) -> bool:

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections import Counter, OrderedDict
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import groupby
@@ -69,7 +70,9 @@ class Board(Wire, Generic[T]):
 
 View: TypeAlias = type[PublicObject] | type[ObjectView]
 
-_FIELDS = {view: attrgetter(*view.__struct_fields__) for view in (PublicObject, InvestorObject)}
+_FIELDS: dict[type, Callable[[ObjectView], tuple[Any, ...]]] = {
+    view: attrgetter(*view.__struct_fields__) for view in (PublicObject, InvestorObject)
+}
 
 
 def shown(flat: ObjectView | None, view: View) -> Any:

@@ -73,7 +73,7 @@ async def object_history(
     await reachable(request, id)
     async with request.shared.readers.connection() as connection:
         found = await api_views.history(
-            connection, id, for_tenant=request.tenant_id is not None, after=cursor, limit=limit + 1
+            connection, id, request.tenant_id, after=cursor, limit=limit + 1
         )
     ids = list(found)[:limit]
     last = str(ids[-1]) if len(found) > limit else None
@@ -85,4 +85,4 @@ async def reachable(call: Call, object_id: UUID) -> ObjectView:
         flat = await object_views.one(connection, object_id)
     if flat is None or call.tenant_id not in (None, flat.tenant_id):
         raise not_found("object", object_id)
-    return flat
+    return object_views.as_seen_by(call.tenant_id, flat)

@@ -1,8 +1,6 @@
 """Changing objects, through the code that the commands use."""
 
 import asyncio
-from collections.abc import AsyncIterator, Collection
-from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from traceback import clear_frames
@@ -21,7 +19,8 @@ from domain.errors import RefusedError
 from domain.statements import Hide, Statement, Unhide
 from domain.text import MAX_REASON_CHARS
 from infra.errors import UserError
-from ops.api.calls import Call, Encoded
+from ops.api.answers import Encoded
+from ops.api.calls import Call
 from ops.api.objects import reachable
 from ops.api.problems import Refusal, not_found
 from ops.api.routes import Id, route
@@ -29,18 +28,20 @@ from ops.editor import Editor
 from ops.files.lines import FaultyFileError
 from ops.objects.cells import HIGHEST_FLOOR, LOWEST_FLOOR, MAX_AREA, MAX_LABEL_CHARS, MAX_PRICE
 from ops.objects.edits import OutdatedError, UnknownObjectError, edit_one
-from ops.objects.import_file import ObjectFile, Reading
-from ops.objects.importing import ImportResult, ObjectRow
+from ops.objects.file_import import import_file
+from ops.objects.import_file import ObjectFile, RefusedRow
+from ops.objects.importing import ImportResult
+from ops.objects.rows import Reading
 from persistence import api_views, object_views
-from persistence.database import Database
-from persistence.object_views import ObjectView, StatusName
+from persistence.object_views import KindName, ObjectView, StatusName
 
 # Each costs far more memory than its two or three bytes. No body of real rows has as many.
 _MAX_VALUES = 1_000_000
 _AS_OF = QueryParameter(
     name="asOf",
-    description="When the rows were true.",
+    description="When the rows were true. With a `crm` token, they are then the CRM's snapshot.",
 )
+_PARTIAL = QueryParameter(description="Take the good rows, and list the others as `Refused`.")
 
 Person = Annotated[str | None, HeaderParameter(name="X-On-Behalf-Of")]
 IfMatch = Annotated[str | None, HeaderParameter(name="If-Match")]
@@ -72,6 +73,7 @@ class Row(Wire):
     rooms: Annotated[int, Meta(ge=0, le=99)] | None = None
     area: Annotated[float, Meta(gt=0, lt=MAX_AREA)] | None = None
     price: Annotated[float, Meta(gt=0, lt=MAX_PRICE)] | None = None
+    kind: KindName | None = None
 
 
 @dataclass
@@ -87,6 +89,7 @@ class _TakingRows(Operation):
 class Imported(ImportResult, kw_only=True):
     warnings: list[str]
     ignored_columns: list[str]
+    refused: list[RefusedRow]
 
 
 @route("POST", "/objects/{id:str}/hide", [Scope.DEVELOPER])
@@ -121,7 +124,10 @@ async def unhide(
     response_headers=[],
 )
 async def import_objects(
-    request: Call, as_of: Annotated[datetime | None, _AS_OF] = None, person: Person = None
+    request: Call,
+    as_of: Annotated[datetime | None, _AS_OF] = None,
+    partial: Annotated[bool, _PARTIAL] = False,
+    person: Person = None,
 ) -> Imported:
     """Add or update objects by the rules of `chessboard objects import`: all of them, or none."""
     if as_of and not as_of.tzinfo:
@@ -131,12 +137,14 @@ async def import_objects(
     editor, body = _editor(request, person), await request.body()
     if body.count(b",") > _MAX_VALUES:
         raise Refusal(422, f"The body has over {_MAX_VALUES} values. Nothing was changed.")
+    is_crm = request.auth is not None and request.auth.scope == Scope.CRM
+    reading = Reading(as_of, is_partial=partial, from_inventory=not is_crm)
     try:
         async with request.shared.importing:
-            file = await asyncio.to_thread(ObjectFile.from_json, body, Reading(as_of))
-            is_shared = await _keep_to_tenant(request, file.rows.values())
-            async with _writing(request) as database:
-                result = await file.import_into(database, editor)
+            file = await asyncio.to_thread(ObjectFile.from_json, body, reading)
+            is_shared = await _keep_to_tenant(request, file)
+            async with request.shared.writers.database() as database:
+                result = await import_file(database, file, editor)
     except FaultyFileError as error:
         clear_frames(error.__traceback__)  # They hold every row until the next collection.
         if not error.is_conflict:
@@ -153,6 +161,7 @@ async def import_objects(
         **msgspec.structs.asdict(result),
         warnings=warnings,
         ignored_columns=sorted(file.faults.ignored),
+        refused=file.refusals(),
     )
 
 
@@ -165,7 +174,7 @@ async def _edit(
             raise _outdated()
         version = flat.version
     try:
-        async with _writing(call) as database:
+        async with call.shared.writers.database() as database:
             await edit_one(
                 database, id, statement, editor, tenant_id=call.tenant_id, version=version
             )
@@ -178,33 +187,35 @@ async def _edit(
     return call.answer(await reachable(call, id))
 
 
-async def _keep_to_tenant(call: Call, rows: Collection[ObjectRow]) -> bool:
+async def _keep_to_tenant(call: Call, file: ObjectFile) -> bool:
     """Refuse rows that reach past the token's tenant. True if a project has others' objects too."""
     if (tenant_id := call.tenant_id) is None:
         return False
-    if any(row.tenant_id != tenant_id for row in rows):
-        raise Refusal(403, f"This token imports only the objects of tenant {tenant_id}.")
+
+    def refuse(object_id: UUID, refusal: Refusal) -> None:
+        if not file.reading.is_partial:
+            raise refusal
+        file.fault(object_id, refusal.detail)
+
+    rows = file.rows.values()
+    for row in rows:
+        if row.tenant_id != tenant_id:
+            refuse(row.id, Refusal(403, f"This token imports only tenant {tenant_id}'s objects."))
     async with call.shared.readers.connection() as connection:
         stored = await object_views.several(connection, [row.id for row in rows])
-        project_ids = {row.project_id for row in rows if row.project_id}
+        project_ids = {row.project_id for row in rows}
         shared = await api_views.projects_with_others(connection, tenant_id, project_ids)
     for flat in stored:
         if flat.tenant_id != tenant_id:
-            raise not_found("object", flat.property_object_id)
+            refuse(flat.property_object_id, not_found("object", flat.property_object_id))
     for row in rows:
-        if row.project_id and (project := shared.get(row.project_id)):
+        if project := shared.get(row.project_id):
             if not project.has_own_objects:
-                raise not_found("project", row.project_id)
-            if row.project_name not in (None, project.name):
-                raise Refusal(403, f"This token may not rename project {row.project_id}.")
+                refuse(row.id, not_found("project", row.project_id))
+            elif row.project_name not in (None, project.name):
+                refuse(row.id, Refusal(403, f"This token may not rename project {row.project_id}."))
+    file.refuse_if_faulty()
     return bool(shared)
-
-
-@asynccontextmanager
-async def _writing(call: Call) -> AsyncIterator[Database]:
-    async with call.shared.writers.database() as database:
-        yield database
-    call.shared.boards.clear()
 
 
 def _editor(call: Call, person: str | None) -> Editor:

@@ -9,7 +9,7 @@ from ops.cli.common import AsJson, By, Limit, Reason, author, read, with_databas
 from ops.cli.lists import AsCsv
 from ops.terminal.output import print_json, print_rows, say
 
-app = typer.Typer(help="What needs a person: terminated sales, second sales and gaps.")
+app = typer.Typer(help="What needs a person: terminated sales, second sales, rollbacks and gaps.")
 
 
 @app.command("list")

@@ -53,6 +53,12 @@ def import_(
     kinds: Annotated[
         list[str] | None, _map_option("--map-kind", "WORD=KIND", "Келлер=Storage")
     ] = None,
+    complete: Annotated[
+        bool, typer.Option("--complete", help="What the file lacks of --project goes off sale.")
+    ] = False,
+    max_changes: Annotated[
+        int, typer.Option(min=0, help="If --complete would withdraw more objects, change nothing.")
+    ] = 100,
     as_of: Annotated[str | None, _AS_OF] = None,
     encoding: Encoding = None,
     timezone: Zone = None,
@@ -71,12 +77,15 @@ def import_(
     from ops.objects import mapping
     from ops.objects.cells import BadCellError
     from ops.objects.file_import import import_file
-    from ops.objects.import_file import ObjectFile, Reading
+    from ops.objects.import_file import ObjectFile
+    from ops.objects.rows import Reading
     from persistence import mappings, places
 
     for option, given in (("--project", project), ("--tenant", tenant)):
         if given and not given.int:
             raise typer.BadParameter("the GUID is all zeros", param_hint=option)
+    if complete and (as_of or not project):
+        raise typer.BadParameter("--complete needs --project, and does not go with --as-of")
     try:
         new = mapping.given(columns or (), statuses or (), kinds or ())
     except BadCellError as error:
@@ -90,7 +99,7 @@ def import_(
         *(("--map-kind", each) for each in kinds or ()),
     ):
         command += (option, str(value)) if value else ()
-    command += ["--dry-run"] * dry_run
+    command += ["--dry-run"] * dry_run + ["--complete", f"--max-changes={max_changes}"] * complete
     moment = None if as_of is None else _moment(as_of, zone_option(timezone) if timezone else None)
     editor, saved = Editor(author(by)), mappings.Mapping()
     if project:
@@ -110,8 +119,9 @@ def import_(
     _say_warnings(objects.faults)
     if advice:
         say(advice)
-    result = with_database(partial(import_file, file=objects, editor=editor, dry_run=dry_run))
-    print_record(fields_of(result), as_json)
+    run = partial(import_file, dry_run=dry_run, may_withdraw=max_changes if complete else None)
+    counts = fields_of(with_database(partial(run, file=objects, editor=editor)))
+    print_record({k: v for k, v in counts.items() if as_json or k != "Kept"}, as_json)
     _say_warnings(objects.faults)
     if dry_run:
         say("This was a dry run. Nothing was changed.")
@@ -155,8 +165,9 @@ def reconcile_(
     from domain.text import checked_text
     from ops.editor import Editor
     from ops.objects.catching_up import catch_up
-    from ops.objects.import_file import ObjectFile, Reading
+    from ops.objects.import_file import ObjectFile
     from ops.objects.reconciling import Request, reconcile
+    from ops.objects.rows import Reading
     from persistence.reconciliations import Scope
 
     if complete and not (tenant or project):
@@ -220,8 +231,7 @@ def _say_warnings(faults: "FileFaults") -> None:
 
 def _moment(text: str, zone: tzinfo | None) -> datetime:
     from ops.objects.cells import BadCellError
-    from ops.objects.snapshots import require_past
-    from ops.objects.times import moment
+    from ops.objects.times import moment, require_past
 
     try:
         as_of = moment(text.strip(), zone)

@@ -1,5 +1,6 @@
 """`projects`: list them, and see how their developers' lists are read."""
 
+from collections.abc import Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Annotated
 from uuid import UUID
@@ -55,7 +56,7 @@ def mapping(
     elif clear:
         say("The project's mapping is forgotten.")
     else:
-        options = {
+        options: dict[str, Mapping[str, str]] = {
             "--map": saved.columns,
             "--map-status": saved.statuses,
             "--map-kind": saved.kinds,

@@ -196,7 +196,8 @@ async def _show_dead_letter(stage: Stage, object_id: UUID) -> None:
         f"keeps the flat, and the event is in {CHESSBOARD.dlq_topic} for an operator."
     )
     letters = {each.value: each for each in await stage.published(CHESSBOARD.dlq_topic)}
-    expect("the flats with a dead letter", [*map(CHESSBOARD.entity_of, letters)], [object_id])
+    named = [str(object_id).encode() in (value or b"") for value in letters]
+    expect("the dead letters about this flat", named, [True])
     (letter,) = letters.values()
     headers = {name: (value or b"").decode() for name, value in letter.headers}
     print_facts(headers.items(), WIDTH, label_width=22)

@@ -182,7 +182,7 @@ async def _concern(connection: Connection, concern: Concern) -> Item:
             "export of the CRM. Otherwise, if the CRM has sent them again, acknowledge this."
         )
         return Item(kind, text, _RECONCILE, "Offsets were lost", f'{ack} "they were sent again"')
-    return Item(kind, concern.detail, f'{ack} "dealt with"', _PERSON)
+    return Item(kind, concern.detail, f'{ack} "they were done again"', "Postgres was restored")
 
 
 async def _reconciliation(connection: Connection) -> AsyncIterator[Item]:

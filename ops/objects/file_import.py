@@ -1,60 +1,61 @@
 """Importing a file: finding its rows' objects, and what follows from the objects that it lacks."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from uuid import UUID
-
-import msgspec
 
 from ops.editor import Editor
 from ops.objects import matching
 from ops.objects.import_file import ObjectFile
-from ops.objects.importing import ImportResult, MovedObjectsError, ObjectRow, Owner, import_objects
+from ops.objects.importing import Import, ImportResult, MovedObjectsError, ObjectRow
 from persistence import mappings, places
 from persistence.database import Connection, Database
+from persistence.object_import import Owner
 from persistence.places import Placed
 
 _NAMED = 5
 
 
-class FileResult(ImportResult, kw_only=True):
-    missing: int
-    """Stored objects of the file's tenants and projects that it lacks."""
-
-
 async def import_file(
-    database: Database, file: ObjectFile, editor: Editor, *, dry_run: bool = False
-) -> FileResult:
-    """Adds what the import has to say to the file's warnings."""
-    missing: list[Placed] = []
-
-    async def prepare(connection: Connection) -> Iterable[ObjectRow]:
-        project_ids = {row.project_id for row in file.rows.values()}
-        if file.reading.command:
-            stored = await places.in_projects(connection, project_ids)
-            if not file.has_ids:
-                _identify(file, stored)
-            missing[:] = _missing(file.rows, stored)
-        spellings = await places.spellings(connection, project_ids)
-        if (project_id := file.reading.project_id) in project_ids:
-            await mappings.save(connection, project_id, file.reading.mapping)
-        return map(matching.speller(spellings, any_case=not file.has_ids), file.rows.values())
-
+    database: Database,
+    file: ObjectFile,
+    editor: Editor,
+    *,
+    dry_run: bool = False,
+    may_withdraw: int | None = None,
+) -> ImportResult:
+    """With `may_withdraw`, what the file lacks goes off sale, if that is no more objects."""
+    reading, say = file.reading, file.faults.warnings.append
     while True:
+        job = Import(database, editor, reading.as_of, from_inventory=reading.from_inventory)
         try:
-            result = await import_objects(
-                database,
-                prepare,
-                editor,
-                as_of=file.reading.as_of,
-                dry_run=dry_run,
-                say=file.faults.warnings.append,
-            )
+            async with job.transaction(say, dry_run=dry_run) as connection:
+                missing = await _take(job, connection, file)
+                if may_withdraw is not None:
+                    await job.withdraw(connection, [flat.id for flat in missing], may_withdraw)
             break
         except MovedObjectsError as error:
             _refuse_moved(file, error.owners)
     if missing and not file.has_ids:
-        file.faults.warnings.append(_compared(result.created, missing))
-    return FileResult(**msgspec.structs.asdict(result), missing=len(missing))
+        say(_compared(job.result.created, missing))
+    job.result.missing = len(missing)
+    return job.result
+
+
+async def _take(job: Import, connection: Connection, file: ObjectFile) -> list[Placed]:
+    """Gives the stored objects that the file lacks."""
+    project_ids, missing = {row.project_id for row in file.rows.values()}, []
+    if file.reading.command:
+        stored = await places.in_projects(connection, project_ids)
+        if not file.has_ids:
+            _identify(file, stored)
+        missing = _missing(file.rows, stored, file.reading.project_id)
+    spell = matching.speller(
+        await places.spellings(connection, project_ids), any_case=not file.has_ids
+    )
+    if (project_id := file.reading.project_id) in project_ids:
+        await mappings.save(connection, project_id, file.reading.mapping)
+    await job.take(connection, map(spell, file.rows.values()))
+    return missing
 
 
 def _identify(file: ObjectFile, stored: Sequence[Placed]) -> None:
@@ -72,7 +73,9 @@ def _identify(file: ObjectFile, stored: Sequence[Placed]) -> None:
         file.identify(row_id, object_id)
 
 
-def _missing(rows: dict[UUID, ObjectRow], stored: Sequence[Placed]) -> list[Placed]:
+def _missing(
+    rows: dict[UUID, ObjectRow], stored: Sequence[Placed], project_id: UUID | None
+) -> list[Placed]:
     owners = {(row.tenant_id, row.project_id) for row in rows.values()}
     return [
         flat
@@ -80,6 +83,7 @@ def _missing(rows: dict[UUID, ObjectRow], stored: Sequence[Placed]) -> list[Plac
         if flat.id not in rows
         and not flat.is_archived
         and (flat.tenant_id, flat.project_id) in owners
+        and project_id in (None, flat.project_id)
     ]
 
 

@@ -25,14 +25,12 @@ from ops.objects.json_rows import json_rows
 from ops.objects.rows import Reading, RowParser
 from ops.objects.sheet import Row, csv_rows, workbook_rows
 
-__all__ = ["ObjectFile", "Reading", "Refusal"]
-
 _JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 _ENCODING_ADVICE = 'Name its encoding with --encoding, or save it as .xlsx or "CSV UTF-8".'
 _PLAIN = Reading()
 
 
-class Refusal(Wire):
+class RefusedRow(Wire):
     """A row that a partial import left out. `Row` counts from 1."""
 
     row: int
@@ -97,7 +95,7 @@ class ObjectFile:
             if object_id := self._ids_by_line.get(fault.line):
                 self.rows.pop(object_id, None)
 
-    def refusals(self) -> list[Refusal]:
+    def refusals(self) -> list[RefusedRow]:
         """Every row that a partial import has dropped, in their order."""
         faults: dict[int, list[Fault]] = defaultdict(list)
         for fault in self.faults.found:
@@ -111,7 +109,9 @@ class ObjectFile:
         for line, object_id in self._ids_by_line.items():
             if object_id not in self.rows:
                 causes.setdefault(line, "another row of this object is refused")
-        return [Refusal(line, self._ids_by_line.get(line), causes[line]) for line in sorted(causes)]
+        return [
+            RefusedRow(line, self._ids_by_line.get(line), causes[line]) for line in sorted(causes)
+        ]
 
     def advice(self) -> str:
         """How to map the headings and words that mean nothing to us, if there are any."""

@@ -1,8 +1,10 @@
-"""The Talent sync: add new objects, update labels, and take the statuses that the rows may give."""
+"""The Talent sync: add new objects, update labels, and say the rows' statuses to the one rule."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import AsyncIterator, Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import asynccontextmanager
 from datetime import datetime
+from decimal import Decimal
 from typing import NamedTuple
 from uuid import UUID
 
@@ -10,30 +12,28 @@ from actors.objects.editing import Edit, editing
 from domain.changes import ChangeKind
 from domain.edits import Action
 from domain.envelope import Wire
+from domain.kind import Kind
 from domain.memory import Memory
 from domain.outcomes import Outcome
 from domain.property_object import InventoryWord, PropertyObject
-from domain.state import HELD, Status
-from domain.statements import Listing, Renumber, Statement
-from domain.steps import Origin
+from domain.state import HELD, Source, State, Status
+from domain.statements import Listing, Renumber, Snapshot
+from domain.steps import EDIT
 from infra.clock import utc_now
 from infra.errors import UserError
 from infra.loops import describe
 from ops.editor import Editor
-from ops.files.lines import MAX_WARNINGS
-from ops.objects import snapshots
+from ops.objects import import_warnings
 from ops.objects.edits import recount
+from ops.objects.times import is_same_time, require_past
 from persistence import change_log, object_edits, object_import
 from persistence.database import UNREACHABLE, Connection, Database
-from persistence.object_import import Heard, ObjectRow, Owner, Place, RepeatedNumber, Stated
-
-__all__ = ["ImportResult", "MovedObjectsError", "ObjectRow", "import_objects"]
+from persistence.object_import import Heard, Kept, Owner, Place
 
 MAX_HOLDS_ENDED = 100
 """A stale list, given a time, would otherwise put every held flat on sale."""
 _EDITS_PER_STATEMENT = 2000
 _ANALYZE_FROM_ROWS = 10_000
-_IDS_SHOWN = 3
 _NOTHING = Heard(Status.FREE, None, is_snapshot=False)
 _LISTED = {
     status: Heard(Status.HIDDEN if status in HELD else status, InventoryWord.of(status), False)
@@ -41,21 +41,81 @@ _LISTED = {
 }
 
 
+class ObjectRow(NamedTuple):
+    """None leaves a stored value as it is, and makes a new object's status Free."""
+
+    id: UUID
+    tenant_id: UUID
+    project_id: UUID
+    section: str | None = None
+    floor: int | None = None
+    number: str | None = None
+    status: Status | None = None
+    hold_deal_id: UUID | None = None
+    reserved_until: datetime | None = None
+    booked_until: datetime | None = None
+    sold_at: datetime | None = None
+    project_name: str | None = None
+    building: str | None = None
+    rooms: int | None = None
+    area: Decimal | None = None
+    price: Decimal | None = None
+    """Zero removes the stored one."""
+    kind: Kind | None = None
+
+    @property
+    def held_until(self) -> datetime | None:
+        return self.reserved_until if self.status == Status.RESERVED else self.booked_until
+
+    @property
+    def is_whole(self) -> bool:
+        """False for a hold that lacks its deal or its timer."""
+        return self.status not in HELD or bool(self.hold_deal_id and self.held_until)
+
+    def snapshot(
+        self, flat: PropertyObject, as_of: datetime, action: Action, reason: str, *, relist: bool
+    ) -> Snapshot:
+        """A whole row, as the CRM's word."""
+        status, until = Status(self.status or Status.FREE), self.held_until
+        if self.hold_deal_id == flat.memory.holder:
+            # The row may give a timer less exactly.
+            known = filter(None, (flat.state.held_until, flat.memory.swept))
+            until = next((each for each in known if is_same_time(each, until)), until)
+        source = Source.OPERATOR if action is Action.RECONCILE else Source.TALENT
+        state = State(
+            status,
+            as_of,
+            source,
+            self.hold_deal_id if status in HELD else None,
+            until if status is Status.RESERVED else None,
+            until if status is Status.BOOKED else None,
+            (self.sold_at or as_of) if status is Status.SOLD else None,
+        )
+        return Snapshot(
+            action=action, source=source, reason=reason, as_of=as_of, state=state, may_relist=relist
+        )
+
+
 class ImportResult(Wire):
-    rows: int
-    created: int
-    updated: int
+    rows: int = 0
+    created: int = 0
+    updated: int = 0
     """Stored objects that got other labels or details."""
-    sold: int
-    unchanged: int
-    status_kept: int
-    """Stored objects whose row asks for a change of status that an import may not make."""
+    sold: int = 0
+    unchanged: int = 0
+    status_kept: int = 0
+    """Stored objects that are left with a status other than their row's. `Kept` names them."""
     restated: int = 0
     """Stored objects that took their row's status, other than by being sold."""
     replayed: int = 0
     """Events that had come before their object, and are settled."""
     archived: int = 0
     """Rows of archived objects, which change nothing."""
+    missing: int = 0
+    """Stored objects of a file's projects that the file lacks."""
+    withdrawn: int = 0
+    """Those of them that a complete file took off sale."""
+    kept: list[Kept] = []  # noqa: RUF012
 
 
 class MovedObjectsError(UserError):
@@ -82,49 +142,139 @@ async def import_objects(
     With `as_of`, a row's status is what the CRM had at that time. Otherwise, or `from_inventory`,
     it is the inventory's word, which `as_of` only dates. `say` gets the warnings.
     """
-    if as_of:
-        snapshots.require_past(as_of)
-    speaker = _Speaker(as_of, is_crm=bool(as_of) and not from_inventory)
-    async with database.transaction() as connection:
-        total = await object_import.stage(connection, ((row, speaker.heard(row)) for row in rows))
-        archived = await object_import.drop_archived(connection)
+    job = Import(database, editor, as_of, from_inventory=from_inventory)
+    async with job.transaction(say, dry_run=dry_run) as connection:
+        await job.take(connection, rows)
+    return job.result
+
+
+class Import:
+    def __init__(
+        self, database: Database, editor: Editor, as_of: datetime | None, *, from_inventory: bool
+    ) -> None:
+        if as_of:
+            require_past(as_of)
+        self.result = ImportResult()
+        self._database = database
+        self._editor = editor
+        self._as_of = as_of
+        self._is_crm = bool(as_of) and not from_inventory
+        self._warnings: list[str] = []
+        self._restated: dict[UUID, Status] = {}
+        self._events: Counter[Outcome] = Counter()
+        self._holds_ended = 0
+
+    @asynccontextmanager
+    async def transaction(
+        self, say: Callable[[str], object], *, dry_run: bool
+    ) -> AsyncIterator[Connection]:
+        """No other import runs meanwhile."""
+        async with self._database.transaction() as connection:
+            await object_import.wait_for_others(connection)
+            yield connection
+            if dry_run:
+                await object_import.roll_back(connection)
+        for warning in self._warnings:
+            say(warning)
+        if not dry_run:
+            await self._tidy_up(say)
+
+    async def take(self, connection: Connection, rows: Iterable[ObjectRow]) -> None:
+        result = self.result
+        result.rows = await object_import.stage(connection, (r + self._heard(r) for r in rows))
+        result.archived = await object_import.drop_archived(connection)
         await _refuse_unfit_rows(connection)
         # The long statements come first, so that they keep no stored object locked.
-        at = as_of or utc_now()
+        at = self._as_of or utc_now()
         memory = Memory(floor=at, snapshot_at=at)
-        added = await object_import.add_new(connection, editor.user_id, at, memory)
+        added = await object_import.add_new(connection, self._editor, at, memory)
         await change_log.note(connection, ChangeKind.CREATED, added.ids)
         updated = await object_import.describe(connection)
         renamed = await object_import.name_projects(connection)
         await change_log.note(connection, ChangeKind.DETAILS, (updated | renamed) - set(added.ids))
         repeated = await object_import.repeated_numbers(connection)
-        edited = _Edited(editor, speaker)
         ids = await object_import.ids_to_edit(connection)
         await object_edits.limit_lock_waits(connection)
-        for start in range(0, len(ids), _EDITS_PER_STATEMENT):
-            await edited.edit(database, connection, ids[start : start + _EDITS_PER_STATEMENT])
-        status_kept = len(await object_import.with_other_statuses(connection))
-        if dry_run:
-            await object_import.roll_back(connection)
-    for warning in _warnings(added.without_status, repeated, edited.events):
-        say(warning)
-    if edited.holds_ended:
-        say(f"Stored holds that the file ends or replaces: {edited.holds_ended:,}.")
-    if not dry_run:
-        await _tidy_up(database, len(added.ids), say)
-    return ImportResult(
-        rows=total,
-        created=len(added.ids),
-        updated=len(updated),
-        sold=len(edited.sold),
-        unchanged=total - len(added.ids) - len(updated | edited.sold | edited.restated),
-        status_kept=status_kept,
-        restated=len(edited.restated),
-        replayed=edited.events.total()
-        - edited.events[Outcome.DEAD_LETTERED]
-        - edited.events[Outcome.WAITING],
-        archived=archived,
-    )
+        for some in _parts(ids):
+            await self._edit(connection, some)
+
+        events, kept = self._events, await object_import.with_other_statuses(connection)
+        result.created, result.updated = len(added.ids), len(updated)
+        result.sold = sum(status is Status.SOLD for status in self._restated.values())
+        result.restated = len(self._restated) - result.sold
+        result.unchanged = result.rows - result.created - len(updated | self._restated.keys())
+        result.status_kept, result.kept = len(kept), kept
+        result.replayed = events.total() - events[Outcome.DEAD_LETTERED] - events[Outcome.WAITING]
+        self._warnings += import_warnings.of(
+            added.without_status, repeated, events, self._holds_ended, kept
+        )
+
+    async def withdraw(
+        self, connection: Connection, ids: Collection[UUID], max_changes: int
+    ) -> None:
+        """Take objects off sale until a list has them again."""
+        for some in _parts(await object_import.listed_for_sale(connection, ids)):
+            async with editing(connection, self._database.settings, some, self._editor) as edits:
+                for edit in edits:
+                    self.result.withdrawn += edit.flat.state.status in (Status.FREE, *HELD)
+                    edit.say(Listing(status=None))
+        if self.result.withdrawn > max_changes:
+            raise UserError(
+                f"Nothing was changed: {self.result.withdrawn:,} objects would go off sale, and "
+                f"--max-changes is {max_changes:,}. Check that the list is whole, then raise it."
+            )
+
+    def _heard(self, row: ObjectRow) -> Heard:
+        """A hold that lacks its deal or timer is the seller's own."""
+        if row.status is None:
+            return _NOTHING
+        if self._is_crm and row.is_whole:
+            return Heard(row.status, None, is_snapshot=True)
+        return _LISTED[row.status]
+
+    async def _edit(self, connection: Connection, ids: Sequence[UUID]) -> None:
+        async with editing(connection, self._database.settings, ids, self._editor) as edits:
+            stated = await object_import.relabel(connection, ids, ObjectRow._fields)
+            for edit in edits:
+                if edit.flat.id in stated:
+                    place, values = stated[edit.flat.id]
+                    _note_new_place(edit, place, row := ObjectRow(*values))
+                    self._take_status(edit, row)
+        for edit in edits:
+            tried = {s.event.key: s.outcome for s in edit.steps if s.event and s.origin is not EDIT}
+            self._events.update(tried.values())
+
+    def _take_status(self, edit: Edit, row: ObjectRow) -> None:
+        flat, before, as_of = edit.flat, edit.flat.state, self._as_of
+        if as_of and self._heard(row).is_snapshot:
+            reason = f"as of {as_of.isoformat()}"
+            edit.say(row.snapshot(flat, as_of, Action.IMPORT, reason, relist=False))
+        elif row.status or flat.inventory_word is InventoryWord.UNLISTED:
+            status = Status(row.status or Status.FREE)
+            edit.say(Listing(status=status, sold_at=row.sold_at, as_of=as_of))
+        if before.hold_deal_id not in (None, flat.state.hold_deal_id):
+            self._holds_ended += 1
+            if self._holds_ended > MAX_HOLDS_ENDED:
+                raise UserError(
+                    f"The file would end over {MAX_HOLDS_ENDED} holds, so nothing was changed. "
+                    "If it is the CRM's own export, use `chessboard objects reconcile`."
+                )
+        if flat.state != before:
+            self._restated[flat.id] = flat.state.status
+
+    async def _tidy_up(self, say: Callable[[str], object]) -> None:
+        """The import has committed, so nothing here may make it look failed."""
+        try:
+            if self.result.created >= _ANALYZE_FROM_ROWS:
+                async with self._database.connection() as connection:
+                    await object_import.analyze(connection)
+        except UNREACHABLE as error:
+            say(f"The import is done, but Postgres did not analyze the tables ({describe(error)}).")
+        await recount(self._database)
+
+
+def _parts(ids: Sequence[UUID]) -> Iterator[Sequence[UUID]]:
+    return (ids[at : at + _EDITS_PER_STATEMENT] for at in range(0, len(ids), _EDITS_PER_STATEMENT))
 
 
 async def _refuse_unfit_rows(connection: Connection) -> None:
@@ -133,109 +283,15 @@ async def _refuse_unfit_rows(connection: Connection) -> None:
     if unfit := await object_import.first_unfit_hold(connection):
         raise UserError(
             f"A deal holds object {unfit}, and only the CRM's snapshot can say so. It needs a "
-            "timer, an as-of time and, through the API, a token with the scope `crm`."
+            "timer and an as-of time."
         )
 
 
-class _Speaker(NamedTuple):
-    """Whose word a row's status is. A hold that lacks its deal or timer is the seller's own."""
-
-    as_of: datetime | None
-    is_crm: bool
-
-    def heard(self, row: ObjectRow) -> Heard:
-        if row.status is None:
-            return _NOTHING
-        if self.is_crm and snapshots.is_whole(row):
-            return Heard(row.status, None, is_snapshot=True)
-        return _LISTED[row.status]
-
-    def statement(self, flat: PropertyObject, row: ObjectRow, status: Status) -> Statement:
-        if self.as_of and self.heard(row).is_snapshot:
-            reason = f"as of {self.as_of.isoformat()}"
-            return snapshots.statement(flat, row, self.as_of, Action.IMPORT, reason)
-        return Listing(status=status, sold_at=row.sold_at, as_of=self.as_of)
-
-
-class _Edited:
-    """Does what must be decided object by object, and keeps the tally."""
-
-    def __init__(self, editor: Editor, speaker: _Speaker) -> None:
-        self.sold: set[UUID] = set()
-        self.restated: set[UUID] = set()
-        self.events: Counter[Outcome] = Counter()
-        self.holds_ended = 0
-        self._editor = editor
-        self._speaker = speaker
-
-    async def edit(self, database: Database, connection: Connection, ids: Sequence[UUID]) -> None:
-        async with editing(connection, database.settings, ids, self._editor) as edits:
-            stored = await object_import.relabel(connection, ids)
-            for edit in edits:
-                if stated := stored.get(edit.flat.id):
-                    _note_new_place(edit, stated)
-                    self._take_status(edit, stated.row)
-        for edit in edits:
-            tried = (step for step in edit.steps if step.origin is not Origin.EDIT and step.event)
-            self.events.update(
-                {step.event.key: step.outcome for step in tried if step.event}.values()
-            )
-
-    def _take_status(self, edit: Edit, row: ObjectRow) -> None:
-        flat, before = edit.flat, edit.flat.state
-        if row.status:
-            edit.say(self._speaker.statement(flat, row, row.status))
-        if before.hold_deal_id not in (None, flat.state.hold_deal_id):
-            self.holds_ended += 1
-            if self.holds_ended > MAX_HOLDS_ENDED:
-                raise UserError(
-                    f"The file would end over {MAX_HOLDS_ENDED} holds, so nothing was changed. "
-                    "If it is the CRM's own export, use `chessboard objects reconcile`."
-                )
-        if flat.state != before:
-            (self.sold if flat.state.status is Status.SOLD else self.restated).add(flat.id)
-
-
-def _note_new_place(edit: Edit, stated: Stated) -> None:
+def _note_new_place(edit: Edit, place: Place, row: ObjectRow) -> None:
     changes = [
         f"{label} {'none' if old is None else old} → {new}"
-        for label, old in stated.place._asdict().items()
-        if (new := getattr(stated.row, label)) not in (None, old)
+        for label, old in place._asdict().items()
+        if (new := getattr(row, label)) not in (None, old)
     ]
     if changes:
         edit.say(Renumber(reason=", ".join(changes)))
-
-
-def _warnings(
-    without_status: int, repeated: Sequence[RepeatedNumber], events: Counter[Outcome]
-) -> Iterator[str]:
-    if without_status:
-        yield f"New objects with no status in their row are Free by default: {without_status:,}."
-    for each in repeated[:MAX_WARNINGS]:
-        ids = ", ".join(map(str, each.object_ids[:_IDS_SHOWN]))
-        yield (
-            f"A number is repeated: {len(each.object_ids)} objects of project {each.project_id} "
-            f"have {_described(each.place)} ({ids})."
-        )
-    if len(repeated) > MAX_WARNINGS:
-        yield f"{len(repeated) - MAX_WARNINGS:,} more numbers are repeated."
-    if events:
-        yield f"Replayed, oldest first, the events that had come early: {events.total():,}."
-    if refused := events[Outcome.DEAD_LETTERED]:
-        yield f"Of these, {refused:,} are refused for another cause. See `chessboard dlq list`."
-
-
-def _described(place: Place) -> str:
-    labels = place._asdict().items()
-    return ", ".join(f"{label} {value}" for label, value in labels if value is not None)
-
-
-async def _tidy_up(database: Database, created: int, say: Callable[[str], object]) -> None:
-    """The import has committed, so nothing here may make it look failed."""
-    try:
-        if created >= _ANALYZE_FROM_ROWS:
-            async with database.connection() as connection:
-                await object_import.analyze(connection)
-    except UNREACHABLE as error:
-        say(f"The import is done, but Postgres did not analyze the tables ({describe(error)}).")
-    await recount(database)

@@ -1,6 +1,6 @@
 """Comparing the objects with the CRM's export, and repairing those that differ."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from datetime import datetime
 from enum import StrEnum
@@ -17,13 +17,14 @@ from domain.property_object import PropertyObject
 from domain.state import Status
 from infra.errors import UserError
 from ops.editor import Editor
-from ops.objects import snapshots
+from ops.objects import differences
+from ops.objects.differences import Kind
 from ops.objects.edits import Selection, edit_objects
-from ops.objects.snapshots import Kind
+from ops.objects.importing import ObjectRow
+from ops.objects.times import require_past
 from persistence import gaps, objects, reconciliations
 from persistence.database import Database
-from persistence.object_import import ObjectRow
-from persistence.reconciliations import Scope
+from persistence.reconciliations import Scope, Tally
 
 _OBJECTS_PER_STATEMENT = 2000
 _ANSWERED = ErrorCode.HOLD_MISMATCH, ErrorCode.INVALID_STATUS_TRANSITION
@@ -81,7 +82,7 @@ async def reconcile(
     database: Database, export: Mapping[UUID, ObjectRow], request: Request, editor: Editor
 ) -> Report:
     """Call it once the service has read past `request.as_of`."""
-    snapshots.require_past(request.as_of)
+    require_past(request.as_of)
     comparison = _Comparison(database, export, request, editor)
     await comparison.compare()
     if request.reason is not None:
@@ -101,6 +102,8 @@ class _Comparison:
         self._agreeing: set[UUID] = set()
         self._left_alone: set[UUID] = set()
         self._differences: dict[UUID, Difference] = {}
+        self._projects: dict[UUID, UUID | None] = {}
+        """Of the objects that were compared. None for an unknown one."""
 
     async def compare(self) -> None:
         """Reads in short statements and takes no lock, so events flow meanwhile."""
@@ -113,7 +116,7 @@ class _Comparison:
         if self._request.is_complete:
             async with self._database.connection() as connection:
                 held = await reconciliations.held(connection, scope)
-            absent = [each for each in held if each.id not in self._rows]
+            absent = [ObjectRow(*each) for each in held if each.object_id not in self._rows]
             self._rows |= {each.id: each._replace(status=Status.FREE) for each in absent}
             await self._compare([each.id for each in absent])
 
@@ -130,19 +133,21 @@ class _Comparison:
                 if admits(owned.tenant_id, owned.project_id):
                     report.compared += 1
                     stored += flat is not None
+                    self._projects[object_id] = flat.project_id if flat else None
                     self._judge(flat, row)
                 else:
                     report.out_of_scope += 1
         return stored
 
     def _judge(self, flat: PropertyObject | None, row: ObjectRow) -> None:
-        kind = snapshots.kind_of(flat, row) if flat else Kind.UNKNOWN_HERE
+        kind = differences.kind_of(flat, row) if flat else Kind.UNKNOWN_HERE
         as_of = self._request.as_of
-        if flat and kind and snapshots.is_outdated(flat, row, as_of):
+        if flat and kind and differences.is_outdated(flat, row, as_of):
             self._report.changed_since += 1
-            self._left_alone.add(row.id)
+            if row.is_whole:  # Otherwise there is no telling that what came since is all.
+                self._left_alone.add(row.id)
         elif kind:
-            next_step = snapshots.obstacle(kind, flat, row, relist=self._request.relist)
+            next_step = differences.obstacle(kind, flat, row, relist=self._request.relist)
             here = flat.state if flat else None
             self._differences[row.id] = Difference(
                 property_object_id=row.id,
@@ -168,7 +173,7 @@ class _Comparison:
         async with self._database.connection() as connection:
             lettered = await reconciliations.with_letters(connection, _ANSWERED, request.as_of)
         # An object that agrees is edited only to close its letters, whose replay would spoil it.
-        ids |= {each for each in lettered & self._agreeing if snapshots.is_whole(self._rows[each])}
+        ids |= {each for each in lettered & self._agreeing if self._rows[each].is_whole}
         ids |= {key for key, each in self._differences.items() if self._is_kept_back(each)}
         if ids:
             edited = await edit_objects(
@@ -189,12 +194,10 @@ class _Comparison:
         is_repairable = difference is not None and difference.result is Result.REPAIRABLE
         if is_repairable or row.id in self._agreeing or self._is_kept_back(difference):
             relist = self._request.relist
-            edit.say(
-                snapshots.statement(edit.flat, row, as_of, Action.RECONCILE, reason, relist=relist)
-            )
+            edit.say(row.snapshot(edit.flat, as_of, Action.RECONCILE, reason, relist=relist))
         if difference and is_repairable:
             difference.result = Result.REPAIRED
-            if snapshots.kind_of(edit.flat, row):
+            if differences.kind_of(edit.flat, row):
                 self._judge(edit.flat, row)  # The repair has uncovered another difference.
 
     def _is_kept_back(self, difference: Difference | None) -> bool:
@@ -203,7 +206,7 @@ class _Comparison:
             difference is not None
             and difference.kind in (Kind.HIDDEN_HERE, Kind.SOLD_HERE)
             and difference.crm_status not in (Status.FREE, Status.HIDDEN)
-            and snapshots.is_whole(self._rows[difference.property_object_id])
+            and self._rows[difference.property_object_id].is_whole
         )
 
     async def conclude(self) -> Report:
@@ -225,12 +228,16 @@ class _Comparison:
                     report.gaps_closed = await gaps.close_covered(
                         connection, request.as_of, self._editor.name
                     )
-            await reconciliations.add(
-                connection,
-                request.as_of,
-                self._editor.name,
-                compared=report.compared,
-                repaired=report.repaired,
-                remaining=report.remaining,
-            )
+            await reconciliations.add(connection, request.as_of, self._editor.name, self._tallies())
         return report
+
+    def _tallies(self) -> dict[UUID | None, Tally]:
+        scope_id = self._request.scope.project_id or self._request.scope.tenant_id
+        tallies = defaultdict(Tally, {scope_id: Tally()})
+        for object_id, project_id in self._projects.items():
+            tally = tallies[project_id or scope_id]
+            tally.compared += 1
+            if difference := self._differences.get(object_id):
+                tally.repaired += difference.result is Result.REPAIRED
+                tally.remaining += difference.result is not Result.REPAIRED
+        return tallies

@@ -57,6 +57,8 @@ class Reading(NamedTuple):
     """To reconcile with: it needs a status in each row, but no owner and no hold's details."""
     is_partial: bool = False
     """A faulty row is set aside, and refuses no other."""
+    from_inventory: bool = False
+    """`as_of` only dates the rows, and does not make them the CRM's snapshot."""
 
 
 class RowParser:
@@ -152,10 +154,12 @@ class RowParser:
         status = values[_PLACES["Status"]]
         if status not in HELD or self._reading.is_export:
             return ()
-        if self._reading.as_of:
+        if self._reading.as_of and not self._reading.from_inventory:
             return _STATE_COLUMNS[status]
         if values[_PLACES["HoldDealId"]]:
             text = "a hold needs --as-of, the time at which the CRM had it"
+            if self._reading.from_inventory:
+                text = "a deal's hold needs asOf and a token with the scope `crm`"
             self._faults.add(row.line, text, "Status")
         return ()
 

@@ -1,8 +1,10 @@
 """Times as exports and spreadsheets write them. One that could mean two moments is refused."""
 
 import re
-from datetime import UTC, datetime, tzinfo
+from datetime import UTC, datetime, timedelta, tzinfo
 
+from infra.clock import utc_now
+from infra.errors import UserError
 from ops.objects.cells import BadCellError, quoted
 
 _EARLIEST, _LATEST = datetime(1971, 1, 1, tzinfo=UTC), datetime(9999, 1, 1, tzinfo=UTC)
@@ -47,6 +49,22 @@ def moment(text: str, zone: tzinfo | None, *, day_will_do: bool = False) -> date
     if not is_as_sent and not _EARLIEST <= value < _LATEST:
         raise BadCellError(f"{quoted(text)} is a placeholder, not a real time")
     return value.astimezone(UTC)
+
+
+def is_same_time(here: datetime | None, there: datetime | None) -> bool:
+    """As far as the file tells: exports cut or round a time to the second or the minute."""
+    if here is None or there is None:
+        return True
+    return abs(here - there) < timedelta(seconds=1 if there.second or there.microsecond else 60)
+
+
+def require_past(as_of: datetime) -> None:
+    """Until a time in the future, every event would be skipped."""
+    if as_of > utc_now():
+        raise UserError(
+            f"--as-of {as_of.isoformat()} is in the future. Give the time at which the CRM's "
+            "export began, and check its offset."
+        )
 
 
 def _in_digits(match: re.Match[str]) -> str:

@@ -38,8 +38,22 @@ create table relayed (
 ) with (fillfactor = 10);
 insert into relayed (id) select id from change_log;
 
+-- An object's memory now has a hash of each message. For earlier ones, the history is asked.
+alter table objects add column unhashed_until timestamptz default now();
+alter table objects alter unhashed_until drop default;
+
 -- A checksum of an event's payload, which tells a redelivery from another event with its MessageId.
 alter table history add column digest integer;
+
+-- The StatusSource of a change, unless that is Crm.
+alter table history add column source text;
+update history set source = case
+    when event_type = 'HoldExpiry' then 'HoldExpiry'
+    when event_type in ('Hide', 'Unhide') then 'Developer'
+    when event_type = 'Import' then 'Talent'
+    else 'Operator'
+end
+where message_id is null and to_status is not null and consumer = 'chessboard';
 
 -- The stored history becomes the first partition as it is. Its readers' rights and views move over.
 do $$

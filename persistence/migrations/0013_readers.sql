@@ -67,3 +67,22 @@ create trigger outside_inserts after insert on objects referencing new table as 
 create trigger outside_edits after update or delete on objects for each row
     when (current_setting('chessboard.logs_changes', true) is distinct from 'on')
     execute function log_outside_write();
+
+-- What the status topic has from before this time is another database's, or another program's.
+create table live_since (
+    is_the_row boolean primary key default true constraint only_one_row check (is_the_row),
+    at timestamptz not null default now()
+);
+insert into live_since default values;
+
+-- Status events that a rollback has undone, until their objects have taken them up.
+create table lost_changes (
+    id bigint generated always as identity primary key,
+    object_id uuid not null,
+    change jsonb not null,
+    found_at timestamptz not null default now()
+);
+create index lost_changes_by_object on lost_changes (object_id);
+
+-- A rollback is a concern about no one object.
+alter table concerns alter object_id drop not null, add column detail text;

@@ -7,3 +7,7 @@ create index objects_by_label on objects (number collate label);
 
 -- It has a row while the reading of the CRM's topics is paused.
 create table reading_pause (like sweep_pause including all);
+
+-- A reconciliation has a row for each project that it compared, and one for what it was asked to
+-- cover: a project, a tenant, or null for everything.
+alter table reconciliations add column scope_id uuid;

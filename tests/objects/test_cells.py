@@ -16,8 +16,9 @@ from domain.state import Status
 from infra.errors import UserError
 from ops.objects import cells
 from ops.objects.columns import COLUMNS
-from ops.objects.import_file import ObjectFile, Reading
+from ops.objects.import_file import ObjectFile
 from ops.objects.importing import ObjectRow
+from ops.objects.rows import Reading
 from ops.terminal.spreadsheet import as_spreadsheet
 from tests.support.crm import PROJECT, TENANT
 from tests.support.workbooks import rewritten, workbook, zipped

@@ -9,7 +9,8 @@ import pytest
 
 from ops.editor import Editor
 from ops.objects.file_import import import_file
-from ops.objects.import_file import ObjectFile, Reading
+from ops.objects.import_file import ObjectFile
+from ops.objects.rows import Reading
 from persistence.database import Database
 from tests.support import crm
 from tests.support.commands import chessboard  # noqa: F401

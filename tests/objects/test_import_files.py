@@ -10,8 +10,9 @@ from domain.state import Status
 from infra.errors import UserError
 from ops.files.lines import MAX_FAULTS, MAX_FILE_BYTES
 from ops.objects.cells import NO_PRICE
-from ops.objects.import_file import ObjectFile, Reading
+from ops.objects.import_file import ObjectFile
 from ops.objects.importing import ObjectRow
+from ops.objects.rows import Reading
 from tests.support.crm import PROJECT, TENANT
 from tests.support.workbooks import workbook
 

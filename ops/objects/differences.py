@@ -1,17 +1,16 @@
-"""A row as a statement of what the CRM had at some time: how an object differs, and taking it."""
+"""How an object differs from its row in the CRM's export, and what stands in a repair's way."""
 
 from copy import deepcopy
-from datetime import datetime, timedelta
+from datetime import datetime
 from enum import StrEnum
 
 from domain import rule
 from domain.edits import Action
 from domain.property_object import PropertyObject
-from domain.state import HELD, Source, State, Status
-from domain.statements import Snapshot
+from domain.state import HELD, State, Status
 from infra.clock import new_id, utc_now
-from infra.errors import UserError
-from persistence.object_import import ObjectRow
+from ops.objects.importing import ObjectRow
+from ops.objects.times import is_same_time
 
 
 class Kind(StrEnum):
@@ -54,7 +53,7 @@ def _kind_of_state(here: State, row: ObjectRow) -> Kind | None:
             return Kind.ANOTHER_HOLDER
         if row.status is not here.status:
             return Kind.ANOTHER_STAGE
-        return None if _is_same_time(here.held_until, row.held_until) else Kind.ANOTHER_TIMER
+        return None if is_same_time(here.held_until, row.held_until) else Kind.ANOTHER_TIMER
     if row.status is here.status:
         return None
     if here.status is Status.HIDDEN:
@@ -69,22 +68,14 @@ def _kind_of_state(here: State, row: ObjectRow) -> Kind | None:
     return Kind.HELD_THERE if row.status in HELD else Kind.HIDDEN_THERE
 
 
-def _is_same_time(here: datetime | None, there: datetime | None) -> bool:
-    """As far as the file tells: exports cut or round a time to the second or the minute."""
-    if here is None or there is None:
-        return True
-    step = timedelta(seconds=1 if there.second or there.microsecond else 60)
-    return abs(here - there) < step
-
-
 def is_outdated(flat: PropertyObject, row: ObjectRow, as_of: datetime) -> bool:
     """Whether what has happened since explains how the object differs from the row."""
     if not flat.changed_after(as_of):
         return False
-    if not is_whole(row):
+    if not row.is_whole:
         return True
     trial = deepcopy(flat)
-    snapshot = statement(flat, row, as_of, Action.RECONCILE, "", relist=True)
+    snapshot = row.snapshot(flat, as_of, Action.RECONCILE, "", relist=True)
     rule.hear(trial, snapshot, None, utc_now(), new_id)
     is_unheeded = flat.state.status is Status.HIDDEN and trial.memory.crm_state()
     return trial.state == flat.state and not is_unheeded
@@ -100,47 +91,4 @@ def obstacle(
         return "undo the sale with --relist"
     if kind in _FOR_A_PERSON:
         return _FOR_A_PERSON[kind]
-    return None if is_whole(row) else f"export its HoldDealId and {row.status}Until"
-
-
-def is_whole(row: ObjectRow) -> bool:
-    return row.status not in HELD or bool(row.hold_deal_id and row.held_until)
-
-
-def statement(
-    flat: PropertyObject,
-    row: ObjectRow,
-    as_of: datetime,
-    action: Action,
-    reason: str,
-    *,
-    relist: bool = False,
-) -> Snapshot:
-    """The row must be whole."""
-    status, until = row.status or Status.FREE, row.held_until
-    if row.hold_deal_id == flat.memory.holder:
-        # The row may give a timer less exactly.
-        known = filter(None, (flat.state.held_until, flat.memory.swept))
-        until = next((each for each in known if _is_same_time(each, until)), until)
-    source = Source.OPERATOR if action is Action.RECONCILE else Source.TALENT
-    state = State(
-        status,
-        as_of,
-        source,
-        row.hold_deal_id if status in HELD else None,
-        until if status is Status.RESERVED else None,
-        until if status is Status.BOOKED else None,
-        (row.sold_at or as_of) if status is Status.SOLD else None,
-    )
-    return Snapshot(
-        action=action, source=source, reason=reason, as_of=as_of, state=state, may_relist=relist
-    )
-
-
-def require_past(as_of: datetime) -> None:
-    """Until a time in the future, every event would be skipped."""
-    if as_of > utc_now():
-        raise UserError(
-            f"--as-of {as_of.isoformat()} is in the future. Give the time at which the CRM's "
-            "export began, and check its offset."
-        )
+    return None if row.is_whole else f"export its HoldDealId and {row.status}Until"

@@ -1,0 +1,174 @@
+"""What people and the inventory did after a backup comes back from the status topic."""
+
+import json
+from uuid import uuid4
+
+import pytest
+from aiokafka import ConsumerRecord
+
+from actors.relay.lookout import changes_in
+from domain.packing import Packer
+from domain.property_object import STATUS_TOPIC
+from infra.layouts import presets
+from persistence import change_log
+from tests.compatibility.events import now
+from tests.deploy.test_restore import back_up, has_status, restore
+from tests.support import crm
+from tests.support.commands import chessboard
+from tests.support.world import apply, eventually
+
+__all__ = ["chessboard"]
+
+A, B = uuid4(), uuid4()
+
+
+async def edit(chessboard, *words):
+    ran = await chessboard("objects", *words)
+    assert ran.code == 0, ran.err
+
+
+async def sync(world, chessboard, flat, status):
+    row = {"PropertyObjectId": flat, "TenantId": crm.TENANT, "ProjectId": crm.PROJECT}
+    file = world.settings.home / "sync.json"
+    file.write_text(json.dumps([row | {"Status": status}], default=str))
+    await edit(chessboard, "import", file)
+
+
+async def readers_agree(world, expected):
+    """The board, a reader that keeps the last event, and one that keeps the highest Sequence."""
+    events = [each["Payload"] for each in await world.read_json(STATUS_TOPIC)]
+    by_sequence = sorted(reversed(events), key=lambda each: each["Sequence"])
+    last = {each["PropertyObjectId"]: each["ToStatus"] for each in events}
+    highest = {each["PropertyObjectId"]: each["ToStatus"] for each in by_sequence}
+    seen = {each["PropertyObjectId"]: each["Sequence"] for each in by_sequence}
+    rows = {str(row["id"]): row for row in await world.sql("select * from objects")}
+    board = {key: row["status"] for key, row in rows.items()}
+    return board == last == highest == {str(k): v for k, v in expected.items()} and all(
+        row["sequence"] >= seen[key] for key, row in rows.items()
+    )
+
+
+async def rollbacks(chessboard):
+    found = (await chessboard("concerns", "list", "--json")).json
+    return [each for each in found if each["Kind"] == "rollback"]
+
+
+async def is_checked(world):
+    end = len(await world.read(STATUS_TOPIC))
+    query = "select from positions where consumer = 'lookout' and next_offset = $1"
+    return await world.sql(query, end)
+
+
+async def test_a_restore_loses_no_status_and_every_reader_converges(world, chessboard):
+    await world.create_topics()
+    hidden, sold, unhidden, released, relisted, busy, replayed = flats = [uuid4() for _ in range(7)]
+    await world.add_flats(flats)
+    new = uuid4()
+    await edit(chessboard, "hide", unhidden)
+    async with world.running():
+        await world.send(now(crm.created, released, A), now(crm.completed, relisted, A))
+        await world.settled()
+        await eventually(lambda: is_checked(world))
+        await back_up(world)
+        connection = await world.connect()
+        old_cursor = await change_log.head(connection)
+        await connection.close()
+
+        await edit(chessboard, "hide", hidden)
+        await sync(world, chessboard, sold, "Sold")
+        await edit(chessboard, "unhide", unhidden)
+        await edit(chessboard, "release", released, "--deal", A, "--reason", "lost")
+        await edit(chessboard, "relist", relisted, "--reason", "terminated")
+        await sync(world, chessboard, new, "Free")
+        await edit(chessboard, "hide", new)
+        await edit(chessboard, "hide", busy)
+        await edit(chessboard, "unhide", busy)
+        await world.send(now(crm.created, busy, A), now(crm.completed, replayed, A))
+        await world.settled()
+        await edit(chessboard, "release", busy, "--deal", A, "--reason", "lost")
+        await world.send(now(crm.created, busy, B))
+        await world.settled()
+    assert await rollbacks(chessboard) == []
+
+    await restore(world)
+    assert [(await world.flat(each))["status"] for each in (hidden, sold)] == ["Free", "Free"]
+    expected = {hidden: "Hidden", sold: "Sold", unhidden: "Free", released: "Free"}
+    expected |= {relisted: "Free", busy: "Reserved", replayed: "Sold", new: "Hidden"}
+    async with world.running():
+        await has_status(world, sold, "Sold")
+        await sync(world, chessboard, new, "Free")
+        await eventually(lambda: readers_agree(world, expected))
+        await world.settled()
+
+    assert (await world.flat(busy))["hold_deal_id"] == B
+    assert await world.open_letters() == []
+    assert (verified := await chessboard("verify")).code == 0, verified.out
+    connection = await world.connect()
+    with pytest.raises(change_log.CursorGoneError):
+        await change_log.read(connection, old_cursor, 1)
+    await connection.close()
+
+    (concern,) = await rollbacks(chessboard)
+    assert "tokens" in concern["Detail"]
+    attention = (await chessboard("status", "--json")).json["Attention"]
+    assert "rollback" in [item["Kind"] for item in attention]
+    assert (await chessboard("concerns", "ack", concern["Id"], "--reason", "read")).code == 0
+    await edit(chessboard, "unhide", hidden)
+    async with world.running():
+        await world.settled()
+        await eventually(lambda: is_checked(world))
+    assert await rollbacks(chessboard) == []
+    assert (await world.flat(hidden))["status"] == "Free"
+
+
+async def test_under_a_running_service_readers_learn_of_what_does_not_come_again(world, chessboard):
+    await world.create_topics()
+    hidden, forgotten = await world.add_flat(), await world.add_flat()
+    await back_up(world)
+    async with world.running():
+        await edit(chessboard, "hide", hidden)
+        await apply(world.shard(), crm.created(forgotten, A, 0))  # Kafka does not have this one.
+        await world.settled()
+        await restore(world)
+        await eventually(lambda: readers_agree(world, {hidden: "Hidden", forgotten: "Free"}))
+    assert len(await rollbacks(chessboard)) == 1
+    assert (verified := await chessboard("verify")).code == 0, verified.out
+
+
+async def test_what_another_writer_publishes_is_no_rollback(world, chessboard):
+    await world.create_topics()
+    counted, uncounted = await world.add_flat(), await world.add_flat()
+    messages = [crm.Message(STATUS_TOPIC, b"not ours")]
+    for flat, sequence in ((counted, 1), (uncounted, 0)):
+        await world.sql(
+            """
+            update objects set status = 'Hidden', status_changed_at = $2, sequence = $3,
+                version = version + 1
+            where id = $1
+            """,
+            *(flat, crm.at(0), sequence),
+        )
+        messages.append(crm.Message(STATUS_TOPIC, hiding(flat)))
+    await world.send(*messages)
+
+    async with world.running():
+        await eventually(lambda: is_checked(world))
+    assert await rollbacks(chessboard) == []
+
+
+def hiding(flat):
+    payload = {"PropertyObjectId": flat, "TenantId": crm.TENANT, "ProjectId": crm.PROJECT}
+    payload |= {"FromStatus": "Free", "ToStatus": "Hidden", "StatusSource": "Developer"}
+    payload |= {"StatusChangedAt": crm.at(0), "Sequence": 1}
+    payload |= dict.fromkeys(("ReservedUntil", "BookedUntil", "HoldDealId", "SoldAt"))
+    return {"MessageId": uuid4(), "CreatedAt": crm.at(0), "Payload": payload}
+
+
+@pytest.mark.parametrize("name", presets())
+def test_the_status_topic_is_read_back_in_every_layout(name):
+    layout, event = presets()[name], hiding(A)
+    value, headers, _ = Packer(layout, STATUS_TOPIC).pack(crm.Message("", event).encoded, [])
+    record = ConsumerRecord(STATUS_TOPIC, 0, 0, 0, 0, None, value, None, 0, 0, headers)
+
+    ((message_id, change),) = changes_in([record], layout).items()
+    assert (message_id, change.property_object_id) == (event["MessageId"], A)
