@@ -19,7 +19,7 @@ UNKNOWN_DEAL = UUID(int=0)
 """The buyer in a sale that a snapshot or an outside writer stated."""
 
 _TICK = timedelta(microseconds=1)
-_CANCELLED_DEALS_KEPT = 20
+_DEALS_KEPT = 20
 _ANY_BOOKING = 0
 
 
@@ -184,6 +184,10 @@ class Memory(Struct, omit_defaults=True, gc=False):
         else:
             self.end_hold(payload.deal_id, Release(at, booking_of(event), heard_at))
 
+    def carry(self, *deals: UUID | None) -> None:
+        others = (each for each in self.carried if each not in deals)
+        self.carried = (*others, *dict.fromkeys(filter(None, deals)))[-_DEALS_KEPT:]
+
     def end_hold(self, deal_id: UUID, release: Release) -> None:
         known = self.ended.get(deal_id)
         if release.at < self.floor or (known and known.at > release.at):
@@ -297,7 +301,7 @@ class Memory(Struct, omit_defaults=True, gc=False):
     def _cancel(self, deal_id: UUID, at: datetime) -> None:
         cancelled = self.cancelled = self.cancelled or {}
         cancelled[deal_id] = max(at, cancelled.get(deal_id, NEVER))
-        if len(cancelled) > _CANCELLED_DEALS_KEPT:
+        if len(cancelled) > _DEALS_KEPT:
             del cancelled[min(cancelled, key=cancelled.__getitem__)]
 
     def _forget_false_release(self, deal_id: UUID, held_at: datetime) -> None:

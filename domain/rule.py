@@ -95,21 +95,17 @@ def decide(
 ) -> Decision:
     """What a CRM event does. Without `clocks`, events are taken in the order they arrive."""
     state, memory, payload = flat.state, flat.memory, event.payload
-    if payload.tenant_id.int != flat.tenant_id.int and not _is_former_tenants(memory, event):
-        return table.WRONG_TENANT
+    if payload.tenant_id.int != flat.tenant_id.int:
+        if not _is_former_tenants(memory, event):
+            return table.WRONG_TENANT
+        memory.carry(payload.deal_id)
     if event.created_at <= memory.snapshot_at:
         return ordering.stale(f"the snapshot of {memory.snapshot_at.isoformat()}")
     if state.status is HIDDEN and _was_hidden_too_soon(flat, event):
         state = State(FREE, state.changed_at, state.source)
     if clocks is None:
-        decision = ordering.decide_by_table(state, memory, event, now)
-    else:
-        decision = ordering.decide(state, memory, event, now, clocks, may_wait=may_wait)
-    if memory.former_tenants and payload.tenant_id != flat.tenant_id and not decision.code:
-        current = memory.holder, *(each.deal_id for each in (memory.sale, memory.resale) if each)
-        carried = dict.fromkeys((*memory.carried, payload.deal_id))
-        memory.carried = tuple(deal for deal in carried if deal in current)
-    return decision
+        return ordering.decide_by_table(state, memory, event, now)
+    return ordering.decide(state, memory, event, now, clocks, may_wait=may_wait)
 
 
 def adopt(flat: PropertyObject) -> None:
@@ -172,8 +168,11 @@ def _is_former_tenants(memory: Memory, event: ObjectEvent) -> bool:
     moved_at = (memory.former_tenants or {}).get(event.payload.tenant_id)
     if moved_at is None or event.created_at < moved_at:
         return moved_at is not None
-    is_harmless = isinstance(event.payload, RELEASES) or event.created_at <= memory.newest_claim
-    return event.payload.deal_id in memory.carried and (is_harmless or memory.continues_hold(event))
+    deal_id = event.payload.deal_id
+    if isinstance(event.payload, RELEASES):
+        return deal_id in memory.carried or deal_id != memory.holder
+    is_past = event.created_at <= memory.newest_claim
+    return deal_id in memory.carried and (is_past or memory.continues_hold(event))
 
 
 def _was_hidden_too_soon(flat: PropertyObject, event: ObjectEvent) -> bool:

@@ -188,17 +188,21 @@ class Snapshot(Statement, frozen=True, kw_only=True):
         memory, as_of = flat.memory, self.state.changed_at
         sale = Sale(UNKNOWN_DEAL, as_of, self.state.sold_at or as_of)
         if known := memory.sale:
-            if known.at <= memory.cancelled_at(known.deal_id) <= as_of:
-                # The CRM has it Sold after the termination, so someone has bought it since.
-                memory.resale = memory.resale or sale
-            return True
-        if flat.state.status is SOLD:
+            last = memory.resale or known
+            is_later = max(last.at, last.sold_at) < sale.sold_at < as_of
+            if is_later or last.at <= memory.cancelled_at(last.deal_id) <= as_of:
+                memory.resale = sale  # Someone has bought it since.
             return True
         ended_at = memory.cancelled_at(memory.relisted_deal)
         was_relisted = memory.relisted_at and memory.relisted_at > as_of
-        is_that_sale = was_relisted and not memory.sales_floor <= ended_at <= as_of
+        is_newer = memory.sales_floor <= ended_at <= as_of or (
+            memory.sales_floor < sale.sold_at < as_of
+        )
+        is_that_sale = was_relisted and not is_newer
         if not is_that_sale and (memory.is_ahead or memory.newest_start <= as_of):
-            memory.sale, memory.inventory = sale, replace(memory.inventory, sold_at=None)
+            memory.sale = sale
+            if flat.state.status is not SOLD:
+                memory.inventory = replace(memory.inventory, sold_at=None)
             if any(at > as_of for at in (memory.cancelled or {}).values()):
                 step.cautions = (Caution.SALE_TERMINATED,)
         return True
@@ -234,7 +238,7 @@ class Move(Statement, frozen=True, kw_only=True):
             step.edit = Action.MOVE_TENANT
             memory.former_tenants = (memory.former_tenants or {}) | {was[1]: now}
             buyers = (sale.deal_id for sale in (memory.sale, memory.resale) if sale)
-            memory.carried = tuple(filter(None, (memory.holder, *buyers)))
+            memory.carry(memory.holder, *buyers)
         (flat.project_id, flat.tenant_id), memory.moved_at = to, now
         step.recounts = tuple({was[0], to[0]})
         flat.note(step, ChangeKind.MOVED, former_project_id=was[0], former_tenant_id=was[1])

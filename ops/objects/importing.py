@@ -81,6 +81,9 @@ class ObjectRow(NamedTuple):
             # The row may give a timer less exactly.
             known = filter(None, (flat.state.held_until, flat.memory.swept))
             until = next((each for each in known if is_same_time(each, until)), until)
+        sold_at = self.sold_at or as_of
+        if (sale := flat.memory.sale) and is_same_time(sale.sold_at, sold_at):
+            sold_at = sale.sold_at
         source = Source.OPERATOR if action is Action.RECONCILE else Source.TALENT
         state = State(
             status,
@@ -89,7 +92,7 @@ class ObjectRow(NamedTuple):
             self.hold_deal_id if status in HELD else None,
             until if status is Status.RESERVED else None,
             until if status is Status.BOOKED else None,
-            (self.sold_at or as_of) if status is Status.SOLD else None,
+            sold_at if status is Status.SOLD else None,
         )
         return Snapshot(
             action=action, source=source, reason=reason, as_of=as_of, state=state, may_relist=relist

@@ -1,0 +1,160 @@
+"""The service without its servers: one object's actor, stored and loaded as a shard would."""
+
+from datetime import UTC, datetime, timedelta
+from itertools import count
+from uuid import UUID
+
+import msgspec
+
+from actors.objects.repository import ObjectRepository
+from actors.shard.commands import Wake
+from domain import crm_events, statements
+from domain.contracts import Event
+from domain.edits import Action
+from domain.memory import Memory
+from domain.messages import Record
+from domain.pending import RETRIED, Letter
+from domain.property_object import PropertyObject, StatusChanged
+from domain.state import Source, State, Status
+from domain.steps import Wait
+from infra.settings import Settings
+from ops.editor import Editor
+from ops.objects.importing import ObjectRow
+from persistence.objects import stored_memory
+from tests.simulator.life import Life
+from tests.simulator.oracle import Board, WrongError
+from tests.support import crm
+
+FLAT = UUID(int=77)
+
+_REPOSITORY, _EDITOR = ObjectRepository(Settings()), Editor("simulator")
+_START = datetime(2026, 1, 1, 0, 0, 1, tzinfo=UTC)
+_TICK = timedelta(seconds=10)
+_MEMORY = msgspec.json.Decoder(Memory)
+_PUBLISHED = msgspec.json.Decoder(msgspec.defstruct("Envelope", [("Payload", StatusChanged)]))
+_PAYLOADS = {
+    "created": lambda ids, fact: crm_events.BookingCreated(*ids, fact.until),
+    "confirmed": lambda ids, fact: crm_events.BookingConfirmed(*ids, fact.until),
+    "expired": lambda ids, fact: crm_events.BookingExpired(*ids, fact.at),
+    "cancelled": lambda ids, fact: crm_events.BookingCancelled(*ids),
+    "completed": lambda ids, fact: crm_events.DealCompleted(*ids, fact.at),
+    "deal_cancelled": lambda ids, fact: crm_events.DealCancelled(*ids, fact.at),
+}
+
+
+class InMemory:
+    def __init__(self):
+        free = State(Status.FREE, _START, Source.TALENT)
+        self._flat = PropertyObject(FLAT, crm.TENANT, crm.PROJECT, 1, 0, 0, free, Memory())
+        self._pending, self._ids = {}, count(1)
+        self._actor = None
+
+    def serve(self, request, now):
+        """One transaction. Only an event that follows an event finds the actor in memory."""
+        verb, *arguments = request
+        flat = self._flat
+        if not (self._actor and verb == "deliver"):
+            flat.memory = _MEMORY.decode(stored_memory(flat.memory))
+            self._actor = _REPOSITORY.actor(flat)
+            for entry in self._pending.values():
+                if isinstance(entry, Wait) or entry.code in RETRIED:
+                    self._actor.keep(entry)
+        actor = self._actor
+        actor.begin(now)
+        actor.resume()
+        if statement := getattr(self, verb)(*arguments):
+            actor.hear(statement, _EDITOR)
+        actor.finish()
+        self._actor = actor if verb == "deliver" else None
+        state, published = flat.state, self._store(actor.steps)
+        shown = state.status, state.hold_deal_id, state.held_until, state.sold_at
+        return Board(*shown, published, len(self._pending))
+
+    def _store(self, steps):
+        published = []
+        for step in steps:
+            if event := step.outcome != "implied" and step.event:
+                self._pending.pop(event.key, None)
+                if step.outcome == "waiting":
+                    self._pending[event.key] = Wait(event, step.code, step.reason, step.due_at, 0)
+                elif step.code:
+                    self._pending[event.key] = Letter(event, step.code)
+            for message in step.published:
+                sent = _PUBLISHED.decode(message.value).Payload
+                move = sent.from_status, sent.to_status, sent.sequence
+                published.append((*move, sent.status_source, sent.implied))
+        return tuple(published)
+
+    def deliver(self, fact):
+        payload = _PAYLOADS[fact.name]((fact.deal, fact.tenant, FLAT), fact)
+        record = Record(payload.topic, 0, 0, None, None, [], int(self._actor.now.timestamp() * 1e3))
+        self._actor.receive(Event(record, FLAT, UUID(int=next(self._ids)), fact.at, None, payload, ()))
+
+    def end_waits(self):
+        self._actor.wake(Wake(FLAT, cleared=self._actor.now + timedelta(hours=1)))
+
+    def sweep(self):
+        self._actor.wake(Wake(FLAT, expired_timer=self._flat.state.held_until))
+
+    def hide(self, when_free):
+        return statements.Hide(when_free=when_free)
+
+    def unhide(self):
+        return statements.Unhide()
+
+    def release(self, deal):
+        return statements.EndHold(deal_id=deal)
+
+    def relist(self):
+        return statements.Relist()
+
+    def sync(self, status):
+        return statements.Listing(status=status and Status(status))
+
+    def snapshot(self, fact, status, relist):
+        owner, timers = (FLAT, fact.tenant, crm.PROJECT), (fact.until, fact.until)
+        row = ObjectRow(*owner, None, None, None, Status(status), fact.deal, *timers, fact.sold_at)
+        action = Action.RECONCILE if relist else Action.IMPORT
+        return row.snapshot(self._flat, fact.at, action, "", relist=relist)
+
+    def move(self, tenant):
+        return statements.Move(tenant_id=tenant)
+
+
+def play(plan):
+    """What went wrong, with the story that led to it; or None."""
+    service, now = InMemory(), _START
+
+    def tick():
+        nonlocal now
+        return (now := now + _TICK)
+
+    life = Life(tick)
+    steps, board = life.live(plan), None
+    try:
+        while True:
+            board = service.serve(steps.send(board), tick())
+    except StopIteration:
+        return None
+    except WrongError as error:
+        return "\n".join([*map(_told, life.story), f"Wrong: {_told(error.args)}"])
+
+
+def shrunk(plan):
+    """A plan that is still wrong, and from which no item or pair of items can be taken."""
+    for size in (4, 2, 1):
+        for at in range(len(plan)):
+            if play(shorter := plan[:at] + plan[at + size :]):
+                return shrunk(shorter)
+    return plan
+
+
+def _told(request):
+    def word(value):
+        if isinstance(value, tuple):
+            return " ".join(word(each) for each in value if each is not None)
+        if isinstance(value, UUID):
+            return f"deal-{value.int}" if value.int < 1000 else f"tenant-{value.int % 1000}"
+        return f"{(value - _START).total_seconds():.0f}s" if hasattr(value, "tzinfo") else f"{value}"
+
+    return word(request)
