@@ -14,13 +14,13 @@ from bench.workloads import Shape
 from infra.errors import UserError
 from ops.terminal.output import say
 
-_ONLY_BY_NAME = "soak", "profile"
+_BY_DEFAULT = "compare", "latency", "idle", "aged"
 
 
 def main(
     names: Annotated[
         list[str] | None,
-        typer.Argument(help=f"Any of {', '.join(SCENARIOS)}. Default: all but the last two."),
+        typer.Argument(help=f"Any of {', '.join(SCENARIOS)}. Default: the first four."),
     ] = None,
     scale: Annotated[
         float, typer.Option(min=0.01, max=10, help="Multiplies every size and duration.")
@@ -32,7 +32,7 @@ def main(
     ] = None,
     rate: Annotated[
         float | None,
-        typer.Option(min=1, help="Events a second in latency and soak. Default: by compare."),
+        typer.Option(min=1, help="Events a second in latency and soak. Default: 2000."),
     ] = None,
     env: Annotated[
         list[str] | None, typer.Option(help="NAME=VALUE for the service. Repeatable.")
@@ -44,7 +44,7 @@ def main(
     show: Annotated[bool, typer.Option("--show", help="Only print the saved figures.")] = False,
 ) -> None:
     """Measure the service against a Spring Kafka consumer, and against its targets."""
-    names = names or [name for name in SCENARIOS if name not in _ONLY_BY_NAME]
+    names = names or list(_BY_DEFAULT)
     if unknown := set(names) - set(SCENARIOS):
         raise typer.BadParameter(f"no scenario is called {', '.join(sorted(unknown))}")
     folder = Path("reports") / ("bench" if scale == 1 else f"bench-scale-{scale:g}")

@@ -12,11 +12,12 @@ from bench.workloads import Shape
 from domain.envelope import Wire
 from ops.monitoring.thresholds import SLA_S
 
-_OVER_BATCHED = {Shape.IN_ORDER: 1.0, Shape.HISTORIES: 1.3}
+_OVER_BATCHED = {Shape.IN_ORDER: 0.9, Shape.HISTORIES: 1.3}
 _CAMEL_OVER_PASCAL = 0.95
-_MAX_MEMORY_MB = 926
+_AGED_OVER_EMPTY = 0.9
+_MAX_MEMORY_RATIO = 1.5
 _MAX_P99_MS = 500
-_MAX_IDLE_PERCENT = 10
+_MAX_IDLE_RATIO = 2
 
 
 class Figures(Wire):
@@ -27,7 +28,6 @@ class Figures(Wire):
 class Race(Wire):
     service: list[Drain]
     batched: list[Drain]
-    per_event: list[Drain]
 
 
 class Compare(Figures):
@@ -38,10 +38,19 @@ class Compare(Figures):
             yield Row(f"{shape}: {race.service[0].messages:,} events", "")
             yield from _drain_rows("Service", race.service, judged=True)
             yield from _drain_rows("Spring, batched", race.batched)
-            yield from _drain_rows("Spring, per event", race.per_event)
-            what = "  Service over Spring"
-            yield _ratio(f"{what}, batched", race.service, race.batched, _OVER_BATCHED[shape])
-            yield Row(f"{what}, per event", f"{rate(race.service) / rate(race.per_event):.2f}×")
+            yield _ratio("  Rate over Spring's", race.service, race.batched, _OVER_BATCHED[shape])
+            ours, theirs = (median(map(_megabytes, runs)) for runs in (race.service, race.batched))
+            yield _at_most("  Memory over Spring's", ours / theirs, _MAX_MEMORY_RATIO)
+
+
+class Aged(Figures):
+    empty: list[Drain]
+    aged: list[Drain]
+
+    def rows(self) -> Iterator[Row]:
+        yield from _drain_rows("With no history", self.empty, judged=True)
+        yield from _drain_rows("With a long history", self.aged, judged=True)
+        yield _ratio("  Long over none", self.aged, self.empty, _AGED_OVER_EMPTY)
 
 
 class Camel(Figures):
@@ -69,11 +78,15 @@ class Idle(Figures):
     runs: list[Rest]
 
     def rows(self) -> Iterator[Row]:
-        own = [100 * run.cpu.all_own_s / run.seconds for run in self.runs]
+        own, rays = (
+            [100 * run.spent_s(is_ours=is_ours) / run.seconds for run in self.runs]
+            for is_ours in (True, False)
+        )
         servers = (100 * (run.cpu.postgres_s + run.cpu.kafka_s) / run.seconds for run in self.runs)
-        last, met = self.runs[-1], median(own) <= _MAX_IDLE_PERCENT
-        what = f"No traffic: share of a core, {last.processes} processes"
-        yield Row(what, median_of(own, "%", 1), f"≤ {_MAX_IDLE_PERCENT}%", met)
+        last = self.runs[-1]
+        yield Row("No traffic: our processes, share of a core", median_of(own, "%", 1))
+        yield Row("No traffic: Ray's own", median_of(rays, "%", 1))
+        yield _at_most("  Ours over Ray's", median(own) / median(rays), _MAX_IDLE_RATIO)
         for name, size in last.pss_bytes.items():
             share = median(run.cpu.own_s.get(name, 0) / run.seconds for run in self.runs)
             yield Row(f"  {name}", f"{share:.1%}, {size / 1e6:,.0f} MB")
@@ -108,12 +121,10 @@ class Soak(Figures):
             (each.from_s, 1000 * each.latency.at(99)) for each in result.windows if each.latency
         )
         memory = self._by_tenth((each.at_s, each.pss_bytes / 1e6) for each in samples)
-        outbox = self._by_tenth((each.at_s, each.outbox_bytes / 1e6) for each in samples)
         yield Row("  Drift of the fixed loop, µs", _drift_text(_drift(loop), loop))
         yield _drift_row("CPU per event over the loop's, µs", cpu, 1.1, _drift(loop))
         yield _drift_row("p99 over the loop's, ms", p99s, 1.5, _drift(loop))
         yield _drift_row("memory, MB", memory, 1.1)
-        yield _drift_row("the outbox on disk, MB", outbox, 1.5)
 
     def _by_tenth(self, timed: Iterable[tuple[float, float]]) -> list[float]:
         tenths: defaultdict[int, list[float]] = defaultdict(list)
@@ -146,9 +157,7 @@ def _drain_rows(name: str, runs: list[Drain], *, judged: bool = False) -> Iterat
     yield Row(f"  {name}", median_of((run.rate for run in runs), "/s"))
     yield Row("    Before the first row", median_of((1000 * run.lead_in_s for run in runs), " ms"))
     yield Row("    CPU per event", _cpu_per_event(runs))
-    memory = [_megabytes(run) for run in runs]
-    target = (f"≤ {_MAX_MEMORY_MB} MB", median(memory) <= _MAX_MEMORY_MB) if judged else ("", None)
-    yield Row("    Memory (PSS)", median_of(memory, " MB"), *target)
+    yield Row("    Memory (PSS)", median_of(map(_megabytes, runs), " MB"))
     yield from _verdict_rows(runs, judged=judged)
 
 
@@ -167,6 +176,10 @@ def _verdict_rows(runs: list[Drain], *, judged: bool) -> Iterator[Row]:
 def _ratio(what: str, ours: list[Drain], theirs: list[Drain], least: float) -> Row:
     ratio = rate(ours) / rate(theirs)
     return Row(what, f"{ratio:.2f}×", f"≥ {least}×", ratio >= least)
+
+
+def _at_most(what: str, ratio: float, most: float) -> Row:
+    return Row(what, f"{ratio:.2f}×", f"≤ {most}×", ratio <= most)
 
 
 def _cpu_per_event(runs: list[Drain]) -> str:

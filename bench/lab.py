@@ -35,6 +35,29 @@ async def service_schema(settings: Settings, objects: Mapping[Ids, int]) -> None
         await add_objects(settings, ids, number)
 
 
+async def aged_schema(settings: Settings, objects: Mapping[Ids, int], steps: int) -> None:
+    await service_schema(settings, objects)
+    await add_history(settings, steps)
+
+
+async def add_history(settings: Settings, steps: int) -> None:
+    """Spread evenly over the objects, in the very partition that new steps go to."""
+    await sql(
+        settings,
+        """
+        insert into history (
+            consumer, entity_id, event_type, outcome, reason, message_id, event_at, deal_id,
+            from_status, source_partition, source_offset
+        )
+        select 'chessboard', id, 'DealCancelledEvent', 'skipped-no-hold', '', id, now(), id,
+               'Free', 0, turn
+        from objects, generate_series(1, $1 / (select count(*) from objects)) as turn
+        """,
+        steps,
+    )
+    await sql(settings, "vacuum (freeze, analyze) history")
+
+
 class Lab:
     def __init__(self, stack: LocalStack) -> None:
         self.stack = stack

@@ -7,7 +7,7 @@ import shutil
 import subprocess
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -42,13 +42,13 @@ async def _schema(settings: Settings, objects: Mapping[Ids, int]) -> None:
 
 
 @asynccontextmanager
-async def _start(settings: Settings, mode: str) -> AsyncIterator[Running]:
+async def _start(settings: Settings) -> AsyncIterator[Running]:
     dsn = urlsplit(settings.postgres_dsn.get_secret_value())
     # Java looks up the machine's own name, which could otherwise become a DNS query.
     (settings.home / "hosts").write_text(f"{LOOPBACK} localhost {os.uname().nodename}\n")
     command: Command = [
         *await asyncio.to_thread(_java_command),
-        *(f"--mode={mode}", f"--prefix={settings.kafka_prefix}", "--events-log=events.jsonl"),
+        *(f"--prefix={settings.kafka_prefix}", "--events-log=events.jsonl"),
         f"--spring.kafka.bootstrap-servers={settings.kafka_bootstrap}",
         f"--spring.datasource.url=jdbc:postgresql://{dsn.hostname}:{dsn.port}{dsn.path}",
         f"--spring.datasource.username={dsn.username}",
@@ -102,5 +102,4 @@ def _java_command() -> Command:
     return [java_home / "bin/java", *options, "-jar", folder / "target/peer.jar"]
 
 
-PER_EVENT = Contender("Spring, per event", _schema, partial(_start, mode="record"), ("outbox",))
-BATCHED = Contender("Spring, batched", _schema, partial(_start, mode="batch"), ("outbox",))
+BATCHED = Contender("Spring, batched", _schema, _start, ("outbox",))

@@ -6,6 +6,7 @@ import subprocess
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 import msgspec
@@ -14,8 +15,19 @@ import psutil
 from bench import peer
 from bench.backlog import Drain, Watcher, drain
 from bench.contenders import Contender, Running, the_service
-from bench.figures import Camel, Compare, Figures, Idle, Latency, Profile, Race, Shards, Soak, rate
-from bench.lab import WARM_UP_SHARE, Lab
+from bench.figures import (
+    Aged,
+    Camel,
+    Compare,
+    Figures,
+    Idle,
+    Latency,
+    Profile,
+    Race,
+    Shards,
+    Soak,
+)
+from bench.lab import WARM_UP_SHARE, Lab, aged_schema
 from bench.steady import Steady, hold, rest
 from bench.workloads import Backlog, Shape, backlog_of, objects_of
 from infra.settings import PREFIX
@@ -24,15 +36,17 @@ from ops.terminal.output import say
 
 SCENARIOS: dict[str, type[Figures]] = {
     "compare": Compare,
-    "camel": Camel,
     "latency": Latency,
     "idle": Idle,
+    "aged": Aged,
+    "camel": Camel,
     "shards": Shards,
     "soak": Soak,
     "profile": Profile,
 }
 
-_LATENCY_S = 20
+_AGED_STEPS = 5_000_000
+_STEADY_RATE, _LATENCY_S = 2000, 20
 _IDLE_S = 10
 _SOAK_S = 600
 _MIN_DURATION_S = 5
@@ -66,13 +80,21 @@ class Bench:
 
     async def compare(self) -> Compare:
         """The rivals take turns, so that a slow spell of the machine falls on them alike."""
-        races = {shape: Race([], [], []) for shape in self.shapes}
+        races = {shape: Race([], []) for shape in self.shapes}
         for shape, race in races.items():
             for _ in range(self.runs):
                 race.service.append(await self._drain(self._service(), shape))
                 race.batched.append(await self._drain(peer.BATCHED, shape))
-            race.per_event.append(await self._drain(peer.PER_EVENT, shape))
         return Compare(races)
+
+    async def aged(self) -> Aged:
+        figures, empty = Aged([], []), self._service()
+        schema = partial(aged_schema, steps=round(_AGED_STEPS * self.scale))
+        aged = empty._replace(name="Service, long history", schema=schema)
+        for _ in range(self.runs):
+            figures.empty.append(await self._drain(empty, Shape.IN_ORDER))
+            figures.aged.append(await self._drain(aged, Shape.IN_ORDER))
+        return figures
 
     async def camel(self) -> Camel:
         figures, service = Camel([], []), self._service()
@@ -84,7 +106,7 @@ class Bench:
         return figures
 
     async def latency(self) -> Latency:
-        steady_rate = self.steady_rate or 2 * await self._top_rate(peer.PER_EVENT)
+        steady_rate = self.steady_rate or _STEADY_RATE
         return Latency([await self._hold(steady_rate, _LATENCY_S) for _ in range(self.runs)])
 
     async def idle(self) -> Idle:
@@ -97,7 +119,7 @@ class Bench:
         return Shards({n: await self._drain(each, self.shapes[0]) for n, each in services.items()})
 
     async def soak(self) -> Soak:
-        steady_rate = self.steady_rate or await self._top_rate(self._service()) / 2
+        steady_rate = self.steady_rate or _STEADY_RATE
         return Soak(await self._hold(steady_rate, _SOAK_S, sampled=True))
 
     async def profile(self) -> Profile:
@@ -114,16 +136,6 @@ class Bench:
                 profiler = cleanup.enter_context(subprocess.Popen(command))
                 cleanup.callback(profiler.send_signal, signal.SIGINT)
             yield
-
-    async def _top_rate(self, contender: Contender) -> float:
-        """The better workload's drain rate in the saved comparison, or else that of one drain."""
-        compared = saved(self.folder, "compare")
-        if not isinstance(compared, Compare):
-            return (await self._drain(contender, self.shapes[0])).rate
-        return max(
-            rate(race.per_event if contender is peer.PER_EVENT else race.service)
-            for race in compared.races.values()
-        )
 
     def _service(self, environment: Mapping[str, str] = {}) -> Contender:
         return the_service({**self.environment, **environment})

@@ -6,7 +6,7 @@ from typing import NoReturn
 
 from bench import usage
 from bench.contenders import Contender, Running
-from bench.lab import Lab, sql
+from bench.lab import Lab
 from domain.envelope import Wire
 from infra.errors import UserError
 from infra.settings import Settings
@@ -29,7 +29,6 @@ class Sample(Wire):
     loop_s: float
     """How long a fixed loop took just then: the machine's own speed."""
     pss_bytes: int
-    outbox_bytes: int
 
 
 class Steady(Wire):
@@ -45,7 +44,11 @@ class Rest(Wire):
     seconds: float
     cpu: usage.Cpu
     pss_bytes: dict[str, int]
-    processes: int
+    ours: list[str]
+    """The names of the driver and the actors. The other processes are Ray's."""
+
+    def spent_s(self, *, is_ours: bool) -> float:
+        return sum(s for name, s in self.cpu.own_s.items() if (name in self.ours) is is_ours)
 
 
 async def hold(lab: Lab, contender: Contender, plan: Plan, *, sampled: bool = False) -> Steady:
@@ -54,11 +57,7 @@ async def hold(lab: Lab, contender: Contender, plan: Plan, *, sampled: bool = Fa
     async with lab.trial(plan.objects) as settings, contender.start(settings) as running:
         await _warm_up(settings)
         every_s = max(plan.duration_s / _SAMPLES, _MIN_SAMPLE_S)
-        sampling = (
-            [asyncio.create_task(_sample(lab, settings, running, every_s, samples))]
-            if sampled
-            else []
-        )
+        sampling = [asyncio.create_task(_sample(lab, running, every_s, samples))] if sampled else []
         try:
             result = await run_load(settings, workload, lab.ids)
         finally:
@@ -80,7 +79,7 @@ async def rest(lab: Lab, contender: Contender, seconds: float, runs: int) -> lis
             await asyncio.sleep(seconds)
             cpu = usage.cpu_so_far(lab.stack, running).since(before)
             took_s = time.monotonic() - began
-            rests.append(Rest(took_s, cpu, usage.pss_bytes(running), usage.process_count(running)))
+            rests.append(Rest(took_s, cpu, usage.pss_bytes(running), list(running.processes)))
     return rests
 
 
@@ -96,16 +95,13 @@ def _require_correct(result: Result) -> None:
         raise UserError(f"The run does not count, since it ended with {found}.")
 
 
-async def _sample(
-    lab: Lab, settings: Settings, running: Running, every_s: float, samples: list[Sample]
-) -> NoReturn:
+async def _sample(lab: Lab, running: Running, every_s: float, samples: list[Sample]) -> NoReturn:
     started = time.monotonic()
     while True:
-        ((outbox_bytes,),) = await sql(settings, "select pg_total_relation_size('outbox')")
         pss_bytes = sum((await asyncio.to_thread(usage.pss_bytes, running)).values())
         cpu, at_s = usage.cpu_so_far(lab.stack, running), time.monotonic() - started
         cpu_s = cpu.all_own_s + cpu.postgres_s
-        samples.append(Sample(at_s, cpu_s, _fixed_loop_s(), pss_bytes, outbox_bytes))
+        samples.append(Sample(at_s, cpu_s, _fixed_loop_s(), pss_bytes))
         await asyncio.sleep(every_s)
 
 

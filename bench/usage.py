@@ -55,10 +55,6 @@ def pss_bytes(running: Running) -> dict[str, int]:
     return dict(sizes)
 
 
-def process_count(running: Running) -> int:
-    return len(list(_family(running)))
-
-
 def _family(running: Running) -> Iterator[tuple[str, psutil.Process]]:
     """Every process of the contender, Ray's own included."""
     names = {process.pid: name for name, process in running.processes.items()}

@@ -220,7 +220,9 @@ def _report(result: Result) -> bool:
         )
     for fault, problem in result.problems.items():
         stdout.print(f"WRONG: {fault}: {problem}")
-    return _holds("Every final state is right, with nothing lost or doubled", not result.problems)
+    is_right = _holds("Every state is right, with nothing lost or doubled", not result.problems)
+    is_quick = bool(result.latency and result.latency.at(99) < result.sla_s)
+    return _holds("The SLA holds", is_quick) and is_right
 
 
 def _isolate() -> NoReturn:
@@ -270,7 +272,7 @@ def main(
     duration: Annotated[float, typer.Option(min=5, help="Seconds of load in each step.")] = 20,
     isolated: Annotated[bool, typer.Option("--isolated", hidden=True)] = False,
 ) -> None:
-    """Needs root. Exits with 1 if a result is wrong. Latency is reported, not judged."""
+    """Needs root. Exits with 1 if a result is wrong, or a step misses the SLA."""
     try:
         if not isolated:
             _isolate()

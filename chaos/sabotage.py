@@ -40,7 +40,7 @@ SABOTAGES = (
     Sabotage(
         "no-version-check",
         "persistence/objects.py",
-        " and objects.version = new.version",
+        "and (objects.version, objects.revision) = (new.version, new.revision)",
         "",
         (Strike(1, Kind.FREEZE_SHARD),),
         Fault.BROKEN_CHAIN,

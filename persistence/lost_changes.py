@@ -39,7 +39,8 @@ async def add_unknown(connection: Connection, published: Mapping[UUID, StatusCha
         cross join lateral (
             select count(*) filter (where published_id = event.message_id) > 0 as is_known,
                    count(*) > 0 as is_numbered
-            from history where entity_id = object_id and history.sequence = (change ->> 'Sequence')::bigint
+            from history
+            where entity_id = object_id and history.sequence = (change ->> 'Sequence')::bigint
         ) as steps
         where not is_known
           and (is_numbered or coalesce(objects.sequence, 0) < (change ->> 'Sequence')::bigint)

@@ -26,7 +26,7 @@ async def ids_in(
         select id from objects left join object_details on object_id = id
         where project_id = $1 and ($2::text is null or building = $2)
           and ($3::text is null or section = $3)
-        order by building, length(section), section, floor, length(number), number, id
+        order by building collate label, section collate label, floor, number collate label, id
         """,
         *(project_id, building, section),
     )

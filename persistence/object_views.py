@@ -187,6 +187,20 @@ async def matching(
     return [as_seen_by(tenant_id, view_of(row)) for row in rows]
 
 
+async def count(
+    connection: Connection, project_id: UUID | None, status: Status | None, kind: Kind | None
+) -> int:
+    found: int = await connection.fetchval(
+        f"""
+        select count(*) from objects left join object_details on object_id = id
+        where archived_at is null and project_id = coalesce($1, project_id)
+          and status = coalesce($2, status) and {KIND} = coalesce($3, {KIND})
+        """,
+        *(project_id, status, kind),
+    )
+    return found
+
+
 async def history(
     connection: Connection, object_id: UUID, limit: int | None = None, skip: int = 0
 ) -> list[HistoryEntry]:

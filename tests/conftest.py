@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from ops.local.stack import LocalStack, throwaway_stack
+from tests.support.commands import chessboard  # noqa: F401
 from tests.support.databases import migrated_template, new_world
 
 _SERVER_FIXTURES = {"stack", "secured"}

@@ -97,7 +97,7 @@ def move(
     by: By = None,
     as_json: AsJson = False,
 ) -> None:
-    """Give objects another project or tenant, and replay the letters that then fit."""
+    """Give objects another project or tenant, and settle the letters that then fit."""
     from domain.statements import Move
     from persistence.object_edits import has_project
 
@@ -114,6 +114,8 @@ def move(
 
     moving = Move(reason=why, project_id=to_project, tenant_id=to_tenant)
     _edit(selection, moving, by, dry_run, as_json, is_needed)
+    owners = (f"{n} {to}" for n, to in (("project", to_project), ("tenant", to_tenant)) if to)
+    say(f"{'Would move' if dry_run else 'Moved'} to {' and '.join(owners)}.")
 
 
 @app.command()

@@ -1,7 +1,7 @@
 """`objects`: import, look at and edit flats."""
 
 from functools import partial
-from typing import Annotated
+from typing import Annotated, Any
 from uuid import UUID
 
 import typer
@@ -48,10 +48,14 @@ def list_(
     as_csv: AsCsv = False,
 ) -> None:
     """List objects by project, building, section, floor and number. Archived ones are left out."""
-    from persistence.object_views import matching
+    from persistence.object_views import count, matching
 
-    views = read(partial(matching, project_id=project, status=status, kind=kind, limit=limit))
+    wanted: dict[str, Any] = {"project_id": project, "status": status, "kind": kind}
+    kept = limit if as_json or as_csv else limit or TABLE_ROWS
+    views = read(partial(matching, **wanted, limit=kept))
     print_rows(views, as_json, _COLUMNS, if_empty="No objects.", as_csv=as_csv, limit=limit)
+    if len(views) == kept and not limit:
+        say_rows_left(read(partial(count, **wanted)) - len(views))
 
 
 @app.command()

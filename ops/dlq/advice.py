@@ -1,5 +1,7 @@
 """What to do about a dead letter, or about all the letters of one cause."""
 
+from uuid import UUID
+
 from domain.crm_events import RELEASES, DealCompleted
 from domain.envelope import Wire
 from domain.outcomes import ErrorCode
@@ -18,27 +20,25 @@ _WRONG_TENANT = (
 )
 _BY_CODE: dict[str, tuple[str, tuple[str, ...]]] = {
     ErrorCode.HOLD_MISMATCH: (
-        "Another deal held the object, most often because its release was lost; "
-        "`chessboard dlq show ID` gives each letter's repair.",
+        "Another deal held the object, most often because its release was lost. "
+        "Show a letter to get its repair.",
         ("dlq list {}", "dlq replay {} --dry-run"),
     ),
     ErrorCode.INVALID_STATUS_TRANSITION: (
-        "The CRM acted on a sold or hidden object; `chessboard dlq show ID` gives each letter's "
-        "repair.",
+        "The CRM acted on a sold or hidden object. Show a letter to get its repair.",
         ("dlq list {}", "dlq replay {} --dry-run"),
     ),
     ErrorCode.NOT_FOUND: (
-        "The object was never imported: import it, then replay.",
-        ("objects import FILE", *_REPLAY),
+        "The object was never imported: import it, and its letters settle.",
+        ("objects import FILE",),
     ),
     ErrorCode.DEAL_NOT_FOUND: (
         "Nobody is known to be told: have the CRM send the deal's members, then replay.",
         _REPLAY,
     ),
     ErrorCode.TENANT_MISMATCH: (
-        "The event names another tenant. If the object has changed hands, `chessboard objects move "
-        "ID --to-tenant TENANT` replays it; otherwise have a correct event sent, and discard it.",
-        _DISCARD,
+        "The event names another tenant. Show a letter to get its repair.",
+        ("dlq list {}",),
     ),
     ErrorCode.DEAL_TENANT_MISMATCH: _WRONG_TENANT,
     ErrorCode.VERSION_CONFLICT: (
@@ -89,9 +89,16 @@ def for_cause(consumer: str, code: str) -> Advice:
     return _advice(*_BY_CODE.get(code, _OTHER), f"--consumer {consumer} --code {code}")
 
 
-def for_letter(letter: Letter) -> Advice:
+def for_letter(letter: Letter, event_tenant_id: UUID | None) -> Advice:
     if letter.closed_at:
         return Advice("The letter is closed: there is nothing to do.", [])
+    if letter.error_code == ErrorCode.TENANT_MISMATCH and event_tenant_id:
+        text = (
+            "The event names another tenant. If the object has changed hands, move it, and the "
+            "letter settles. Otherwise have a correct event sent, and discard this one."
+        )
+        move = f'objects move {{}} --to-tenant {event_tenant_id} --reason "it has changed hands"'
+        return _advice(text, (f"{move} --dry-run", move), str(letter.property_object_id))
     if found := _for_object(letter):
         # All of the object's letters: a booking replayed without its cancellation holds for nobody.
         return _advice(*found, f"--object {letter.property_object_id}")
@@ -106,23 +113,20 @@ def _for_object(letter: Letter) -> tuple[str, tuple[str, ...]] | None:
     """For the causes whose repair depends on what the object is now."""
     flat, status = letter.property_object_id, letter.object_status
     by_state = ErrorCode.HOLD_MISMATCH, ErrorCode.INVALID_STATUS_TRANSITION, ErrorCode.NOT_FOUND
-    if status is None and flat and letter.error_code == ErrorCode.NOT_FOUND:
-        text = "The object was never imported: import it, which replays all its letters."
-        return text, ("objects import FILE", *_REPLAY)
     if status is None or letter.error_code not in by_state:
         return None
     if letter.hold_deal_id not in (None, letter.deal_id):
         return _for_foreign_hold(letter)
     if letter.event_type not in _RELEASE_TYPES:
         if status == Status.HIDDEN:
-            text = "The object is hidden: if the developer agrees to sell it, unhide it and replay."
-            return text, (f"objects unhide {flat}", *_REPLAY)
+            text = "The object is hidden: if the developer agrees to sell it, unhide it."
+            return text, (f"objects unhide {flat} --dry-run", f"objects unhide {flat}")
         if status == Status.SOLD and letter.event_type != DealCompleted.event_type:
             text = (
-                "The object is sold: if the CRM shows that the sale was undone, relist it and "
-                "replay; otherwise discard the letter."
+                "The object is sold: if the CRM shows that the sale was undone, relist it; "
+                "otherwise discard the letter."
             )
-            return text, (f'objects relist {flat} --reason "the sale was undone"', *_REPLAY)
+            return text, (f'objects relist {flat} --reason "the sale was undone"',)
     return f"The object is now {status}, and nothing is in the event's way: replay it.", _REPLAY
 
 
@@ -144,8 +148,8 @@ def _for_foreign_hold(letter: Letter) -> tuple[str, tuple[str, ...]]:
         )
         return text, (f"dlq discard {letter.id} {why}",)
     text = (
-        f"Deal {holder} holds the object: if the CRM shows that its hold has ended, release it "
-        "and replay; otherwise discard the letter."
+        f"Deal {holder} holds the object: if the CRM shows that its hold has ended, release it; "
+        "otherwise discard the letter."
     )
     release = f"objects release {letter.property_object_id} --deal {holder}"
-    return text, (f'{release} --reason "the hold has ended in the CRM"', *_REPLAY)
+    return text, (f'{release} --reason "the hold has ended in the CRM"',)

@@ -5,7 +5,7 @@ Only the contract's ids and times are shown, each once it has parsed as one.
 """
 
 from contextlib import suppress
-from typing import Any
+from typing import Any, cast
 from uuid import UUID
 
 import msgspec
@@ -28,6 +28,10 @@ class Contents(Wire):
     offset: int
     size_bytes: int
     envelope: dict[str, object]
+
+    @property
+    def tenant_id(self) -> UUID | None:
+        return cast(dict[str, UUID], self.envelope["Payload"]).get("TenantId")
 
 
 def contents(consumer: Consumer, record: Record) -> Contents:

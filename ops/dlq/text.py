@@ -31,7 +31,7 @@ def print_causes(causes: list[Cause], as_json: bool, as_csv: bool) -> None:
 
 
 def print_letter(letter: Letter, message: Contents, as_json: bool) -> None:
-    fields, advice = fields_of(letter) | fields_of(message), for_letter(letter)
+    fields, advice = fields_of(letter) | fields_of(message), for_letter(letter, message.tenant_id)
     if as_json:
         print_json(fields | {"Advice": advice})
         return

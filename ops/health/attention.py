@@ -182,7 +182,12 @@ async def _concern(connection: Connection, concern: Concern) -> Item:
             "export of the CRM. Otherwise, if the CRM has sent them again, acknowledge this."
         )
         return Item(kind, text, _RECONCILE, "Offsets were lost", f'{ack} "they were sent again"')
-    return Item(kind, concern.detail, f'{ack} "they were done again"', "Postgres was restored")
+    return Item(
+        kind,
+        concern.detail,
+        f'{ack} "they were done again"',
+        "Postgres was restored or failed over",
+    )
 
 
 async def _reconciliation(connection: Connection) -> AsyncIterator[Item]:

@@ -18,6 +18,8 @@ def print_one(edited: Edited, user_id: UUID, dry_run: bool, as_json: bool) -> No
         "Status": edited.status,
         "Sequence": edited.sequence,
         "UpdatedByUserId": user_id,
+        "ProjectId": edited.project_id,
+        "TenantId": edited.tenant_id,
     }
     print_record(record, as_json)
     if edited.letters_closed:

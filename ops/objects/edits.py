@@ -60,6 +60,8 @@ class Edited(Wire):
     letters_closed: int
     reason: str
     """Why it was refused."""
+    project_id: UUID
+    tenant_id: UUID
 
 
 class UnknownObjectError(UserError):
@@ -194,4 +196,6 @@ def _result(edit: Edit, label: Label, from_status: Status, refusal: str) -> Edit
         version=flat.version,
         letters_closed=closed,
         reason=refusal,
+        project_id=flat.project_id,
+        tenant_id=flat.tenant_id,
     )

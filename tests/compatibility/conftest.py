@@ -1,10 +1,7 @@
 import pytest
 
 from tests.compatibility import release
-from tests.support.commands import chessboard
 from tests.support.databases import new_world
-
-__all__ = ["chessboard"]
 
 
 @pytest.fixture

@@ -1,7 +1,6 @@
 import pytest
 
 from tests.console.support import serve
-from tests.support.commands import chessboard  # noqa: F401
 
 
 @pytest.fixture

@@ -11,5 +11,5 @@ def telemetry():
 
 
 @pytest.fixture
-def producer(database, telemetry):  # noqa: F811
+def producer(database, telemetry):
     return Producer(database, telemetry)

@@ -14,10 +14,7 @@ from persistence import change_log
 from tests.compatibility.events import now
 from tests.deploy.test_restore import back_up, has_status, restore
 from tests.support import crm
-from tests.support.commands import chessboard
 from tests.support.world import apply, eventually
-
-__all__ = ["chessboard"]
 
 A, B = uuid4(), uuid4()
 
@@ -37,7 +34,8 @@ async def sync(world, chessboard, flat, status):
 async def readers_agree(world, expected):
     """The board, a reader that keeps the last event, and one that keeps the highest Sequence."""
     events = [each["Payload"] for each in await world.read_json(STATUS_TOPIC)]
-    by_sequence = sorted(reversed(events), key=lambda each: each["Sequence"])
+    newest_first = events[::-1]
+    by_sequence = sorted(newest_first, key=lambda each: each["Sequence"])
     last = {each["PropertyObjectId"]: each["ToStatus"] for each in events}
     highest = {each["PropertyObjectId"]: each["ToStatus"] for each in by_sequence}
     seen = {each["PropertyObjectId"]: each["Sequence"] for each in by_sequence}

@@ -13,13 +13,12 @@ from ops.objects.import_file import ObjectFile
 from ops.objects.rows import Reading
 from persistence.database import Database
 from tests.support import crm
-from tests.support.commands import chessboard  # noqa: F401
 from tests.support.workbooks import workbook
 from tests.support.world import apply
 
 
 class Seller:
-    def __init__(self, chessboard, path):  # noqa: F811
+    def __init__(self, chessboard, path):
         self.chessboard, self.path = chessboard, path
 
     async def send(self, content, *options, code=0):
@@ -39,7 +38,7 @@ class Seller:
 
 
 @pytest.fixture
-def seller(chessboard, tmp_path):  # noqa: F811
+def seller(chessboard, tmp_path):
     return Seller(chessboard, tmp_path / "список квартир")
 
 

@@ -10,10 +10,7 @@ from ops.objects import edits
 from ops.objects.edits import OutdatedError, UnknownObjectError, edit_one
 from persistence import services
 from tests.support import crm
-from tests.support.commands import chessboard
 from tests.support.world import apply
-
-__all__ = ["chessboard"]
 
 
 async def test_another_tenant_or_an_outdated_version_changes_nothing(world, database):

@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 from uuid import uuid4
 
 import pytest
@@ -12,20 +12,15 @@ from domain.crm_events import CHESSBOARD
 from persistence import gaps
 from tests.api.support import row, serve
 from tests.support import crm
-from tests.support.commands import chessboard  # noqa: F401
+from tests.support.crm import now
 from tests.support.world import apply, eventually
 
 A, B = uuid4(), uuid4()
 REPAIR = "--apply", "--reason", "the CRM is right"
 
 
-def now(ahead_s=0):
-    """As the seconds that `crm` takes."""
-    return (datetime.now(UTC) - crm.START).total_seconds() + ahead_s
-
-
 class Flat:
-    def __init__(self, world, chessboard, id):  # noqa: F811
+    def __init__(self, world, chessboard, id):
         self.id, self._world, self._chessboard, self._shard = id, world, chessboard, world.shard()
 
     async def hears(self, event, deal, t, **fields):
@@ -59,7 +54,7 @@ class Flat:
 
 
 @pytest.fixture
-async def flat(world, chessboard):  # noqa: F811
+async def flat(world, chessboard):
     return Flat(world, chessboard, await world.add_flat())
 
 

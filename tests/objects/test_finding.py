@@ -9,12 +9,11 @@ from infra.clock import utc_now
 from persistence import search
 from tests.console.support import place
 from tests.support import crm
-from tests.support.commands import chessboard  # noqa: F401
 from tests.support.world import apply
 
 
 @pytest.fixture
-def find(chessboard):  # noqa: F811
+def find(chessboard):
     async def numbers(*words):
         ran = await chessboard("objects", "find", *words, "--json")
         assert ran.code == 0
@@ -24,7 +23,7 @@ def find(chessboard):  # noqa: F811
 
 
 @pytest.fixture
-def show(chessboard):  # noqa: F811
+def show(chessboard):
     return lambda flat, at: chessboard("objects", "show", flat, "--at", at.isoformat(), "--json")
 
 
@@ -102,7 +101,7 @@ async def test_a_search_by_number_reads_neither_every_flat_nor_the_history(world
     assert not touched[1]
 
 
-async def test_a_project_is_chosen_by_a_name_that_fits_only_it(town, chessboard):  # noqa: F811
+async def test_a_project_is_chosen_by_a_name_that_fits_only_it(town, chessboard):
     for given, name in [("квартал елки", "Квартал «Ёлки»"), ("Сосновке", "Дом в Сосновке")]:
         ran = await chessboard("objects", "list", "--project", given, "--json")
         assert [each["ProjectName"] for each in ran.json] == [name] * 3

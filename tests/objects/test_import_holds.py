@@ -14,7 +14,6 @@ from ops.editor import Editor
 from ops.objects.importing import ObjectRow, import_objects
 from persistence import object_import
 from tests.support import crm
-from tests.support.commands import chessboard  # noqa: F401
 from tests.support.world import apply, eventually
 
 SYNC = Editor("talent")
@@ -171,7 +170,7 @@ async def test_an_import_that_committed_is_done_though_its_later_steps_fail(
 async def test_what_list_writes_is_imported_from_standard_input(
     world,
     database,
-    chessboard,  # noqa: F811
+    chessboard,
     monkeypatch,
     form,
 ):

@@ -6,7 +6,6 @@ from actors.shard.commands import Wake
 from domain.crm_events import CHESSBOARD
 from persistence import gaps, reconciliations
 from tests.support import crm
-from tests.support.commands import chessboard  # noqa: F401
 from tests.support.world import apply
 
 OURS, THEIRS = uuid4(), uuid4()
@@ -20,7 +19,7 @@ def hold(flat, deal=OURS, until=UNTIL, status="Reserved"):
 
 
 @pytest.fixture
-async def reconcile(world, chessboard, tmp_path):  # noqa: F811
+async def reconcile(world, chessboard, tmp_path):
     await world.create_topics()
 
     async def run(rows, *options, as_of=None):
@@ -216,7 +215,7 @@ async def test_it_waits_until_the_service_has_read_past_the_export(world, reconc
 
 async def test_a_repair_of_the_state_does_not_hide_that_the_owner_differs(
     world,
-    chessboard,  # noqa: F811
+    chessboard,
     reserved,
     tmp_path,
 ):
@@ -232,7 +231,7 @@ async def test_a_repair_of_the_state_does_not_hide_that_the_owner_differs(
 
 async def test_an_import_as_of_a_time_says_what_holds_it_ends_and_refuses_to_end_many(
     world,
-    chessboard,  # noqa: F811
+    chessboard,
     reserved,
     tmp_path,
     monkeypatch,

@@ -18,10 +18,7 @@ from infra.clock import utc_now
 from infra.telemetry import series
 from ops.monitoring.totals import Totals
 from tests.support import crm
-from tests.support.commands import chessboard
 from tests.support.world import eventually
-
-__all__ = ["chessboard"]
 
 A, B = uuid4(), uuid4()
 LOGIN = pwd.getpwuid(os.getuid()).pw_name

@@ -7,7 +7,6 @@ from actors.shard.entity import MAX_WAITS
 from infra.telemetry import Telemetry
 from persistence import objects
 from tests.support import crm
-from tests.support.commands import chessboard  # noqa: F401
 from tests.support.world import apply
 
 A, B = uuid4(), uuid4()
@@ -25,7 +24,7 @@ def resale(flat):
     )
 
 
-async def test_relisting_a_flat_that_was_bought_again_leaves_it_sold(world, chessboard):  # noqa: F811
+async def test_relisting_a_flat_that_was_bought_again_leaves_it_sold(world, chessboard):
     flat = await world.add_flat()
     await apply(world.shard(), *resale(flat))
     assert len(await world.open_letters()) == 2
@@ -39,7 +38,7 @@ async def test_relisting_a_flat_that_was_bought_again_leaves_it_sold(world, ches
     assert (await chessboard("verify")).code == 0
 
 
-async def test_relisting_gives_the_flat_to_the_deal_that_reserved_it_since(world, chessboard):  # noqa: F811
+async def test_relisting_gives_the_flat_to_the_deal_that_reserved_it_since(world, chessboard):
     flat = await world.add_flat()
     await apply(world.shard(), *resale(flat)[:4])
 
@@ -101,7 +100,7 @@ async def write_from_outside(world, status):
     await apply(world.shard(), wakes=[Wake(flat) for flat in to_wake])
 
 
-async def test_a_flat_to_be_hidden_when_free_is_hidden_whoever_ends_its_hold(world, chessboard):  # noqa: F811
+async def test_a_flat_to_be_hidden_when_free_is_hidden_whoever_ends_its_hold(world, chessboard):
     flat = await world.add_flat()
     await apply(world.shard(), crm.created(flat, A, 1))
     await chessboard("objects", "hide", flat, "--when-free")
@@ -113,7 +112,7 @@ async def test_a_flat_to_be_hidden_when_free_is_hidden_whoever_ends_its_hold(wor
 
 async def test_a_flat_that_an_outside_writer_unhides_takes_the_sale_made_meanwhile(
     world,
-    chessboard,  # noqa: F811
+    chessboard,
 ):
     flat = await world.add_flat()
     await write_from_outside(world, "Hidden")

@@ -1,4 +1,4 @@
-"""`persistence/schema.sql` is what the migrations give. With WRITE_SCHEMA=1, this test writes it."""
+"""`persistence/schema.sql` is what the migrations give. WRITE_SCHEMA=1 writes it again."""
 
 import os
 import re
@@ -9,8 +9,8 @@ from ops.local.postgres import _binaries
 
 FILE = Path(__file__).parents[2] / "persistence/schema.sql"
 HEADING = """\
--- Today's whole schema, less the partitions of `history`. It is for reading: the migrations make the
--- database, and their comments give the reasons. To write this file again, run
+-- Today's whole schema, less the partitions of `history`. It is for reading: the migrations
+-- make the database, and their comments give the reasons. To write it again, run
 --     WRITE_SCHEMA=1 pytest tests/postgres/test_schema_file.py
 """
 

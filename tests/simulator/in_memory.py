@@ -88,7 +88,9 @@ class InMemory:
     def deliver(self, fact):
         payload = _PAYLOADS[fact.name]((fact.deal, fact.tenant, FLAT), fact)
         record = Record(payload.topic, 0, 0, None, None, [], int(self._actor.now.timestamp() * 1e3))
-        self._actor.receive(Event(record, FLAT, UUID(int=next(self._ids)), fact.at, None, payload, ()))
+        self._actor.receive(
+            Event(record, FLAT, UUID(int=next(self._ids)), fact.at, None, payload, ())
+        )
 
     def end_waits(self):
         self._actor.wake(Wake(FLAT, cleared=self._actor.now + timedelta(hours=1)))
@@ -155,6 +157,8 @@ def _told(request):
             return " ".join(word(each) for each in value if each is not None)
         if isinstance(value, UUID):
             return f"deal-{value.int}" if value.int < 1000 else f"tenant-{value.int % 1000}"
-        return f"{(value - _START).total_seconds():.0f}s" if hasattr(value, "tzinfo") else f"{value}"
+        return (
+            f"{(value - _START).total_seconds():.0f}s" if hasattr(value, "tzinfo") else f"{value}"
+        )
 
     return word(request)

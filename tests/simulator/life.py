@@ -34,7 +34,9 @@ _HOLD = timedelta(days=1)
 def plan_of(seed):
     """Its first item sets the CRM's clock. Some parties stay away, so that the rest meet often."""
     chance = Random(seed)
-    weights = [n * (name in ("crm", "kafka") or chance.random() < 0.7) for name, n in PARTIES.items()]
+    weights = [
+        n * (name in ("crm", "kafka") or chance.random() < 0.7) for name, n in PARTIES.items()
+    ]
     parties = ["clock", *chance.choices(list(PARTIES), weights, k=chance.randint(4, 32))]
     return [(party, chance.getrandbits(10)) for party in parties]
 

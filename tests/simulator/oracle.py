@@ -102,7 +102,9 @@ class Word:
         newer = [each for each in self.claims if each.at > claim.at]
         is_followed = any(each.deal != claim.deal for each in newer)
         if claim.sold_at:
-            return claim.sold_at in self.ended_sales or (is_followed and (is_released or not claim.deal))
+            return claim.sold_at in self.ended_sales or (
+                is_followed and (is_released or not claim.deal)
+            )
         is_sold = any(each.sold_at for each in newer)
         return is_released or is_followed or is_sold or self.is_swept(claim.deal, claim.until)
 
@@ -114,8 +116,11 @@ class Word:
         before = [each for each in self.claims if each.at < left_at]
         newest = max(before, key=lambda each: each.at, default=None)
         is_outdated = newest and self.exported_at and newest.at < self.exported_at
-        return not newest or newest.deal != claim.deal or is_outdated or (
-            newest.at < self.released.get(claim.deal, newest.at) < claim.at
+        return (
+            not newest
+            or newest.deal != claim.deal
+            or is_outdated
+            or (newest.at < self.released.get(claim.deal, newest.at) < claim.at)
         )
 
 

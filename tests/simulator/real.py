@@ -109,10 +109,10 @@ class Doors:
 
     async def sync(self, flat, status):
         if status:
-            return await self._put("inventory", [flat.row(Status=status)])
-        file = self._world.settings.home / "list.csv"
+            await self._put("inventory", [flat.row(Status=status)])
+            return
+        (file := self._world.settings.home / "list.csv").write_text(f"PropertyObjectId\n{uuid4()}")
         owners = "--project", flat.project, "--tenant", flat.tenant
-        file.write_text(f"PropertyObjectId\n{uuid4()}\n")
         ran = await self._chessboard("objects", "import", file, *owners, "--complete")
         assert ran.code == 0, ran.err
 

@@ -6,14 +6,13 @@ import pytest
 
 from tests.api.support import Reader, receiving, serve
 from tests.simulator.real import Doors
-from tests.support.commands import chessboard  # noqa: F401
 from tests.support.world import eventually
 
 LIVES = int(os.environ.get("LIVES", 24))
 
 
 @pytest.mark.timeout(300 + 2 * LIVES)
-async def test_lives_through_the_real_doors_go_as_in_memory_and_readers_follow(world, chessboard):  # noqa: F811
+async def test_lives_through_the_real_doors_go_as_in_memory_and_readers_follow(world, chessboard):
     world.configure(ordering_wait_s=0)
     await world.create_topics()
     async with serve(world) as api, receiving(chessboard, "shop") as shop, world.running():

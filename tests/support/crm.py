@@ -20,6 +20,11 @@ def at(seconds):
     return START + timedelta(seconds=seconds)
 
 
+def now(ahead_s=0):
+    """The present, as the seconds that events take."""
+    return (datetime.now(UTC) - START).total_seconds() + ahead_s
+
+
 @dataclass
 class Message:
     topic: str

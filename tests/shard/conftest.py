@@ -1,3 +1,0 @@
-from tests.support.commands import chessboard
-
-__all__ = ["chessboard"]
