@@ -27,7 +27,7 @@ from infra.oauth import token_provider
 from infra.settings import Settings
 
 REQUEST_TIMEOUT_S = 10
-_STOP_TIMEOUT_S = 2
+_STOP_TIMEOUT_S, _LAST_WAIT_S = 2, 0.5
 _COORDINATOR_POLL_S = 0.2
 _NO_COORDINATOR = (
     GroupCoordinatorNotAvailableError,
@@ -143,10 +143,14 @@ async def read_all(settings: Settings, topics: Sequence[str]) -> list[ConsumerRe
 
 @asynccontextmanager
 async def _started(client: Any, stop: Any) -> AsyncIterator[None]:
+    starting = asyncio.create_task(_start(client))
     try:
-        await _start(client)
+        await asyncio.shield(starting)
         yield
     finally:
+        # aiokafka leaks its socket if it is cancelled while it connects.
+        with suppress(Exception):
+            await asyncio.wait_for(starting, _LAST_WAIT_S)
         # Stopping hangs while the broker is away, and repeats an error that was already raised.
         with suppress(Exception):
             await until_one_ends(stop(), asyncio.sleep(_STOP_TIMEOUT_S))

@@ -50,6 +50,10 @@ _SAME_EVENT = """
     other.message_id = it.message_id and other.event_type = it.event_type
     and other.consumer = it.consumer
 """
+_FORGOTTEN = f"""
+    not exists (select from inbox as other where {_SAME_EVENT})
+    and not exists (select from objects where id = entity_id and memory like '%"messages"%')
+"""
 _STATUSES, _SOURCES = (", ".join(f"'{each}'" for each in enum) for enum in (Status, Source))
 
 INVARIANTS = (
@@ -183,23 +187,19 @@ INVARIANTS = (
     ),
     Invariant(
         "applied-in-inbox",
-        "The inbox remembers each event that a deal's consumer has recently applied",
+        "The inbox or the object remembers each recently applied event",
         f"""
         select entity_id, {_EVENT} from steps as it, horizon
-        where {_APPLIED} and event_at > of_inbox and recorded_at > of_inbox
-          and consumer <> '{CHESSBOARD.name}'
-          and not exists (select from inbox as other where {_SAME_EVENT})
+        where {_APPLIED} and event_at > of_inbox and recorded_at > of_inbox and {_FORGOTTEN}
+          and message_id is not null
         """,
     ),
     Invariant(
         "waiting-in-inbox",
-        "The inbox or the history remembers each waiting event",
+        "The inbox or the object remembers each waiting event",
         f"""
         select entity_id, {_EVENT} from waiting_events as it, horizon
-        where since > of_inbox and not exists (select from inbox as other where {_SAME_EVENT})
-          and not exists (
-              select from history as other where other.entity_id = it.entity_id and {_SAME_EVENT}
-          )
+        where since > of_inbox and {_FORGOTTEN}
         """,
     ),
     Invariant(

@@ -76,8 +76,7 @@ async def count_left_out(
     count: int = await connection.fetchval(
         f"""
         select count(*) from objects
-        where archived_at is null and (imported_at > $3) is not true
-            and not (status_source = 'Crm' and status_changed_at > $3)
+        where archived_at is null and not (status_source = 'Crm' and status_changed_at > $3)
             and not ($4 and {_IN_SCOPE})
             and not exists (select from unnest($5::uuid[]) as each where each = objects.id)
         """,

@@ -1,6 +1,6 @@
 """Dead letters: the open ones with the commands that repair them, and what became of the rest."""
 
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 from aiohttp import web
 
@@ -74,17 +74,11 @@ async def _shown(database: Database, letters: list[Letter]) -> list[Shown]:
     async with database.connection() as connection:
         ids = [each.id for each in letters]
         records = await letter_repairs.records(connection, ids, closed_too=True)
-    return [
-        Shown(
-            each,
-            advice.for_letter(each),
-            f"{record.topic}/{record.partition}@{record.offset}",
-            _tenant_named(record) if each.error_code == ErrorCode.TENANT_MISMATCH else None,
-        )
-        for each in letters
-        if (record := records.get(each.id))
-    ]
+    return [_with_repair(each, records[each.id]) for each in letters if each.id in records]
 
 
-def _tenant_named(record: Record) -> object:
-    return cast(dict[str, object], contents(CHESSBOARD, record).envelope["Payload"]).get("TenantId")
+def _with_repair(letter: Letter, record: Record) -> Shown:
+    is_mismatch = letter.error_code == ErrorCode.TENANT_MISMATCH
+    tenant_id = contents(CHESSBOARD, record).tenant_id if is_mismatch else None
+    source = f"{record.topic}/{record.partition}@{record.offset}"
+    return Shown(letter, advice.for_letter(letter, tenant_id), source, tenant_id)

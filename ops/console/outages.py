@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
 from datetime import datetime
 from math import inf
 from typing import NoReturn
@@ -18,7 +17,6 @@ from persistence.database import Database
 
 KAFKA, POSTGRES, PAUSE = "Kafka", "Postgres", "Pause"
 CHECK_EVERY_S = 3
-_LAST_WAIT_S = 2
 
 
 class Outages:
@@ -60,16 +58,6 @@ class Outages:
         ages_s = gauges_by(self._totals, BARRIER_AGE, "consumer").values()
         if min(ages_s, default=inf) < CHECK_EVERY_S:
             return
-        # aiokafka leaks its socket if it is cancelled while it connects.
-        connecting = asyncio.create_task(self._connect_to_kafka())
-        try:
-            await asyncio.shield(connecting)
-        finally:
-            with suppress(Exception):
-                async with asyncio.timeout(_LAST_WAIT_S):
-                    await connecting
-
-    async def _connect_to_kafka(self) -> None:
         async with asyncio.timeout(kafka.REQUEST_TIMEOUT_S), kafka.admin(self._database.settings):
             pass
 

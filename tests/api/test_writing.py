@@ -65,11 +65,13 @@ async def test_the_sync_follows_the_rules_of_an_import(world, api):
     result = (await api.ask("PUT", "/objects", token, json=rows)).data
     assert (result["Created"], result["Sold"], result["StatusKept"]) == (1, 1, 1)
     assert result["IgnoredColumns"] == ["Colour"]
+    assert [each["PropertyObjectId"] for each in result["Kept"]] == [held["PropertyObjectId"]]
     (sale,) = await world.history(free["PropertyObjectId"])
     assert (sale["author"], sale["to_status"]) == ("talent", "Sold")
 
     hold = row(Status="Booked", HoldDealId=str(uuid4()), BookedUntil=crm.at(9999).isoformat())
     await api.ask("PUT", "/objects", token, json=[hold], status=422)
+    token = await api.token("crm")
     await api.ask("PUT", "/objects", token, json=[hold], params={"asOf": crm.at(0).isoformat()})
     assert (await world.flat(hold["PropertyObjectId"]))["status"] == "Booked"
 
@@ -102,3 +104,21 @@ async def test_a_faulty_write_is_refused_whole(world, api):
 
 def test_the_described_row_has_the_columns_of_an_import():
     assert Row.__struct_encode_fields__ == COLUMNS
+
+
+async def test_a_partial_import_takes_the_good_rows_and_lists_the_others(world, api):
+    moved, theirs, good = row("1"), row("2", uuid4(), uuid4()), row("3", Kind="Parking")
+    await api.add(moved | {"ProjectId": str(uuid4())}, theirs)
+    rows = [moved, row("4", Floor=999), good, theirs | {"TenantId": str(crm.TENANT)}]
+    token = await api.token("inventory", crm.TENANT)
+
+    answer = await api.ask("PUT", "/objects?partial=true", token, json=rows)
+
+    assert (answer.data["Rows"], answer.data["Created"]) == (1, 1)
+    refused = [(each["Row"], each["PropertyObjectId"]) for each in answer.data["Refused"]]
+    assert refused == [(n, rows[n - 1]["PropertyObjectId"]) for n in (1, 2, 4)]
+    assert "cannot move" in answer.data["Refused"][0]["Cause"]
+    assert theirs["TenantId"] not in answer.words
+    assert (await api.get(f"/objects/{good['PropertyObjectId']}", token))["Kind"] == "Parking"
+    nothing = await api.ask("PUT", "/objects?partial=true", token, json=rows[:2])
+    assert (nothing.data["Rows"], len(nothing.data["Refused"])) == (0, 2)

@@ -19,11 +19,11 @@ from tests.compatibility.events import (
 from tests.compatibility.release import FIRST_BUYER, NEXT_BUYER
 from tests.deals.events import notifications
 from tests.support import crm
-from tests.support.world import apply
+from tests.support.world import apply, eventually
 
 pytestmark = pytest.mark.usefixtures("released_data")
 from_0_2 = pytest.mark.parametrize("version", release.VERSIONS[1:])
-RESTATED = set()
+RESTATED = {("objects", name) for name in ("memory", "memory_version", "is_unfinished")}
 """Columns whose encoding a migration changes. The other tests check their meaning."""
 
 
@@ -34,6 +34,13 @@ def as_released(now, then):
     if isinstance(now, list) and isinstance(then, list) and len(now) == len(then):
         return list(map(as_released, now, then))
     return now
+
+
+def still_promised(answer):
+    """The changelog tells of the one key that is gone."""
+    if isinstance(answer, dict):
+        return {key: still_promised(value) for key, value in answer.items() if key != "Mark"}
+    return list(map(still_promised, answer)) if isinstance(answer, list) else answer
 
 
 async def holder(world, flat):
@@ -67,12 +74,12 @@ async def test_commands_answer_as_the_release_did(chessboard, version):
     assert (await chessboard("migrate")).code == 0
 
     for command, then in release.recorded(version, "answers").items():
-        answer = (await chessboard(*command.split(), "--json")).json
+        answer, then = (await chessboard(*command.split(), "--json")).json, still_promised(then)
         assert as_released(answer, then) == then, command
     for command, keys in release.recorded(version, "keys").items():
         ran = await chessboard(*command.split(), "--json")
         assert ran.code == 0 or command == "verify", (command, ran.err)
-        assert release.key_paths(ran.json) >= set(keys), command
+        assert release.key_paths(ran.json) >= set(keys) - {"Mark"}, command
 
 
 @from_0_2
@@ -129,6 +136,35 @@ async def test_each_flat_goes_on_from_what_every_writer_had_said(world):
         r.SOLD_ELSEWHERE: ("Sold", None),
     }
     assert {flat: await holder(world, flat) for flat in expected} == expected
+
+
+@from_0_2
+async def test_verify_names_the_flats_that_the_release_left_free_and_the_service_heals_them(
+    world, chessboard
+):
+    await chessboard("migrate")
+    checks = {each["Name"]: each for each in (await chessboard("verify", "--json")).json["Checks"]}
+    named = {each["Id"] for each in checks["never-wrongly-free"]["Breaches"]}
+    assert named == set(map(str, release.WRONGLY_FREE))
+
+    await world.create_topics()
+    async with world.running():
+        still_free = f"objects where status = 'Free' and id::text = any('{{{','.join(named)}}}')"
+        await eventually(lambda: world.sql(f"select from {still_free} having count(*) = 0"))
+    statuses = [(await world.flat(flat))["status"] for flat in release.WRONGLY_FREE]
+    assert statuses == ["Sold", "Booked", "Reserved"]
+
+
+async def test_a_duplicate_that_the_old_inbox_had_forgotten_is_found_in_the_history(world):
+    (seen,) = await world.sql("select * from history where entity_id = $1", release.RESERVED)
+    duplicate = created(release.RESERVED, FIRST_BUYER, 10)
+    duplicate.value["MessageId"] = seen["message_id"]
+    await world.sql("delete from inbox")
+    await apply_migrations(world.settings)
+
+    await apply(world.shard(), duplicate)
+
+    assert (await world.history(release.RESERVED))[-1]["outcome"] == "skipped-duplicate"
 
 
 async def test_duplicates_and_outdated_events_are_still_recognised(world):

@@ -8,7 +8,8 @@ from uuid import uuid4
 from infra.clock import utc_now
 from ops.editor import Editor
 from ops.local.ports import free_port
-from persistence import gaps, pauses, reconciliations, services
+from persistence import concerns, gaps, pauses, reconciliations, services, webhooks
+from persistence.reconciliations import Tally
 from tests.console.support import place, serve
 from tests.dlq.support import A, B, stuck
 from tests.support import crm
@@ -65,13 +66,16 @@ async def test_the_overview_and_status_agree_on_every_kind_of_item(world, site, 
     after = crm.deal_cancelled(terminated, A, 5), crm.completed(twice, B, 5)
     await apply(shard, *sales, *after, crm.created(uuid4(), A, 0))
     await gaps.add(connection, "chessboard", ("bookings", 2), gaps.Cause.RECORDS_DELETED, 5, 9)
-    await reconciliations.add(connection, utc_now(), "me", compared=5, repaired=0, remaining=2)
+    await reconciliations.add(connection, utc_now(), "me", {None: Tally(5, 0, 2)})
     await connection.execute(
         """
         insert into outbox (topic, headers, created_at, refused_at)
         values ('t', '', now() - interval '1 hour', null), ('t', '', now(), now())
         """
     )
+    await concerns.raise_rollback(connection, utc_now(), utc_now())
+    await webhooks.add(connection, "a shop", "http://127.0.0.1:9/", None)
+    await connection.execute("update webhooks set paused_at = now(), last_error = 'HTTP 410'")
     await announce(world, ready=False, actor="down", barrier_age_s=95)
     found |= await agreed(site, chessboard)
     assert "flat 142 (Квартал «Ёлки» <b>, section 3)" in found["sale-terminated"]["Text"]
@@ -79,7 +83,7 @@ async def test_the_overview_and_status_agree_on_every_kind_of_item(world, site, 
 
     for brake in pauses.Brake:
         await pauses.begin(connection, brake, Editor("Анна"), "the CRM is down")
-    await reconciliations.add(connection, utc_now(), "me", compared=5, repaired=2, remaining=0)
+    await reconciliations.add(connection, utc_now(), "me", {None: Tally(5, 2, 0)})
     await connection.execute("update reconciliations set finished_at = now() - interval '2 days'")
     await connection.close()
     world.configure(kafka_bootstrap=f"127.0.0.1:{free_port()}")
@@ -94,7 +98,7 @@ async def test_the_overview_and_status_agree_on_every_kind_of_item(world, site, 
         *("kafka-down", "service-stopped", "service-not-ready", "actor-down", "barrier-shut"),
         *("paused", "sweep-paused", "outbox-stuck", "outbox-refused", "dead-letters", "gap"),
         *("unknown-objects", "sale-terminated", "second-sale"),
-        *("differences", "reconciliation-overdue"),
+        *("differences", "reconciliation-overdue", "rollback", "webhook-paused"),
     }
 
 

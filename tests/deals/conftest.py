@@ -11,5 +11,5 @@ def telemetry():
 
 
 @pytest.fixture
-def producer(database, telemetry):
+def producer(database, telemetry):  # noqa: F811
     return Producer(database, telemetry)

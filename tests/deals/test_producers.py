@@ -202,7 +202,8 @@ async def test_one_trace_runs_from_the_command_to_the_flats_status_event(
     monkeypatch.delenv("TRACEPARENT")
     await run(f"deals cancel {deal} --reason terminated")
 
-    ((status, passed_on),) = await outgoing(world, "status-changed")
+    (message,) = await world.unsent("pin.chessboard.property-object-status-changed.v1")
+    status, passed_on = json.loads(message.value), dict(message.headers)
     assert trace_id.encode() in passed_on["traceparent"]
     assert status["CorrelationId"] == sale["CorrelationId"] is not None
     ((cancelled, own),) = await outgoing(world, "deal-cancelled")

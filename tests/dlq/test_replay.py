@@ -118,7 +118,7 @@ async def test_a_message_that_is_readable_now_is_taken_as_new_once(world, chessb
     assert (done.code, column(done, "Id"), done.json) == (0, [2, 3, 1], preview.json)
     assert column(done, "Outcome") == ["applied", "skipped-duplicate", "applied"]
     assert (await world.flat(flat))["status"] == "Booked"
-    assert (await world.open_letters(), await world.count("inbox")) == ([], 2)
+    assert (await world.open_letters(), len(await world.taken())) == ([], 2)
 
 
 async def test_another_consumers_letter_is_replayed_by_that_consumer(world, chessboard):

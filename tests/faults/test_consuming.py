@@ -41,7 +41,7 @@ async def test_a_duplicate_inside_a_batch_takes_nothing_else_with_it(world):
     async with world.running(shards=1):
         await world.settled()
     await assert_reserved_once(world, *flats)
-    assert await world.count("inbox") == 2
+    assert await world.has_taken(2)
     await assert_no_dead_letter(world)
 
 
@@ -70,7 +70,7 @@ async def test_no_offset_is_committed_past_an_event_that_a_stalled_shard_holds(w
     shards = [Stalled(), world.shard()]
     ingest = Ingest(CHESSBOARD, 1, shards, world.settings, Telemetry("ingest", "info"))
     doomed = asyncio.create_task(ingest.run())
-    await eventually(lambda: world.sql("select from inbox having count(*) = 9"))
+    await eventually(lambda: world.has_taken(9))
     # Nothing marks a commit that rightly does not happen, so outlast several rounds of them.
     for _ in range(5):
         assert await world.lag() == 10

@@ -38,8 +38,8 @@ CORRUPTIONS = [
         "update history set message_id = (select message_id from history where sequence = 1) "
         "where sequence = 3",
     ),
-    ("applied-in-inbox", "delete from inbox"),
-    ("waiting-in-inbox", "delete from inbox"),
+    ("applied-in-inbox", "delete from inbox; update objects set memory = null"),
+    ("waiting-in-inbox", "delete from inbox; update objects set memory = null"),
     (
         "waiting-or-dead",
         "update dead_letters set (message_id, event_type) = "

@@ -186,7 +186,7 @@ async def test_a_corrupt_batch_stops_only_its_partition_and_loses_nothing(world,
     with monkeypatch.context() as damage:
         damage.setattr(fetcher, "MemoryRecords", lambda b: intact(b.replace(b"whole", b"holed")))
         async with world.running() as running:
-            await eventually(lambda: world.sql("select from inbox having count(*) = 2"), 30)
+            await eventually(lambda: world.has_taken(2), 30)
             assert "booking-confirmed.v1/0" in Logs(running.telemetry).of("fault")[0]["Error"]
             damage.undo()
             await world.settled()

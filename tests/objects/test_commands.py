@@ -59,7 +59,9 @@ async def test_an_import_is_listed_filtered_and_counted_with_no_service(command,
 
 async def test_a_misspelt_column_is_named_and_a_moved_object_is_told_by_line(command, sheet):
     path = sheet((A, crm.PROJECT, "1,Sold"), header=HEADER.replace("Status", "Staus"))
-    assert "Staus" in (await command("objects", "import", path)).stderr
+    with pytest.raises(UserError, match="'Staus' has 'Sold', and may tell the Status"):
+        await command("objects", "import", path)
+    await command("objects", "import", path, "--map", "Staus=Status")
     with pytest.raises(UserError, match=f"line 3, column ProjectId: .* belongs to {crm.PROJECT}"):
         await command("objects", "import", sheet((B, crm.PROJECT, ""), (A, uuid4(), "")))
 
@@ -161,7 +163,7 @@ async def test_an_object_that_was_never_imported_still_shows_its_events(world, c
 async def test_markup_and_escapes_in_a_number_or_a_reason_stay_text(command, data, sheet):
     await command("objects", "import", sheet((A, crm.PROJECT, HOSTILE)))
     await command("objects", "hide", A, "--reason", HOSTILE, "--by", HOSTILE)
-    for arguments, times in ((["list"], 1), (["show", A], 1), (["history", A], 2)):
+    for arguments, times in ((["list"], 1), (["show", A], 3), (["history", A], 2)):
         text = (await command("objects", *arguments)).stdout
         assert text.count(HOSTILE_AS_TEXT) == times
         assert not {"\x1b", "\x9b"} & set(text)

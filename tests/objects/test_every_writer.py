@@ -217,7 +217,6 @@ async def test_a_gap_stays_open_while_a_flat_that_was_edited_since_is_unchecked(
     world, flat, chessboard
 ):
     await chessboard("objects", "hide", await world.add_flat())
-    await world.sql("update objects set imported_at = $1", crm.at(0))
     connection = await world.connect()
     await gaps.add(connection, CHESSBOARD.name, ("a topic", 0), gaps.Cause.RECORDS_DELETED, 0, 9)
     await connection.close()

@@ -1,4 +1,5 @@
 import asyncio
+from unittest.mock import ANY
 from uuid import UUID, uuid4
 
 import pytest
@@ -62,7 +63,8 @@ async def test_only_a_free_object_is_sold_and_a_hold_is_never_disturbed(world, d
         row(held.id, number="8", status=Status.SOLD),
         hidden._replace(status=Status.BOOKED),
     ]
-    assert await import_objects(database, rows, SYNC) == ImportResult(3, 0, 1, 1, 1, 1)
+    result = await import_objects(database, rows, SYNC)
+    assert result == ImportResult(3, 0, 1, 1, 1, 1, kept=[ANY])
 
     after, hold = await world.flat(held.id), ("status", "hold_deal_id", "reserved_until")
     assert [after[name] for name in hold] == [before[name] for name in hold]
@@ -118,7 +120,7 @@ async def test_a_hold_taken_during_the_import_wins_and_other_rows_stay_unlocked(
     finally:
         await writer.close()
 
-    assert await importing == ImportResult(2, 0, 0, 0, 2, 1)
+    assert await importing == ImportResult(2, 0, 0, 0, 2, 1, kept=[ANY])
     assert (await world.flat(contested))["hold_deal_id"] == DEAL
 
 

@@ -58,8 +58,7 @@ class Week:
         ids = [each.value["MessageId"] for each in messages]
 
         async def handled():
-            found = await self.world.sql("select from inbox where message_id = any($1)", ids)
-            return len(found) == len(ids)
+            return await self.world.taken() >= set(ids)
 
         await eventually(handled)
 

@@ -7,6 +7,7 @@ from actors.objects.editing import editing
 from domain.changes import Change, ChangeKind
 from domain.messages import Outgoing
 from domain.property_object import STATUS_TOPIC
+from domain.statements import Archive, Move
 from ops.editor import Editor
 from ops.objects.importing import ObjectRow, import_objects
 from persistence import change_log
@@ -138,14 +139,14 @@ async def test_every_writer_logs_what_it_changes(world, connection):
         connection.transaction(),
         editing(connection, world.settings, [row.id], editor) as it,
     ):
-        it[0].move(None, tenant)
-        it[0].archive()
+        it[0].say(Move(tenant_id=tenant))
+        it[0].say(Archive())
 
     items = (await change_log.read(connection, start, 100)).items
     assert [(item.change.to_status or item.change.kind, item.implied) for item in items] == [
         *((each, False) for each in ("Created", "Details", "Details", "Reserved", "Timer")),
         ("Free", True),
-        *((each, False) for each in ("Reserved", "Free", "Moved", "Hidden", "Archived")),
+        *((each, False) for each in ("Reserved", "Free", "Moved", "Archived", "Hidden")),
     ]
     moved = items[-3].change
     assert (moved.former_tenant_id, moved.tenant_id) == (crm.TENANT, tenant)

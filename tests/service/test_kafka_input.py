@@ -56,6 +56,7 @@ async def test_a_status_event_has_the_documented_shape(world):
         "HoldDealId": str(A),
         "SoldAt": None,
         "Sequence": 1,
+        "Implied": False,
     }
 
 

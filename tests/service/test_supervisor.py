@@ -75,5 +75,5 @@ async def test_retention_removes_old_rows_but_never_an_open_letter(world):
     await supervisor.purge()
     supervisor.close()
 
-    assert (await world.count("inbox"), await world.count("history")) == (1, 1)
+    assert (await world.count("inbox"), await world.count("history")) == (0, 1)
     assert await world.sql("select deal_id from dead_letters") == [{"deal_id": B}]

@@ -62,3 +62,15 @@ async def test_a_correction_may_name_another_object_which_the_first_then_forgets
 
     assert [(await world.flat(each))["hold_deal_id"] for each in (held, meant)] == [None, B]
     assert await world.open_letters() == []
+
+
+async def test_a_message_is_known_again_however_many_have_followed_it(world):
+    flat, deal = await world.add_flat(), uuid4()
+    messages = [crm.created(flat, deal, t) for t in range(40)]
+    await apply(world.shard(), *messages)
+    assert 0 < await world.count("inbox") < 10
+
+    await apply(world.shard(), *messages)
+
+    outcomes = [step["outcome"] for step in await world.history(flat)]
+    assert outcomes[40:] == ["skipped-duplicate"] * 40

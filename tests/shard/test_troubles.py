@@ -110,7 +110,7 @@ async def test_when_every_event_fails_the_shard_pauses_and_dead_letters_none(wor
     break_rules(monkeypatch, lambda _: True)
 
     assert "EveryEventFails" in await shard.handle(batch)
-    assert await world.count("dead_letters") == await world.count("inbox") == 0
+    assert await world.count("dead_letters") == await world.count("history") == 0
 
     monkeypatch.undo()
     assert await shard.handle(batch) is None

@@ -100,6 +100,14 @@ class World:
     async def history(self, entity):
         return await self.sql("select * from history where entity_id = $1 order by id", entity)
 
+    async def taken(self):
+        """The ids of the messages that have reached the history."""
+        rows = await self.sql("select message_id from history where message_id is not null")
+        return {row["message_id"] for row in rows}
+
+    async def has_taken(self, count):
+        return len(await self.taken()) == count
+
     async def open_letters(self):
         return await self.sql("select * from dead_letters where closed_at is null order by id")
 

@@ -212,7 +212,8 @@ def test_every_dashboard_query_returns_data_and_counts_a_shared_backlog_once(liv
 async def test_every_alert_reads_live_series_and_only_the_due_ones_go_off(live):
     prometheus = live.prometheus
     for rule in prometheus.rules().values():
-        without_threshold = re.sub(r"> [\d.]+", ">= 0", rule["query"]).replace("== 1", "== 0")
+        without_threshold = re.sub(r"> [\d.]+", ">= 0", rule["query"])
+        without_threshold = re.sub(r"(ready|api_up) == 1", r"\1 == 0", without_threshold)
         any_status = without_threshold.replace('"5.."', '".+"')
         await eventually(lambda query=any_status: prometheus.query(query))
 
