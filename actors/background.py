@@ -11,7 +11,7 @@ from actors.relay.relay import Relay
 from actors.shard.entity import Repository
 from actors.shell import ActorShell, Launch, RemoteShard
 from actors.supervisor.supervisor import Supervisor
-from infra.telemetry import Report, Telemetry
+from infra.telemetry import Telemetry
 
 
 class BackgroundShell(ActorShell):
@@ -27,6 +27,7 @@ class BackgroundShell(ActorShell):
         self._shards = shards
         self._supervisor_log = Telemetry(supervisor, launch.settings.log_level)
         self._relay_log = Telemetry(relay, launch.settings.log_level)
+        self._telemetries += [self._supervisor_log, self._relay_log]
         self._supervising: asyncio.Future[object] | None = None
         self._relay = Relay(launch.settings, self._relay_log)
         self._start(self._relay.run())
@@ -45,9 +46,6 @@ class BackgroundShell(ActorShell):
             self._supervisor_log.actor: "active" if self._supervising else "standby",
             self._relay_log.actor: self._relay.state,
         }
-
-    def _reports(self) -> list[Report]:
-        return [*super()._reports(), self._supervisor_log.collect(), self._relay_log.collect()]
 
 
 class SupervisorActor(BackgroundShell):

@@ -4,6 +4,7 @@ import asyncio
 import logging
 import os
 import sys
+import time
 from collections.abc import Coroutine, Mapping
 from typing import Any, ClassVar, NamedTuple
 
@@ -18,6 +19,8 @@ from infra.garbage import collect_rarely
 from infra.pulse import Pulse
 from infra.settings import Settings
 from infra.telemetry import LibraryLogs, Report, Telemetry
+
+_LOOK_EVERY_S = 0.25
 
 
 class Launch(NamedTuple):
@@ -49,6 +52,8 @@ class ActorShell:
         self._node = ray.get_runtime_context().get_node_id()
         self._tasks: set[asyncio.Future[object]] = set()
         self._telemetry = Telemetry(launch.name, launch.settings.log_level)
+        self._telemetries = [self._telemetry]
+        self._told_states: dict[str, str] = {}
         logging.getLogger().addHandler(LibraryLogs(self._telemetry))
         # The Ray dashboard opens an actor's page on this stream.
         print("The log of this actor is under STDOUT.", file=sys.stderr, flush=True)
@@ -70,18 +75,22 @@ class ActorShell:
     def _states(self) -> dict[str, str]:
         return {self._telemetry.actor: self._state()}
 
-    def _reports(self) -> list[Report]:
-        return [self._telemetry.collect()]
-
     async def flush(self) -> None:
         """Send what would be lost when the actor is killed."""
 
-    async def vitals(self) -> Vitals:
-        reports = self._reports()
+    async def vitals(self, patience_s: float) -> Vitals:
+        """Held until there is news, since calls through Ray are much of an idle actor's CPU."""
+        until = time.monotonic() + patience_s
+        while time.monotonic() < until and self._states() == self._told_states:
+            if any(each.has_news for each in self._telemetries):
+                break
+            await asyncio.sleep(_LOOK_EVERY_S)
+        self._told_states = self._states()
+        reports = [each.collect() for each in self._telemetries]
         # The actor's own output is what the Ray dashboard shows as its log.
         sys.stdout.buffer.writelines(report.logs for report in reports)
         sys.stdout.buffer.flush()
-        return Vitals(self._states(), os.getpid(), self._node, reports)
+        return Vitals(self._told_states, os.getpid(), self._node, reports)
 
 
 class ShardActor(ActorShell):

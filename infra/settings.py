@@ -72,7 +72,7 @@ class Settings(BaseSettings):
     ray_dashboard: bool = True
     shards: int | None = Field(default=None, ge=1, le=256)
     ingests: int = Field(default=1, ge=1, le=64)
-    max_live_objects: int = Field(default=100_000, ge=1)
+    max_live_objects: int = Field(default=10_000, ge=1)
     idle_eviction_s: Period = 600
 
     ordering: Literal["event-time", "arrival"] = "event-time"

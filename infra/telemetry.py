@@ -61,6 +61,10 @@ class Telemetry:
         self.levels = _LEVELS[_LEVELS.index(level) :]
         self._report = Report()
 
+    @property
+    def has_news(self) -> bool:
+        return bool(self._report.counters or self._report.logs)
+
     def count(self, metric: Metric, amount: int = 1, /, **labels: str) -> None:
         self._report.counters[series(metric, labels)] += amount
 

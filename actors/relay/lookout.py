@@ -6,7 +6,7 @@ without reading, under a claim that a restore or a failover ends. Each new claim
 
 import asyncio
 from collections.abc import Callable, Sequence
-from contextlib import closing, suppress
+from contextlib import AbstractAsyncContextManager, closing, suppress
 from datetime import datetime
 from typing import Any, NamedTuple, NoReturn
 from uuid import UUID
@@ -51,16 +51,17 @@ class Lookout:
         self._topic = settings.kafka_prefix + STATUS_TOPIC
 
     async def run(self, progressed: Callable[[], None]) -> NoReturn:
-        options = {"fetch_max_wait_ms": 50, "isolation_level": "read_uncommitted"}
-        async with (
-            kafka.admin(self._settings) as admin,
-            kafka.consumer(self._settings, **options) as reader,
-        ):
+        async with kafka.admin(self._settings) as admin, self._reader() as reader:
             while True:
                 with closing(Database(self._settings, _NAME)) as own, suppress(ClaimLostError):
                     async with own.connection() as connection:
                         await self._watch(connection, admin, reader, progressed)
                 await asyncio.sleep(_EVERY_S)
+
+    def _reader(self) -> AbstractAsyncContextManager[Any]:
+        return kafka.consumer(
+            self._settings, fetch_max_wait_ms=50, isolation_level="read_uncommitted"
+        )
 
     async def _watch(
         self, connection: Connection, admin: Any, reader: Any, progressed: Callable[[], None]
@@ -69,7 +70,7 @@ class Lookout:
         ids = await kafka.all_topic_ids(admin, [self._topic])
         live_since = await lost_changes.live_since(connection)
         since_ms = dict.fromkeys(ids, int(live_since.timestamp() * 1000))
-        ends, firsts = await reader.end_offsets(ids), await reader.offsets_for_times(since_ms)
+        firsts, ends = await reader.offsets_for_times(since_ms), await reader.end_offsets(ids)
         offsets = {tp: firsts[tp].offset if firsts[tp] else ends[tp] for tp in ids}
         claim = Claim(connection, _NAME)
         async with connection.transaction():  # No restore can come between reading and claiming.
@@ -80,12 +81,12 @@ class Lookout:
                     offsets[tp] = stored[tp].next_offset
             await claim.take({tp: Position(ids[tp], offsets[tp]) for tp in ids})
         try:
-            await self._find_lost(connection, claim, reader, offsets, whole_at)
+            if offsets != ends:
+                async with self._reader() as own:
+                    await self._find_lost(connection, claim, own, offsets, whole_at)
         except TopicAuthorizationFailedError:
             fix = "A rollback would go unnoticed. Grant Read on the status topic."
             self._telemetry.log("warning", "status-topic-unreadable", Message=fix)
-        finally:
-            reader.unsubscribe()
 
         has_lost = await lost_changes.remain(connection)
         marks = await end_marks(self._settings, CHESSBOARD) if has_lost else {}

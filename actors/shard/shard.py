@@ -144,7 +144,7 @@ class Shard(Generic[A]):
 
     async def run(self) -> NoReturn:
         try:
-            await repeat("eviction", self.evict_idle, self._telemetry, every_s=1)
+            await repeat("eviction", self.evict_idle, self._telemetry, every_s=2)
         finally:
             self.close()
 

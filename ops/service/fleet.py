@@ -25,7 +25,7 @@ from ingest.shell import IngestActor
 from ops.service.placement import Placement
 
 _POLL_S = 0.5
-_QUIET_POLL_S = 1.0
+_PATIENCE_S, _SUPERVISORS_PATIENCE_S = 2.0, 0.5
 _REPLACE_SUPERVISOR_AFTER_S = 2.0
 _SILENT_AFTER_S = 5.0
 _STOP_TIMEOUT_S = 15.0
@@ -162,23 +162,19 @@ class Fleet:
     async def _listen_to(self, process: Member) -> NoReturn:
         supervisor = next((s for s in self._supervisors if s.handle is process.handle), None)
         while True:
-            is_quiet = False
             with suppress(RayError):
-                is_quiet = await self._hear(process)
+                await self._hear(process, _SUPERVISORS_PATIENCE_S if supervisor else _PATIENCE_S)
                 if supervisor:
                     await self._appoint(supervisor)
-            await asyncio.sleep(_QUIET_POLL_S if is_quiet and not supervisor else _POLL_S)
+            await asyncio.sleep(_POLL_S)
 
-    async def _hear(self, process: Member) -> bool:
-        """True if it has settled into its job and had nothing to tell."""
-        vitals: Vitals = await process.handle.vitals.remote()
+    async def _hear(self, process: Member, patience_s: float = 0) -> None:
+        vitals: Vitals = await process.handle.vitals.remote(patience_s)
         for member in self.members:
             if member.handle is process.handle:
                 member.vitals, member.heard_at = vitals, time.monotonic()
         for report in vitals.reports:
             self._on_report(report)
-        has_news = any(report.counters or report.logs for report in vitals.reports)
-        return not has_news and process.state in ("active", "standby")
 
     async def _appoint(self, supervisor: Member) -> None:
         """The first supervises, unless it has fallen silent while the spare answers.

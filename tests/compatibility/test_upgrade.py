@@ -37,9 +37,13 @@ def as_released(now, then):
 
 
 def still_promised(answer):
-    """The changelog tells of the one key that is gone."""
+    """Advice is wording, and the changelog tells of the one key that is gone."""
     if isinstance(answer, dict):
-        return {key: still_promised(value) for key, value in answer.items() if key != "Mark"}
+        return {
+            key: still_promised(value)
+            for key, value in answer.items()
+            if key not in ("Mark", "Advice")
+        }
     return list(map(still_promised, answer)) if isinstance(answer, list) else answer
 
 
