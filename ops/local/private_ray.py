@@ -51,6 +51,9 @@ _SETTINGS = {
     "RAY_ROTATION_BACKUP_COUNT": "2",
     # By default actors yield to every other process, and are the first to starve.
     "RAY_worker_niceness": "0",
+    # A batch would otherwise take a detour through the object store.
+    "RAY_max_direct_call_object_size": str(8 * 10**6),
+    "MALLOC_ARENA_MAX": "2",
     "RAY_enable_worker_prestart": "0",
     "RAY_prestart_worker_first_driver": "0",
 }
