@@ -8,8 +8,8 @@ from functools import partial
 
 from infra.loops import recovery, until_one_ends
 from infra.settings import Settings
-from persistence import vitals
 from persistence.database import Database
+from persistence.service import vitals
 
 _TICK_S = 0.5
 _TIMEOUT_S = 1.5

@@ -15,8 +15,8 @@ from bench.contenders import LOG_NAME, Contender, Running
 from bench.lab import OUTPUT_TOPICS, Lab, connect, sql
 from bench.verdict import Verdict, judge
 from bench.workloads import Backlog
-from domain.crm_events import CHESSBOARD
-from domain.envelope import Wire
+from domain.objects.crm_events import CHESSBOARD
+from domain.wire.envelope import Wire
 from infra import kafka
 from infra.errors import UserError
 from infra.settings import Settings

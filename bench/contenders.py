@@ -14,7 +14,8 @@ from bench.lab import Schema, service_schema
 from infra.settings import Settings
 from ops.servers.backends import open_database
 from ops.service.process import ServiceProcess, environment_of
-from persistence import outbox, services
+from persistence.events import outbox
+from persistence.service import services
 
 LOG_NAME = "output.log"
 

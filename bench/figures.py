@@ -9,7 +9,7 @@ from bench.backlog import Drain
 from bench.steady import Rest, Steady
 from bench.table import Row, median_of
 from bench.workloads import Shape
-from domain.envelope import Wire
+from domain.wire.envelope import Wire
 from ops.monitoring.thresholds import SLA_S
 
 _OVER_BATCHED = {Shape.IN_ORDER: 0.9, Shape.HISTORIES: 1.3}

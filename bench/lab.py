@@ -10,7 +10,7 @@ from typing import TypeAlias
 import asyncpg
 from pydantic import SecretStr
 
-from domain.crm_events import CHESSBOARD
+from domain.objects.crm_events import CHESSBOARD
 from infra import kafka
 from infra.settings import Settings
 from ops.loadtest.ids import Ids

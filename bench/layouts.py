@@ -9,10 +9,10 @@ from uuid import uuid4
 
 import msgspec
 
-from domain.crm_events import CHESSBOARD, BookingCreated
-from domain.layout import Layout
-from domain.messages import Record
-from domain.packing import Packer
+from domain.objects.crm_events import CHESSBOARD, BookingCreated
+from domain.wire.layout import Layout
+from domain.wire.messages import Record
+from domain.wire.packing import Packer
 from infra.clock import utc_now
 from infra.layouts import presets
 from ops.terminal.output import print_table

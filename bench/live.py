@@ -19,8 +19,8 @@ import uvloop
 
 from bench.contenders import command, service
 from bench.lab import Lab, open_lab
-from domain.crm_events import BookingCreated
-from domain.envelope import Envelope
+from domain.objects.crm_events import BookingCreated
+from domain.wire.envelope import Envelope
 from infra import kafka
 from infra.clock import utc_now
 from infra.garbage import collect_rarely

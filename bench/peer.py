@@ -15,7 +15,7 @@ import psutil
 
 from bench.contenders import LOG_NAME, Contender, Running
 from bench.lab import connect
-from domain.crm_events import CHESSBOARD
+from domain.objects.crm_events import CHESSBOARD
 from infra import kafka
 from infra.errors import UserError
 from infra.settings import Settings

@@ -7,7 +7,7 @@ from typing import NoReturn
 from bench import usage
 from bench.contenders import Contender, Running
 from bench.lab import Lab
-from domain.envelope import Wire
+from domain.wire.envelope import Wire
 from infra.errors import UserError
 from infra.settings import Settings
 from ops.loadtest.ids import Ids

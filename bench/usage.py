@@ -9,7 +9,7 @@ import psutil
 
 from bench.contenders import Running
 from bench.lab import sql
-from domain.envelope import Wire
+from domain.wire.envelope import Wire
 from infra.settings import Settings
 from ops.local.stack import LocalStack
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from aiokafka import ConsumerRecord
 
 from bench.lab import connect
-from domain.envelope import Wire
-from domain.property_object import STATUS_TOPIC
+from domain.objects.property_object import STATUS_TOPIC
+from domain.wire.envelope import Wire
 from infra.settings import Settings
 from ops.loadtest.announcements import Change, decode_status_event
 from ops.loadtest.checker import check_states

@@ -24,8 +24,8 @@ from ops.loadtest.ids import Ids
 from ops.loadtest.objects import add_objects
 from ops.service import http
 from ops.terminal.output import print_table
-from persistence import webhooks
 from persistence.database import Database
+from persistence.service import webhooks
 
 MIN_RATIO = 0.95
 _NOTICED_S = 2.2

@@ -33,7 +33,7 @@ from ops.local.stack import LocalStack, throwaway_stack
 from ops.local.tools import CACHE, java_home
 from ops.servers import backends
 from ops.terminal.output import say, stdout
-from persistence import services
+from persistence.service import services
 
 _ROOT = Path(__file__).parents[1]
 _DIST = CACHE / "cluster-drill"

@@ -14,12 +14,12 @@ from typing import NoReturn
 import psutil
 
 from actors.consumers import REPOSITORIES
-from domain.crm_events import CHESSBOARD
+from domain.objects.crm_events import CHESSBOARD
 from infra.settings import PREFIX, Settings
 from ops.local.processes import is_alive, wait_until
 from ops.service.process import ServiceProcess
-from persistence import services
 from persistence.database import UNREACHABLE, Database
+from persistence.service import services
 
 _EVERY_CONSUMER = [f"--with={name}" for name in REPOSITORIES if name != CHESSBOARD.name]
 _POLL_S = 0.2

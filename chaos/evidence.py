@@ -11,11 +11,11 @@ from uuid import UUID
 import msgspec
 
 from chaos.rig import CONSUMERS, Rig
-from domain.crm_events import CHESSBOARD
+from domain.objects.crm_events import CHESSBOARD
 from infra import kafka
 from infra.settings import Settings
 from ops.loadtest.outages import persist
-from persistence import outbox, positions
+from persistence.events import outbox, positions
 
 _SETTLE_TIMEOUT_S = 120
 _MISMATCH = "CHESSBOARD_PROPERTY_OBJECT_HOLD_MISMATCH"

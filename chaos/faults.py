@@ -15,7 +15,7 @@ from chaos.races import Races
 from chaos.rig import Rig
 from chaos.schedule import Kind
 from chaos.servers import Servers
-from domain.crm_events import CHESSBOARD
+from domain.objects.crm_events import CHESSBOARD
 from infra import kafka
 from ops.loadtest.outages import persist
 

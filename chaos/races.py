@@ -14,7 +14,7 @@ import msgspec
 
 from chaos.rig import Rig
 from domain.errors import RefusedError
-from domain.statements import EndHold, Hide, Unhide
+from domain.objects.statements import EndHold, Hide, Unhide
 from infra import kafka
 from infra.clock import utc_now
 from ops.editor import Editor

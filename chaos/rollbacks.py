@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from domain.envelope import Wire
+from domain.wire.envelope import Wire
 
 # A message is stamped before its transaction commits, and a frozen shard may commit much later.
 _LONGEST_TRANSACTION_S = 10

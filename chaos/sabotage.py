@@ -39,7 +39,7 @@ SABOTAGES = (
     ),
     Sabotage(
         "no-version-check",
-        "persistence/objects.py",
+        "persistence/objects/objects.py",
         "and (objects.version, objects.revision) = (new.version, new.revision)",
         "",
         (Strike(1, Kind.FREEZE_SHARD),),

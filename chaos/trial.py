@@ -18,7 +18,7 @@ from chaos.races import Races
 from chaos.rig import Rig
 from chaos.rollbacks import Rollback, without_undone
 from chaos.schedule import Kind, Strike
-from domain.property_object import STATUS_TOPIC
+from domain.objects.property_object import STATUS_TOPIC
 from infra.loops import until_one_ends
 from ops.loadtest.announcements import Announcements
 from ops.loadtest.checker import check

@@ -22,6 +22,13 @@ class Action(StrEnum):
     HOLD_EXPIRY = "HoldExpiry"
     RECHECK = "Recheck"
     ROLLBACK = "Rollback"
+    REPLAY = "Replay"
+    DISCARD = "Discard"
+    ACKNOWLEDGE = "Acknowledge"
+    PAUSE = "Pause"
+    RESUME = "Resume"
+    PAUSE_SWEEP = "PauseSweep"
+    RESUME_SWEEP = "ResumeSweep"
 
 
 class Author(Protocol):

@@ -3,9 +3,9 @@
 from hashlib import blake2b
 from typing import Any
 
-from domain.contracts import Event
-from domain.messages import Headers, Outgoing, Record
 from domain.steps import Step
+from domain.wire.contracts import Event
+from domain.wire.messages import Headers, Outgoing, Record
 
 
 def fingerprint(message: Event[Any] | Record) -> str:

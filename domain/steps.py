@@ -8,9 +8,10 @@ from uuid import UUID
 from msgspec import Struct
 
 from domain.changes import Change
-from domain.contracts import Event
-from domain.messages import Outgoing, Record
+from domain.edits import Action
 from domain.outcomes import Caution, ErrorCode, Outcome
+from domain.wire.contracts import Event
+from domain.wire.messages import Outgoing, Record
 
 
 class Origin(Enum):
@@ -36,7 +37,7 @@ class Step(Struct, kw_only=True, gc=False):
     # The cause: an event, or a record that is not a valid event, or an edit's name and author.
     event: Event[Any] | None = None
     invalid_record: Record | None = None
-    edit: str | None = None
+    edit: Action | None = None
     author: str | None = None
     login: str | None = None
 

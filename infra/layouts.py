@@ -9,10 +9,10 @@ from typing import Any
 
 import msgspec
 
-from domain.contracts import Consumer
 from domain.deals.enums import ENUMS
 from domain.deals.events import DealStageChanged, DocumentStatusChanged
-from domain.layout import PIN, Layout
+from domain.wire.contracts import Consumer
+from domain.wire.layout import PIN, Layout
 from infra.errors import UserError
 from infra.settings import PREFIX, Settings
 

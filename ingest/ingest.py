@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from actors.shard.routing import ShardLink, ShardPool
-from domain.contracts import Consumer
+from domain.wire.contracts import Consumer
 from infra import kafka
 from infra.kafka_patches import leave_on_stop
 from infra.layouts import reading
@@ -20,7 +20,7 @@ from ingest.reader import FETCH_OPTIONS, Reader
 from ingest.router import Seat
 from ingest.session import Session
 from ingest.topic_watch import TopicWatch
-from persistence.seats import Seats
+from persistence.service.seats import Seats
 
 _SESSION_TIMEOUT_MS = 6000  # The least that a broker allows by default.
 _HEARTBEAT_MS = 500

@@ -14,13 +14,13 @@ from typing import NamedTuple
 from aiokafka import TopicPartition
 from msgspec import Struct
 
-from domain.messages import Record
+from domain.wire.messages import Record
 
 PATIENCE_S = 2.0
 """How long a partition that yields nothing may hold the others back."""
 MAX_BUFFER_BYTES = 1024 * 1024
 """For each partition. It is passed by one fetch at most."""
-_STEP_RECORDS = 250
+_SLICE_RECORDS = 250
 _WILD_AFTER_S = 86_400
 
 
@@ -33,12 +33,12 @@ class Item(Struct, gc=False):
     record: Record
 
 
-class Step(NamedTuple):
+class Slice(NamedTuple):
     items: list[Item]
     """Oldest first."""
     positions: dict[TopicPartition, int]
-    """Those that moved. Every record before them is in this step or in an earlier one."""
-    mark: float
+    """Those that moved. Every record before them is in this slice or in an earlier one."""
+    watermark: float
     """Nothing older is known to be left. Infinite when nothing at all is."""
 
 
@@ -58,9 +58,9 @@ class _Buffer:
     has_moved: bool = False
 
     def bound(self, now: float) -> float:
-        """How far in event time this partition lets the merge go in one step."""
-        if len(self.items) > _STEP_RECORDS:
-            return self.items[_STEP_RECORDS].time
+        """How far in event time this partition lets the merge go in one slice."""
+        if len(self.items) > _SLICE_RECORDS:
+            return self.items[_SLICE_RECORDS].time
         if not self.has_unread:
             return inf
         if self.items:
@@ -69,8 +69,8 @@ class _Buffer:
             self.empty_since = now
         return -inf if now - self.empty_since < PATIENCE_S else inf
 
-    def take(self, mark: float) -> list[Item]:
-        count = bisect_right(self.items, mark, key=time_of)
+    def take(self, watermark: float) -> list[Item]:
+        count = bisect_right(self.items, watermark, key=time_of)
         taken = self.items[:count]
         del self.items[:count]
         self.size_bytes -= sum(map(size_of, taken))
@@ -78,7 +78,7 @@ class _Buffer:
         by_offset = self.by_offset
         if not self.items:
             by_offset.clear()
-        while by_offset and by_offset[0].time <= mark:
+        while by_offset and by_offset[0].time <= watermark:
             by_offset.popleft()
         return taken
 
@@ -119,21 +119,21 @@ class Merge:
                 buffer.last_time = item.time
             buffer.items.sort(key=time_of)
 
-    def step(self, now: float) -> Step:
+    def take(self, now: float) -> Slice:
         """Take the next records that no partition can still precede."""
         buffers = self._buffers
-        mark = inf
+        watermark = inf
         if self._by_time:
-            mark = min([buffer.bound(now) for buffer in buffers.values()], default=inf)
+            watermark = min([buffer.bound(now) for buffer in buffers.values()], default=inf)
         items: list[Item] = []
         positions: dict[TopicPartition, int] = {}
         for partition, buffer in buffers.items():
             if buffer.items:
-                items += buffer.take(mark)
+                items += buffer.take(watermark)
             if buffer.has_moved and buffer.fetched_to is not None:
                 held = buffer.by_offset
                 positions[partition] = held[0].record.offset if held else buffer.fetched_to
                 buffer.has_moved = False
         if self._by_time:
             items.sort(key=time_of)
-        return Step(items, positions, mark)
+        return Slice(items, positions, watermark)

@@ -9,7 +9,7 @@ from aiokafka import TopicPartition
 from aiokafka.errors import CommitFailedError, IllegalStateError, UnknownTopicOrPartitionError
 from aiokafka.structs import OffsetAndMetadata
 
-from domain.contracts import Consumer
+from domain.wire.contracts import Consumer
 from infra import kafka
 from infra.kafka import group_offsets
 from infra.kafka_epochs import Epochs
@@ -18,10 +18,11 @@ from infra.metrics import OFFSETS_LOST, REWINDS
 from infra.settings import Settings
 from infra.telemetry import Telemetry
 from ingest.resume import Resume, resume
-from persistence import gaps, pauses, positions
 from persistence.database import Connection, Database
-from persistence.gaps import Cause
-from persistence.positions import Claim, ClaimLostError, Position, stamp
+from persistence.events import gaps, positions
+from persistence.events.gaps import Cause
+from persistence.events.positions import Claim, ClaimLostError, Position, stamp
+from persistence.service import pauses
 
 _TIMEOUT_S = 5.0
 # A position that a crash loses only means a longer overlap, so it need not wait for the disk.

@@ -11,8 +11,8 @@ from aiokafka import TopicPartition
 from aiokafka.errors import OffsetOutOfRangeError, TopicAuthorizationFailedError
 
 from actors.shard.routing import ShardPool, owner
-from domain.contracts import Consumer
-from domain.messages import Record
+from domain.wire.contracts import Consumer
+from domain.wire.messages import Record
 from infra.kafka_patches import UnreadablePartitionError, as_parsed
 from infra.loops import describe, until_one_ends
 from infra.metrics import FAULTS
@@ -142,9 +142,9 @@ class Reader:
         if self._is_draining:
             return
         while self._router.has_room() and not self._is_paused:
-            step = self._merge.step(time.time())
-            self._router.accept(step)
-            if not step.items or step.mark == inf:
+            taken = self._merge.take(time.time())
+            self._router.accept(taken)
+            if not taken.items or taken.watermark == inf:
                 break
         self._pause_the_full()
         if self._positions.lag_behind(self._router.checkpoints.safe):

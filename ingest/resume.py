@@ -5,7 +5,7 @@ from uuid import UUID
 
 from aiokafka.structs import OffsetAndMetadata
 
-from persistence.positions import Position, stamp
+from persistence.events.positions import Position, stamp
 
 
 class Resume(NamedTuple):

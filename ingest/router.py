@@ -15,7 +15,7 @@ from actors.shard.commands import Batch, Progress
 from actors.shard.routing import ShardPool
 from infra.loops import until_one_ends
 from ingest.checkpoints import Checkpoint, Checkpoints
-from ingest.merge import Item, Step, size_of
+from ingest.merge import Item, Slice, size_of
 
 MAX_BATCH_RECORDS = 1500
 MAX_BATCH_BYTES = 8 * 1024 * 1024
@@ -45,7 +45,7 @@ class Router:
         self._has_news = [asyncio.Event() for _ in range(shards.size)]
         self._progress = asyncio.Event()
         self._max_records = 3 * MAX_BATCH_RECORDS * shards.size
-        self._mark = -inf
+        self._watermark = -inf
         # Postgres may have gone back since the shards filled their caches. This empties them.
         self._generation = secrets.randbits(62) + 1
 
@@ -56,14 +56,14 @@ class Router:
             and self.checkpoints.size_bytes < MAX_BYTES_IN_FLIGHT
         )
 
-    def accept(self, step: Step) -> None:
-        items, lanes = step.items, self._lanes
-        checkpoint = self.checkpoints.open(step.positions, len(items), sum(map(size_of, items)))
+    def accept(self, taken: Slice) -> None:
+        items, lanes = taken.items, self._lanes
+        checkpoint = self.checkpoints.open(taken.positions, len(items), sum(map(size_of, items)))
         shares: list[list[Item]] = [[] for _ in lanes]
         for item in items:
             shares[item.shard].append(item)
-        others_wait = self._seat != ALONE and step.mark != self._mark
-        self._mark = step.mark
+        others_wait = self._seat != ALONE and taken.watermark != self._watermark
+        self._watermark = taken.watermark
         for lane, share, has_news in zip(lanes, shares, self._has_news, strict=True):
             if share:
                 lane.append((share, checkpoint))
@@ -80,10 +80,10 @@ class Router:
     async def run(self) -> None:
         loops = [self._serve(home) for home in range(self._shards.size)]
         if self._seat != ALONE:
-            loops.append(self._repeat_the_mark())
+            loops.append(self._repeat_the_watermark())
         await until_one_ends(*loops)
 
-    async def _repeat_the_mark(self) -> NoReturn:
+    async def _repeat_the_watermark(self) -> NoReturn:
         while True:
             for has_news in self._has_news:
                 has_news.set()
@@ -123,6 +123,6 @@ class Router:
         if self._seat != ALONE:
             lane = self._lanes[home]
             times = [item.time for items, _ in taken for item in items]
-            mark = lane[0][0][0].time if lane else self._mark
-            batch.progress = Progress(*self._seat, times, mark)
+            watermark = lane[0][0][0].time if lane else self._watermark
+            batch.progress = Progress(*self._seat, times, watermark)
         return batch

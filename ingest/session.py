@@ -10,7 +10,7 @@ from infra.loops import until_one_ends
 from infra.telemetry import Telemetry
 from ingest.positions import Positions
 from ingest.reader import Reader
-from persistence.positions import ClaimLostError
+from persistence.events.positions import ClaimLostError
 
 
 class Session(ConsumerRebalanceListener):  # type: ignore[misc]

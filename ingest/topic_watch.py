@@ -9,11 +9,11 @@ from typing import Any
 
 from aiokafka.errors import KafkaError
 
-from domain.contracts import Consumer
+from domain.wire.contracts import Consumer
 from infra.kafka_topics import TopicIds, topic_ids
 from infra.settings import Settings
-from persistence import positions
 from persistence.database import Database
+from persistence.events import positions
 
 _LOOK_EVERY_S = 5.0
 

@@ -5,8 +5,9 @@ import pwd
 from typing import Self
 from uuid import UUID, uuid5
 
+from domain.edits import Action
+from domain.objects.property_object import SYSTEM_USER_ID
 from domain.outcomes import Outcome
-from domain.property_object import SYSTEM_USER_ID
 from domain.steps import Origin, Step
 from domain.text import checked_text
 from infra.errors import UserError
@@ -44,7 +45,11 @@ class Editor:
         return editor
 
     def note(
-        self, action: str, reason: str, entity_id: UUID | None = None, deal_id: UUID | None = None
+        self,
+        action: Action,
+        reason: str,
+        entity_id: UUID | None = None,
+        deal_id: UUID | None = None,
     ) -> Step:
         """A step that changes no object: for the service's log, and an entity's history."""
         return Step(

@@ -10,9 +10,9 @@ from uuid import UUID
 import asyncpg
 
 from infra.settings import Settings
-from persistence import dsn
-from persistence.connecting import Connection as Connection
-from persistence.connecting import connect
+from persistence.connection import dsn
+from persistence.connection.connecting import Connection as Connection
+from persistence.connection.connecting import connect
 
 UNREACHABLE = (OSError, asyncpg.PostgresError, asyncpg.InterfaceError, asyncpg.InternalClientError)
 """What a call raises when the server, the network or the sign-in fails."""

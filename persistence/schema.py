@@ -9,8 +9,9 @@ from importlib.resources import files
 import asyncpg
 
 from infra.errors import UserError
-from persistence import environment, services
+from persistence.connection import environment
 from persistence.database import LOCKED, Connection, Database
+from persistence.service import services
 
 _FOLDER = files("persistence") / "migrations"
 MIGRATIONS = {

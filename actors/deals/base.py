@@ -10,15 +10,15 @@ import msgspec
 
 from actors.deals.metrics import measure
 from actors.shard.entity import EntityActor, Repository
-from domain.contracts import Event
 from domain.deals.deliveries import Delivery
 from domain.deals.enums import FINAL_STATUSES, brief
 from domain.deals.events import DealCreated, DealStageChanged, DocumentStatusChanged
-from domain.envelope import Envelope
-from domain.messages import Outgoing
+from domain.objects.property_object import SYSTEM_USER_ID
 from domain.outcomes import ErrorCode, Outcome
-from domain.property_object import SYSTEM_USER_ID
 from domain.steps import Origin, Step
+from domain.wire.contracts import Event
+from domain.wire.envelope import Envelope
+from domain.wire.messages import Outgoing
 from infra.clock import new_id
 from infra.settings import Settings
 from infra.telemetry import Telemetry

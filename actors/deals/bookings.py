@@ -8,14 +8,14 @@ from uuid import UUID
 from msgspec.structs import replace
 
 from actors.shard.entity import EntityActor, Repository
-from domain.contracts import Event
 from domain.deals.bookings import BookingEvent, is_stale, move_by
 from domain.deals.changes import Cause, Change, contract_versions, messages
 from domain.deals.deal import Deal
 from domain.deals.events import DEAL_BOOKINGS
+from domain.objects.property_object import SYSTEM_USER_ID
 from domain.outcomes import Caution, ErrorCode, Outcome
-from domain.property_object import SYSTEM_USER_ID
 from domain.steps import Origin, Step
+from domain.wire.contracts import Event
 from infra.clock import new_id
 from infra.settings import Settings
 from infra.telemetry import Telemetry

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from actors.deals.base import DealActor, DealRepository
-from domain.contracts import Event
 from domain.deals.deliveries import Card
 from domain.deals.events import MESSENGER, DealStageChanged
 from domain.deals.texts import stage_text
 from domain.deals.views import Chat
 from domain.outcomes import Outcome
+from domain.wire.contracts import Event
 
 
 class ChatActor(DealActor[Chat]):

@@ -5,7 +5,6 @@ from typing import Any
 from uuid import UUID
 
 from actors.deals.base import DealActor, DealRepository
-from domain.contracts import Event
 from domain.deals.deliveries import Notification
 from domain.deals.enums import Role, is_known, named
 from domain.deals.events import (
@@ -18,6 +17,7 @@ from domain.deals.events import (
 from domain.deals.texts import document_text, stage_text
 from domain.deals.views import Announcement, Audience
 from domain.outcomes import Outcome
+from domain.wire.contracts import Event
 from infra.layouts import input_layout
 from persistence.database import Connection
 

@@ -5,14 +5,14 @@ from uuid import UUID
 
 from actors.shard.commands import Wake
 from actors.shard.entity import EntityActor
-from domain import ordering, rule
-from domain.crm_events import RELEASES, ObjectEvent
 from domain.edits import Action, Author
+from domain.objects import ordering, rule
+from domain.objects.crm_events import RELEASES, ObjectEvent
+from domain.objects.pending import RETRIED, Letter, Pending, crm_order
+from domain.objects.property_object import PropertyObject, mark_implied
+from domain.objects.statements import Statement, Sweep
 from domain.outcomes import WAITING, ErrorCode, Outcome
-from domain.pending import RETRIED, Letter, Pending, crm_order
-from domain.property_object import PropertyObject, mark_implied
 from domain.state import FREE, Decision, State
-from domain.statements import Statement, Sweep
 from domain.steps import EDIT, KAFKA, LETTER, WAIT, Origin, Wait
 from infra.clock import new_id
 from infra.settings import Settings

@@ -8,12 +8,13 @@ from actors.objects.actor import ObjectActor
 from actors.objects.repository import ObjectRepository
 from actors.shard.unit_of_work import restore_waits
 from domain.edits import Author
-from domain.property_object import PropertyObject
-from domain.statements import Statement
+from domain.objects.property_object import PropertyObject
+from domain.objects.statements import Statement
 from infra.clock import utc_now
 from infra.settings import Settings
-from persistence import journal, objects
 from persistence.database import Connection
+from persistence.events import journal
+from persistence.objects import objects
 
 
 class Edit:

@@ -8,16 +8,17 @@ from uuid import UUID
 from actors.objects.actor import ObjectActor
 from actors.objects.metrics import count_results, time_results
 from actors.shard.entity import MAX_WAITS, EntitiesLockedError, Repository
-from domain.crm_events import CHESSBOARD
-from domain.ordering import Clocks
+from domain.objects.crm_events import CHESSBOARD
+from domain.objects.ordering import Clocks
+from domain.objects.pending import RETRIED
+from domain.objects.property_object import SYSTEM_USER_ID, PropertyObject
 from domain.outcomes import Outcome
-from domain.pending import RETRIED
-from domain.property_object import SYSTEM_USER_ID, PropertyObject
 from domain.steps import Step
 from infra.settings import Settings
 from infra.telemetry import Telemetry
-from persistence import letters, objects
 from persistence.database import Connection, locked_rows
+from persistence.events import letters
+from persistence.objects import objects
 
 
 class ObjectRepository(Repository[ObjectActor]):

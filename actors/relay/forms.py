@@ -1,7 +1,7 @@
 """The layout in which each topic's messages leave. The outbox holds them all in our own."""
 
-from domain.layout import PIN
-from domain.packing import Packer
+from domain.wire.layout import PIN
+from domain.wire.packing import Packer
 from infra.layouts import input_layout, output_layout
 from infra.settings import Settings
 

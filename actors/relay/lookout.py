@@ -16,22 +16,23 @@ from aiokafka import ConsumerRecord, TopicPartition
 from aiokafka.errors import TopicAuthorizationFailedError
 
 from actors.objects.editing import editing
-from actors.supervisor.barrier import end_marks, unread
-from domain import rollback
-from domain.crm_events import CHESSBOARD
-from domain.envelope import InvalidEventError
-from domain.layout import Layout
-from domain.messages import Record
-from domain.property_object import STATUS_TOPIC, SYSTEM_USER_ID, StatusChanged
-from domain.unpacking import Unpacker
+from actors.supervisor.barrier import topic_ends, unread
+from domain.objects import rollback
+from domain.objects.crm_events import CHESSBOARD
+from domain.objects.property_object import STATUS_TOPIC, SYSTEM_USER_ID, StatusChanged
+from domain.wire.envelope import InvalidEventError
+from domain.wire.layout import Layout
+from domain.wire.messages import Record
+from domain.wire.unpacking import Unpacker
 from infra import kafka
 from infra.clock import new_id, utc_now
 from infra.layouts import output_layout
 from infra.settings import Settings
 from infra.telemetry import Telemetry
-from persistence import change_log, concerns, lost_changes, positions
 from persistence.database import Connection, Database
-from persistence.positions import Claim, ClaimLostError, Position
+from persistence.events import change_log, concerns, positions
+from persistence.events.positions import Claim, ClaimLostError, Position
+from persistence.objects import lost_changes
 
 _NAME = "lookout"
 _EVERY_S = 2.0
@@ -89,14 +90,14 @@ class Lookout:
             self._telemetry.log("warning", "status-topic-unreadable", Message=fix)
 
         has_lost = await lost_changes.remain(connection)
-        marks = await end_marks(self._settings, CHESSBOARD) if has_lost else {}
+        crm_ends = await topic_ends(self._settings, CHESSBOARD) if has_lost else {}
         while await kafka.all_topic_ids(admin, [self._topic]) == ids:
             if (ends := await reader.end_offsets(ids)) != offsets:
                 await claim.move(offsets := ends, {})
             else:
                 await claim.confirm()
             if has_lost:
-                is_caught_up = not await unread(connection, CHESSBOARD, marks)
+                is_caught_up = not await unread(connection, CHESSBOARD, crm_ends)
                 while await self._take_up(connection, is_caught_up):
                     progressed()
                 has_lost = await lost_changes.remain(connection)

@@ -15,14 +15,14 @@ from aiokafka.errors import KafkaError, TopicAuthorizationFailedError
 
 from actors.relay.forms import packer_for
 from actors.relay.sender import Sender
-from domain.property_object import STATUS_TOPIC
+from domain.objects.property_object import STATUS_TOPIC
 from infra import kafka
 from infra.loops import FIRST_DELAY_S, describe
 from infra.metrics import FAULTS, PARTITION_STALLED, PUBLISHED
 from infra.settings import Settings
 from infra.telemetry import Telemetry
-from persistence import change_log, outbox
 from persistence.database import Database
+from persistence.events import change_log, outbox
 
 _MAX_ROWS = 4000
 _MAX_BYTES = 16 * 1024 * 1024

@@ -13,9 +13,9 @@ from actors.relay.webhooks import Webhooks
 from infra.loops import keep_running
 from infra.settings import Settings
 from infra.telemetry import Telemetry
-from persistence import outbox
 from persistence.database import Database
-from persistence.seats import Seats
+from persistence.events import outbox
+from persistence.service.seats import Seats
 
 _POLL_S = 1.0
 

@@ -8,11 +8,11 @@ from typing import Any, TypeAlias
 import msgspec
 from aiokafka import TopicPartition, errors
 
-from domain.messages import Headers
-from domain.packing import Packer
+from domain.wire.messages import Headers
+from domain.wire.packing import Packer
 from infra import kafka
 from infra.loops import describe
-from persistence import outbox
+from persistence.events import outbox
 
 _Message: TypeAlias = tuple[int, bytes | None, bytes | None, Headers, int | None]
 """A row's id, key, value, headers and Kafka timestamp."""

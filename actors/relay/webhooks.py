@@ -14,12 +14,14 @@ from infra.clock import utc_now
 from infra.loops import FIRST_DELAY_S, MAX_DELAY_S, keep_running
 from infra.settings import Settings
 from infra.telemetry import Telemetry
-from persistence import change_log, feed, object_views, webhooks
-from persistence.change_log import Cursor, CursorGoneError
 from persistence.database import Database
-from persistence.feed import Audience, FeedItem
+from persistence.events import change_log
+from persistence.events.change_log import Cursor, CursorGoneError
 from persistence.pool import Pool
-from persistence.webhooks import Webhook
+from persistence.service import webhooks
+from persistence.service.webhooks import Webhook
+from persistence.views import feed, object_views
+from persistence.views.feed import Audience, FeedItem
 
 _MESSAGE_SIZE = 100  # Under the 100 kB that some frameworks take by default.
 _MAX_SEARCHED = 10_000

@@ -15,11 +15,11 @@ from math import inf
 from operator import itemgetter
 
 from actors.shard.commands import Progress
-from domain.messages import Record
+from domain.wire.messages import Record
 from infra.loops import describe
 
 HEARTBEAT_S = 1.0
-"""An ingest repeats its mark this often."""
+"""An ingest repeats its watermark this often."""
 PATIENCE_S = 3.0
 """How long an ingest that gets no further may hold the others back."""
 _MAX_RECORDS = 3000
@@ -35,7 +35,7 @@ class _Call:
 
 @dataclass(slots=True)
 class _Ingest:
-    mark: float = -inf
+    watermark: float = -inf
     heard_at: float = -inf
     is_given_up: bool = False
 
@@ -43,7 +43,11 @@ class _Ingest:
         if self.is_given_up:
             return inf
         # One that had caught up and then fell silent may be coming back with a backlog.
-        return -inf if self.mark == inf and now - self.heard_at > 2 * HEARTBEAT_S else self.mark
+        return (
+            -inf
+            if self.watermark == inf and now - self.heard_at > 2 * HEARTBEAT_S
+            else self.watermark
+        )
 
 
 class Alignment:
@@ -78,11 +82,11 @@ class Alignment:
         if len(self._ingests) != progress.seats:
             self._ingests = [_Ingest() for _ in range(progress.seats)]
         ingest = self._ingests[progress.seat]
-        # An ingest cannot raise its mark while it waits, so its own records must not wait for that.
-        mark = max(progress.mark, max(progress.times, default=-inf))
-        if mark != ingest.mark or mark == inf or ingest.heard_at == -inf:
+        # An ingest cannot raise its watermark while it waits, so its own records must be under it.
+        watermark = max(progress.watermark, max(progress.times, default=-inf))
+        if watermark != ingest.watermark or watermark == inf or ingest.heard_at == -inf:
             ingest.is_given_up = False
-        ingest.mark, ingest.heard_at = mark, time.monotonic()
+        ingest.watermark, ingest.heard_at = watermark, time.monotonic()
         self._news.set()
         return ingest
 
@@ -101,8 +105,8 @@ class Alignment:
 
     def _ready_count(self) -> int:
         now = time.monotonic()
-        mark = min(ingest.bound(now) for ingest in self._ingests)
-        return min(bisect_right(self._held, mark, key=_time_of), _MAX_RECORDS)
+        watermark = min(ingest.bound(now) for ingest in self._ingests)
+        return min(bisect_right(self._held, watermark, key=_time_of), _MAX_RECORDS)
 
     def _give_up_on_the_slow(self) -> None:
         now = time.monotonic()

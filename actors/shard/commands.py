@@ -6,9 +6,9 @@ from uuid import UUID
 
 from msgspec import Struct
 
-from domain.contracts import Event
 from domain.edits import Author
-from domain.messages import Record
+from domain.wire.contracts import Event
+from domain.wire.messages import Record
 
 
 class Wake(Struct, array_like=True, frozen=True):
@@ -42,7 +42,7 @@ class Progress(Struct, array_like=True):
     seats: int
     times: list[float]
     """Of the batch's records."""
-    mark: float
+    watermark: float
     """The ingest has nothing older left for this shard. Infinite once it has caught up."""
 
 

@@ -9,11 +9,11 @@ from contextlib import suppress
 from typing import Any
 
 from actors.shard.entity import EntityActor
-from domain.contracts import Consumer, Event
-from domain.envelope import InvalidEventError
 from domain.letters import fingerprint
-from persistence import corrections, history, inbox
+from domain.wire.contracts import Consumer, Event
+from domain.wire.envelope import InvalidEventError
 from persistence.database import Connection
+from persistence.events import corrections, history, inbox
 
 
 class CorrectedInBatchError(Exception):

@@ -10,10 +10,10 @@ from typing import Any, ClassVar, Generic, TypeVar
 from uuid import UUID
 
 from actors.shard.commands import Wake
-from domain.contracts import Consumer, Event
 from domain.edits import Author
 from domain.outcomes import WAITING, ErrorCode, Outcome
 from domain.steps import KAFKA, LETTER, WAIT, Origin, Step, Wait
+from domain.wire.contracts import Consumer, Event
 from infra.settings import Settings
 from infra.telemetry import Telemetry
 from persistence.database import Connection

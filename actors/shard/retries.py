@@ -14,13 +14,13 @@ from actors.shard.entity import MAX_WAITS, EntitiesLockedError, Repository
 from actors.shard.report import BatchReport
 from actors.shard.set_aside import SetAside
 from actors.shard.unit_of_work import Conflicts
+from domain.objects.property_object import SYSTEM_USER_ID
 from domain.outcomes import ErrorCode, Outcome
-from domain.property_object import SYSTEM_USER_ID
 from domain.steps import Step, Wait
 from infra.metrics import RETRIES
 from infra.telemetry import Telemetry
-from persistence import inbox, waiting
 from persistence.database import BAD_DATA, LOCKED, TOO_SLOW, UNREACHABLE, Database
+from persistence.events import inbox, waiting
 
 MAX_CONFLICTS = 3
 MAX_FAILING_ENTITIES = 10

@@ -12,7 +12,7 @@ from zlib import crc32
 import msgspec
 
 from actors.shard.commands import Batch, Wake
-from domain.contracts import Consumer
+from domain.wire.contracts import Consumer
 from infra.loops import Backoff
 from infra.metrics import FAILOVERS, RETRIES
 from infra.telemetry import Telemetry

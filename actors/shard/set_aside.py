@@ -5,14 +5,14 @@ from typing import Any
 
 from actors.shard.commands import Command, Replay
 from actors.shard.report import BatchReport
-from domain.contracts import Consumer, Event
 from domain.letters import dlq_message, fingerprint
 from domain.outcomes import ErrorCode, Outcome
 from domain.steps import Origin, Step, duplicate, refusal
+from domain.wire.contracts import Consumer, Event
 from infra.clock import utc_now
 from infra.errors import UserError
-from persistence import history, inbox, journal, letters, outbox, waiting
 from persistence.database import Database
+from persistence.events import history, inbox, journal, letters, outbox, waiting
 
 _LOCKED = "waiting for another session to release the row's lock"
 

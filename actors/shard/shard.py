@@ -21,12 +21,12 @@ from actors.shard.retries import Retries, Troubles, log_bug
 from actors.shard.set_aside import SetAside
 from actors.shard.tracing import Spans
 from actors.shard.unit_of_work import Conflicts, UnitOfWork
-from domain.contracts import Event
 from domain.edits import Author
-from domain.envelope import InvalidEventError
-from domain.messages import Record
 from domain.outcomes import ErrorCode
 from domain.steps import Origin, Step, Wait, refusal
+from domain.wire.contracts import Event
+from domain.wire.envelope import InvalidEventError
+from domain.wire.messages import Record
 from infra import otlp
 from infra.clock import Clock, utc_now
 from infra.layouts import reading

@@ -7,10 +7,10 @@ from opentelemetry.context import Context
 from opentelemetry.trace import SpanKind, StatusCode, set_span_in_context
 from opentelemetry.trace.propagation.tracecontext import TraceContextTextMapPropagator
 
-from domain.contracts import Consumer
-from domain.messages import Record
 from domain.outcomes import Outcome
 from domain.steps import Step
+from domain.wire.contracts import Consumer
+from domain.wire.messages import Record
 from infra.otlp import SERVICE_NAME
 
 if TYPE_CHECKING:

@@ -10,12 +10,12 @@ from actors.shard.cache import ActorCache
 from actors.shard.commands import Command, Replay, Wake
 from actors.shard.duplicates import CorrectedInBatchError, corrects, refused_before, seen_before
 from actors.shard.entity import MAX_WAITS, A, EntityActor, Repository
-from domain.contracts import Consumer, Event
 from domain.letters import fingerprint
 from domain.outcomes import ErrorCode, Outcome
 from domain.steps import Step, Wait, duplicate
-from persistence import corrections, inbox, journal, letters, waiting
+from domain.wire.contracts import Consumer, Event
 from persistence.database import Connection, Database
+from persistence.events import corrections, inbox, journal, letters, waiting
 
 Conflicts: TypeAlias = dict[UUID, UUID | None]
 """The entities that lost the version check, each with the user who won it."""

@@ -14,16 +14,16 @@ from uuid import UUID
 
 from aiokafka import TopicPartition
 
-from domain.contracts import Consumer
+from domain.wire.contracts import Consumer
 from infra import kafka
 from infra.clock import utc_now
 from infra.layouts import reading
 from infra.metrics import BARRIER_AGE, CONSUMER_LAG
 from infra.settings import Settings
 from infra.telemetry import Telemetry
-from persistence import positions
 from persistence.database import Connection, Database
-from persistence.positions import Partition, Position, stamp
+from persistence.events import positions
+from persistence.events.positions import Partition, Position, stamp
 
 _TICK_S = 0.25
 _IDLE_TICK_S = 1.0
@@ -31,7 +31,7 @@ _IDLE_AFTER_S = 5.0
 _TIMEOUT_S = 5.0
 
 
-class Mark(NamedTuple):
+class End(NamedTuple):
     """A partition's end at some moment."""
 
     topic_id: UUID | None
@@ -45,12 +45,12 @@ class Mark(NamedTuple):
         return max(0, self.end - ((position.is_in(self.topic_id) and position.next_offset) or 0))
 
 
-Marks: TypeAlias = dict[TopicPartition, Mark]
+Ends: TypeAlias = dict[TopicPartition, End]
 Stored: TypeAlias = Mapping[Partition, Position]
 
 
-def count_unread(marks: Marks, stored: Stored) -> int:
-    return sum(mark.unread(stored.get(partition)) for partition, mark in marks.items())
+def count_unread(ends: Ends, stored: Stored) -> int:
+    return sum(end.unread(stored.get(partition)) for partition, end in ends.items())
 
 
 class Samples:
@@ -58,19 +58,19 @@ class Samples:
 
     def __init__(self) -> None:
         self.cleared: datetime | None = None
-        self._reached: Marks = {}
-        self._pending: tuple[datetime, Marks] | None = None
+        self._reached: Ends = {}
+        self._pending: tuple[datetime, Ends] | None = None
 
-    def add(self, now: datetime, marks: Marks, stored: Stored) -> None:
+    def add(self, now: datetime, ends: Ends, stored: Stored) -> None:
         if count_unread(self._reached, stored):  # Postgres has gone back.
             self.cleared, self._reached, self._pending = None, {}, None
-        # Under steady load the newest marks are never reached, so one sample is kept until it is.
-        if not count_unread(marks, stored):
-            self.cleared, self._reached, self._pending = now, marks, None
+        # Under steady load the newest ends are never reached, so one sample is kept until it is.
+        if not count_unread(ends, stored):
+            self.cleared, self._reached, self._pending = now, ends, None
         elif self._pending is None:
-            self._pending = now, marks
+            self._pending = now, ends
         elif not count_unread(self._pending[1], stored):
-            (self.cleared, self._reached), self._pending = self._pending, (now, marks)
+            (self.cleared, self._reached), self._pending = self._pending, (now, ends)
 
 
 class Barrier:
@@ -99,10 +99,10 @@ class Barrier:
         database = Database(self._settings, f"barrier {name}", timeout_s=_TIMEOUT_S)
         previous, changed_at = None, 0.0
         try:
-            async with _broker(self._settings, self._consumer) as ends:
+            async with _broker(self._settings, self._consumer) as broker:
                 while True:
                     async with database.connection() as connection:
-                        sample = await self._sample(ends, connection)
+                        sample = await self._sample(broker, connection)
                     progressed()
                     if sample != previous:
                         previous, changed_at = sample, time.monotonic()
@@ -112,29 +112,29 @@ class Barrier:
             self._samples = Samples()  # The database that answers next may be an older one.
             database.close()
 
-    async def _sample(self, ends: "_Ends", connection: Connection) -> tuple[Marks, Stored]:
+    async def _sample(self, broker: "_Broker", connection: Connection) -> tuple[Ends, Stored]:
         name, now = self._consumer.name, utc_now()
-        marks = await ends.now()
+        ends = await broker.now()
         stored = await positions.load(connection, name)
-        if not marks.keys() <= stored.keys():
-            marks = await ends.with_inherited(marks)
-        self._samples.add(now, marks, stored)
+        if not ends.keys() <= stored.keys():
+            ends = await broker.with_inherited(ends)
+        self._samples.add(now, ends, stored)
         self._last_cleared = self.cleared or self._last_cleared
-        self._telemetry.gauge(CONSUMER_LAG, count_unread(marks, stored), consumer=name)
-        return marks, stored
+        self._telemetry.gauge(CONSUMER_LAG, count_unread(ends, stored), consumer=name)
+        return ends, stored
 
 
-async def end_marks(settings: Settings, consumer: Consumer) -> Marks:
+async def topic_ends(settings: Settings, consumer: Consumer) -> Ends:
     """Once nothing before these is `unread`, the service has read past the present moment."""
-    async with _broker(settings, consumer) as ends:
-        return await ends.with_inherited(await ends.now())
+    async with _broker(settings, consumer) as broker:
+        return await broker.with_inherited(await broker.now())
 
 
-async def unread(connection: Connection, consumer: Consumer, marks: Marks) -> int:
-    return count_unread(marks, await positions.load(connection, consumer.name))
+async def unread(connection: Connection, consumer: Consumer, ends: Ends) -> int:
+    return count_unread(ends, await positions.load(connection, consumer.name))
 
 
-class _Ends:
+class _Broker:
     def __init__(self, settings: Settings, consumer: Consumer, reader: Any, admin: Any) -> None:
         prefix, consumer = settings.kafka_prefix, reading(consumer, settings)
         self._topics = [prefix + topic for topic in consumer.topics]
@@ -142,26 +142,26 @@ class _Ends:
         self._reader = reader
         self._admin = admin
 
-    async def now(self) -> Marks:
+    async def now(self) -> Ends:
         async with asyncio.timeout(kafka.REQUEST_TIMEOUT_S):
             ids = await kafka.all_topic_ids(self._admin, self._topics)
-            ends = await self._reader.end_offsets(list(ids))
-        return {tp: Mark(topic_id, ends[tp]) for tp, topic_id in ids.items()}
+            offsets = await self._reader.end_offsets(list(ids))
+        return {tp: End(topic_id, offsets[tp]) for tp, topic_id in ids.items()}
 
-    async def with_inherited(self, marks: Marks) -> Marks:
-        group = await kafka.group_offsets(self._admin, self._group, marks)
-        return marks | {
-            tp: marks[tp]._replace(inherited=offset)
+    async def with_inherited(self, ends: Ends) -> Ends:
+        group = await kafka.group_offsets(self._admin, self._group, ends)
+        return ends | {
+            tp: ends[tp]._replace(inherited=offset)
             for tp, (offset, metadata) in group.items()
             if offset > 0 and metadata != stamp(offset)
         }
 
 
 @asynccontextmanager
-async def _broker(settings: Settings, consumer: Consumer) -> AsyncIterator[_Ends]:
+async def _broker(settings: Settings, consumer: Consumer) -> AsyncIterator[_Broker]:
     # Under read_committed the end would stop at an open transaction, and hide what follows it.
     async with (
         kafka.consumer(settings, isolation_level="read_uncommitted") as reader,
         kafka.admin(settings) as admin,
     ):
-        yield _Ends(settings, consumer, reader, admin)
+        yield _Broker(settings, consumer, reader, admin)

@@ -2,11 +2,11 @@
 
 import msgspec
 
-from domain.crm_events import CHESSBOARD
+from domain.objects.crm_events import CHESSBOARD
 from infra import metrics
 from infra.telemetry import Telemetry
-from persistence import edit_log
 from persistence.database import Database
+from persistence.events import edit_log
 
 _ENTRIES_PER_PASS = 2000
 

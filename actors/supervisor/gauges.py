@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 
-from domain.crm_events import CHESSBOARD
+from domain.objects.crm_events import CHESSBOARD
 from infra import metrics
 from infra.clock import utc_now
 from infra.telemetry import Telemetry
-from persistence import concerns, pauses, positions, reconciliations, upkeep
 from persistence.database import Database
-from persistence.pauses import Brake
+from persistence.events import concerns, positions
+from persistence.objects import reconciliations
+from persistence.service import pauses, upkeep
+from persistence.service.pauses import Brake
 
 
 class Gauges:

@@ -14,8 +14,9 @@ from actors.supervisor.timers import Timers
 from infra.loops import repeat, until_one_ends
 from infra.settings import Settings
 from infra.telemetry import Telemetry
-from persistence import projects, upkeep
 from persistence.database import Database
+from persistence.events import projects
+from persistence.service import upkeep
 
 _PURGE_EVERY_S = 600
 _VACUUM_EVERY_S = 10

@@ -5,11 +5,12 @@ from datetime import timedelta
 from actors.shard.commands import Wake
 from actors.shard.routing import ShardPool
 from actors.supervisor.barrier import Barrier
-from domain.crm_events import CHESSBOARD
+from domain.objects.crm_events import CHESSBOARD
 from infra.clock import utc_now
 from infra.settings import Settings
-from persistence import objects, pauses
 from persistence.database import Database
+from persistence.objects import objects
+from persistence.service import pauses
 
 _MAX_HOLDS = 20_000
 

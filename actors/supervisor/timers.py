@@ -8,11 +8,11 @@ from actors.shard.entity import Repository
 from actors.shard.routing import ShardPool
 from actors.supervisor.barrier import Barrier
 from actors.supervisor.sweep import Sweep
-from domain.crm_events import CHESSBOARD
+from domain.objects.crm_events import CHESSBOARD
 from infra.loops import keep_running, repeat, until_one_ends
 from infra.telemetry import Telemetry
-from persistence import waiting
 from persistence.database import Database
+from persistence.events import waiting
 
 _TICK_S = 0.1
 _IDLE_S = 0.4

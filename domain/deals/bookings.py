@@ -4,13 +4,13 @@ from datetime import datetime
 
 from msgspec import Struct
 
-from domain.contracts import Event
-from domain.crm_events import BookingCreated, BookingExpired
 from domain.deals import deal as rules
 from domain.deals.changes import Change
 from domain.deals.deal import Deal
 from domain.deals.enums import DealStatus
-from domain.memory import Release, booking_of
+from domain.objects.crm_events import BookingCreated, BookingExpired
+from domain.objects.memory import Release, booking_of
+from domain.wire.contracts import Event
 
 
 class BookingEvent(Struct, frozen=True):

@@ -8,11 +8,11 @@ from uuid import UUID
 import msgspec
 from msgspec import Struct
 
-from domain.contracts import Payload
 from domain.deals.events import DealStageChanged, DocumentRequested, DocumentStatusChanged
-from domain.envelope import Envelope, Wire
 from domain.errors import RefusedError
-from domain.messages import Headers, Outgoing
+from domain.wire.contracts import Payload
+from domain.wire.envelope import Envelope, Wire
+from domain.wire.messages import Headers, Outgoing
 
 T = TypeVar("T")
 

@@ -6,15 +6,15 @@ from uuid import UUID, uuid5
 
 from msgspec.structs import replace
 
-from domain.contracts import Payload
-from domain.crm_events import DealCompleted
 from domain.deals.changes import Change, Entry, checked_id, later_than
 from domain.deals.endings import DealCancelledWithReason, Money
 from domain.deals.enums import FINAL_STATUSES, DealStatus, Role, StepGroup
 from domain.deals.events import DealCreated, DealMembersChanged, DealStageChanged, Member
-from domain.envelope import FrozenWire
 from domain.errors import RefusedError
+from domain.objects.crm_events import DealCompleted
 from domain.text import checked_text
+from domain.wire.contracts import Payload
+from domain.wire.envelope import FrozenWire
 
 MAX_NAME_CHARS = 100
 

@@ -4,7 +4,7 @@ from typing import ClassVar
 from uuid import UUID
 
 from domain.deals.enums import EnumValue
-from domain.envelope import Instant, Wire
+from domain.wire.envelope import Instant, Wire
 
 
 class Delivery(Wire, kw_only=True):

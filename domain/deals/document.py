@@ -10,9 +10,9 @@ from domain.deals.changes import Change, Entry, checked_id, later_than
 from domain.deals.deal import Deal, require_open
 from domain.deals.enums import DocumentStatus, DocumentType, Role
 from domain.deals.events import DocumentRequested, DocumentStatusChanged
-from domain.envelope import FrozenWire
 from domain.errors import RefusedError
 from domain.text import checked_text
+from domain.wire.envelope import FrozenWire
 
 # Each status, and the only one that it can follow. Accepted and Rejected lead nowhere.
 _FOLLOWS = {

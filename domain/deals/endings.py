@@ -5,10 +5,10 @@ from decimal import Decimal
 import msgspec
 from msgspec import Raw
 
-from domain.crm_events import DealCancelled
-from domain.envelope import FrozenWire
 from domain.errors import RefusedError
+from domain.objects.crm_events import DealCancelled
 from domain.text import checked_text
+from domain.wire.envelope import FrozenWire
 
 _MAX_AMOUNT = Decimal(10) ** 18
 _MAX_DECIMALS = 4

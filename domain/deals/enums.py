@@ -6,9 +6,9 @@ from typing import Annotated, TypeAlias
 
 from msgspec import Meta
 
-from domain.contracts import EnumNumbers
-from domain.envelope import MAX_NOTE_CHARS
-from domain.spelling import folded
+from domain.wire.contracts import EnumNumbers
+from domain.wire.envelope import MAX_NOTE_CHARS
+from domain.wire.spelling import folded
 
 EnumValue: TypeAlias = str | int
 """An enum as it came: perhaps a newer value, or the number that .NET writes by default."""

@@ -2,8 +2,6 @@
 
 from uuid import UUID
 
-from domain.contracts import Consumer, EnumNumbers, Payload
-from domain.crm_events import BookingCreated, BookingExpired
 from domain.deals.deliveries import Card, Notification
 from domain.deals.enums import (
     AnyDealStatus,
@@ -20,8 +18,10 @@ from domain.deals.enums import (
     is_known,
     named,
 )
-from domain.envelope import Instant, Wire, real_id
+from domain.objects.crm_events import BookingCreated, BookingExpired
 from domain.outcomes import Caution
+from domain.wire.contracts import Consumer, EnumNumbers, Payload
+from domain.wire.envelope import Instant, Wire, real_id
 
 _UNKNOWN = (Caution.UNKNOWN_ENUM,)
 

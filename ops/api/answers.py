@@ -5,7 +5,7 @@ from typing import Generic, TypeVar
 
 import msgspec
 
-from domain.envelope import Wire
+from domain.wire.envelope import Wire
 
 T = TypeVar("T")
 

@@ -32,12 +32,12 @@ from ops.api.live import LiveBoards
 from ops.api.problems import Problem, Refusal, problem
 from ops.api.routes import PREFIX, READ_TIMEOUT_S
 from ops.api.tail import Tail
-from persistence import tokens
-from persistence.change_log import CursorGoneError
 from persistence.database import UNREACHABLE, Database
+from persistence.events.change_log import CursorGoneError
 from persistence.pool import VIEWING_SESSION, Pool
 from persistence.schema import pending_migrations
-from persistence.tokens import Token
+from persistence.service import tokens
+from persistence.service.tokens import Token
 
 ROUTES = (
     *(boards.public_chessboard, boards.list_projects, boards.chessboard),

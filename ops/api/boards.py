@@ -10,8 +10,8 @@ from ops.api.answers import Page
 from ops.api.calls import Call
 from ops.api.kept_boards import Board, InvestorObject, PublicObject
 from ops.api.routes import CURSOR, PUBLIC_TIMEOUT_S, Id, PageSize, route
-from persistence import api_views
-from persistence.object_views import ObjectView, ProjectView
+from persistence.views import api_views
+from persistence.views.object_views import ObjectView, ProjectView
 
 _VIEW = QueryParameter(description="`investor` is the public board with the timers of holds.")
 

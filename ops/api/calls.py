@@ -16,7 +16,7 @@ from ops.api.live import LiveBoards
 from ops.api.problems import Refusal
 from ops.api.tail import Tail
 from persistence.pool import Pool
-from persistence.tokens import Token
+from persistence.service.tokens import Token
 
 T = TypeVar("T")
 

@@ -11,13 +11,13 @@ from litestar.background_tasks import BackgroundTask
 from litestar.params import FromQuery, HeaderParameter, QueryParameter
 from litestar.response import Stream
 
-from domain.envelope import Wire
+from domain.wire.envelope import Wire
 from ops.api.calls import Call
 from ops.api.kept_boards import PublicObject
 from ops.api.problems import Refusal
 from ops.api.routes import PUBLIC_TIMEOUT_S, READ_TIMEOUT_S, Id, PageSize, route
-from persistence.change_log import Cursor
-from persistence.feed import Audience, FeedItem
+from persistence.events.change_log import Cursor
+from persistence.views.feed import Audience, FeedItem
 
 _MAX_WAIT_S = 30
 _MAX_SEARCHED = 200_000

@@ -13,14 +13,14 @@ from uuid import UUID
 import msgspec
 
 from domain.changes import ChangeKind
-from domain.envelope import Wire
 from domain.state import Status
+from domain.wire.envelope import Wire
 from ops.api.answers import Encoded
 from ops.api.problems import not_found
-from persistence import api_views, board_views
-from persistence.feed import Audience, Stretch
-from persistence.object_views import KindName, ObjectView, StatusName
 from persistence.pool import Pool
+from persistence.views import api_views, board_views
+from persistence.views.feed import Audience, Stretch
+from persistence.views.object_views import KindName, ObjectView, StatusName
 
 T = TypeVar("T")
 

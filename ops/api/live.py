@@ -14,9 +14,9 @@ from domain.state import Status
 from ops.api.kept_boards import PublicObject, shown
 from ops.api.problems import Refusal
 from ops.api.tail import Tail
-from persistence.change_log import Cursor, CursorGoneError
-from persistence.feed import Audience, Stretch
+from persistence.events.change_log import Cursor, CursorGoneError
 from persistence.pool import Pool
+from persistence.views.feed import Audience, Stretch
 
 MAX_WATCHERS = 2000
 _HEARTBEAT_S = 15

@@ -6,15 +6,15 @@ from uuid import UUID
 from litestar import Response
 from litestar.params import FromQuery, QueryParameter
 
-from domain.kind import Kind
+from domain.objects.kind import Kind
 from domain.state import Status
 from ops.api.answers import Page
 from ops.api.calls import Call
 from ops.api.problems import not_found
 from ops.api.routes import CURSOR, Id, PageSize, route
 from ops.objects.cells import MAX_LABEL_CHARS
-from persistence import api_views, object_views
-from persistence.object_views import HistoryEntry, ObjectView
+from persistence.views import api_views, object_views
+from persistence.views.object_views import HistoryEntry, ObjectView
 
 _GUID = "[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 _IDS = QueryParameter(

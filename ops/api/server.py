@@ -23,8 +23,8 @@ from ops.servers.backends import current_settings
 from ops.service import http
 from ops.service.log_writer import LogWriter
 from ops.service.meters import Meters
+from persistence.connection.pooling import require_own_sessions
 from persistence.database import UNREACHABLE, Database
-from persistence.pooling import require_own_sessions
 from persistence.schema import pending_migrations
 
 

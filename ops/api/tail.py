@@ -8,11 +8,12 @@ from itertools import islice
 from operator import attrgetter
 from typing import NoReturn
 
-from persistence import change_log, feed
-from persistence.change_log import Cursor, CursorGoneError, Item
 from persistence.database import UNREACHABLE
-from persistence.feed import Audience, Stretch
+from persistence.events import change_log
+from persistence.events.change_log import Cursor, CursorGoneError, Item
 from persistence.pool import Pool
+from persistence.views import feed
+from persistence.views.feed import Audience, Stretch
 
 _KEPT = 5000
 _BETWEEN_READS_S = 0.005

@@ -14,10 +14,10 @@ from litestar.params import HeaderParameter, JSONBody, QueryParameter
 from msgspec import Meta
 
 from domain.access import Scope
-from domain.envelope import Instant, Wire
 from domain.errors import RefusedError
-from domain.statements import Hide, Statement, Unhide
+from domain.objects.statements import Hide, Statement, Unhide
 from domain.text import MAX_REASON_CHARS
+from domain.wire.envelope import Instant, Wire
 from infra.errors import UserError
 from ops.api.answers import Encoded
 from ops.api.calls import Call
@@ -32,8 +32,8 @@ from ops.objects.file_import import import_file
 from ops.objects.import_file import ObjectFile, RefusedRow
 from ops.objects.importing import ImportResult
 from ops.objects.rows import Reading
-from persistence import api_views, object_views
-from persistence.object_views import KindName, ObjectView, StatusName
+from persistence.views import api_views, object_views
+from persistence.views.object_views import KindName, ObjectView, StatusName
 
 # Each costs far more memory than its two or three bytes. No body of real rows has as many.
 _MAX_VALUES = 1_000_000

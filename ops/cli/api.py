@@ -44,7 +44,7 @@ def create(
 ) -> None:
     """Make a token and print it, once: only its hash is stored."""
     from ops.editor import Editor
-    from persistence.tokens import create
+    from persistence.service.tokens import create
 
     if scope is Scope.DEVELOPER and tenant is None:
         raise typer.BadParameter("a developer's token needs one", param_hint="--tenant")
@@ -59,7 +59,7 @@ def create(
 @tokens.command("list")
 def list_(as_json: AsJson = False, as_csv: AsCsv = False) -> None:
     """List the tokens that work."""
-    from persistence.tokens import every
+    from persistence.service.tokens import every
 
     print_rows(read(every), as_json, if_empty="No tokens.", as_csv=as_csv)
 
@@ -69,7 +69,7 @@ def revoke(
     name: Annotated[str, typer.Argument(callback=checked_name)], as_json: AsJson = False
 ) -> None:
     """Make a token fail from the next request on."""
-    from persistence.tokens import revoke
+    from persistence.service.tokens import revoke
 
     if not read(partial(revoke, name=name)):
         raise UserError(f"No token is called {name}. See `chessboard tokens list`.")

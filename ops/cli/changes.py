@@ -52,7 +52,7 @@ def changes(
     as_csv: AsCsv = False,
 ) -> None:
     """List changes, oldest first. --limit and a table keep the newest."""
-    from persistence import changes as stored
+    from persistence.views import changes as stored
 
     zone = zone_option(timezone)
     window = time_option("--since", since, zone), time_option("--until", until, zone)

@@ -69,8 +69,8 @@ def project_option(description: str) -> Any:
 
 
 def project_id(given: str) -> UUID:
-    from domain import labels
-    from persistence.search import project_names
+    from domain.objects import labels
+    from persistence.views.search import project_names
 
     with suppress(ValueError):
         return UUID(given)

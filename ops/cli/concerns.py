@@ -15,7 +15,7 @@ app = typer.Typer(help="What needs a person: terminated sales, second sales, rol
 @app.command("list")
 def list_(limit: Limit = None, as_json: AsJson = False, as_csv: AsCsv = False) -> None:
     """List what nobody has dealt with yet, oldest first."""
-    from persistence.concerns import Concern, open_concerns
+    from persistence.events.concerns import Concern, open_concerns
 
     found, columns = read(partial(open_concerns, limit=limit)), Concern.__struct_encode_fields__
     print_rows(found, as_json, columns, if_empty="No open concerns.", as_csv=as_csv, limit=limit)

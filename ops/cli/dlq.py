@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from ops.dlq.contents import Contents
     from ops.dlq.results import Result
     from persistence.database import Connection, Database
-    from persistence.letter_views import Letter
+    from persistence.views.letter_views import Letter
 
 app = typer.Typer(help="Dead letters: the events that were refused, and their repair.")
 
@@ -49,7 +49,7 @@ def list_letters(
 ) -> None:
     """List the open letters, oldest first."""
     from ops.dlq.text import print_causes, print_letters
-    from persistence import letter_views
+    from persistence.views import letter_views
 
     wanted = filter_of(code, object_id, deal, consumer, since, until)
     wanted = msgspec.structs.replace(wanted, closed_too=closed_too)
@@ -69,7 +69,7 @@ def show(letter_id: Annotated[int, typer.Argument(metavar="ID")], as_json: AsJso
     from ops.dlq.selection import unknown_letters
     from ops.dlq.text import print_letter
     from ops.servers.backends import current_settings
-    from persistence import letter_repairs, letter_views
+    from persistence.views import letter_repairs, letter_views
 
     async def load(connection: "Connection") -> "tuple[Letter, Contents]":
         if (letter := await letter_views.letter(connection, letter_id)) is None:
@@ -160,8 +160,8 @@ def discard(
 
 
 async def _say_if_stopped(database: "Database") -> None:
-    from persistence import services
     from persistence.database import UNREACHABLE
+    from persistence.service import services
 
     # The replay has committed, and this advice is not worth failing it for.
     with suppress(*UNREACHABLE):

@@ -8,7 +8,7 @@ import typer
 from ops.cli.lists import time_option
 
 if TYPE_CHECKING:
-    from persistence.letter_views import Filter
+    from persistence.views.letter_views import Filter
 
 _BIGINT = 2**63 - 1
 _WHEN = "an ISO time (UTC without an offset), or an age such as 30m, 2h or 7d."
@@ -33,7 +33,7 @@ def filter_of(
 ) -> "Filter":
     from actors.consumers import REPOSITORIES
     from ops.dlq.selection import codes_named
-    from persistence.letter_views import Filter
+    from persistence.views.letter_views import Filter
 
     if consumer is not None and consumer not in REPOSITORIES:
         raise typer.BadParameter(
@@ -54,7 +54,7 @@ def filter_of(
 
 
 def choice(ids: list[int] | None, filtered: "Filter", everything: bool) -> "Filter":
-    from persistence.letter_views import Filter
+    from persistence.views.letter_views import Filter
 
     if bool(ids) == (everything or filtered != Filter()):
         raise typer.BadParameter("choose the letters either by ID, or by filters, or with --all")

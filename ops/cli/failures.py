@@ -9,7 +9,7 @@ from domain.errors import RefusedError
 from infra.errors import UserError
 from infra.loops import describe
 from persistence.database import UNREACHABLE
-from persistence.remedies import remedy
+from persistence.service.remedies import remedy
 
 
 def explain(error: Exception) -> str | None:

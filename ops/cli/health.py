@@ -18,9 +18,9 @@ from ops.terminal.output import (
 
 if TYPE_CHECKING:
     from ops.health.status import Group, ServiceStatus
-    from persistence.audit import Finding
     from persistence.database import Database
-    from persistence.services import ActorDescription
+    from persistence.service.services import ActorDescription
+    from persistence.views.audit import Finding
 
 app = typer.Typer()
 
@@ -78,7 +78,7 @@ def verify(as_json: AsJson = False) -> None:
     """Audit the stored invariants in one snapshot. Exits 1 on a breach."""
     from ops.objects.wrongly_free import wrongly_free
     from ops.servers.backends import current_settings
-    from persistence.audit import audit
+    from persistence.views.audit import audit
 
     async def check(database: "Database") -> list["Finding"]:
         return [*await audit(database, settings), await wrongly_free(database)]

@@ -25,8 +25,8 @@ from ops.terminal.output import say
 
 if TYPE_CHECKING:
     from actors.objects.editing import Edit
-    from domain.property_object import PropertyObject
-    from domain.statements import Statement
+    from domain.objects.property_object import PropertyObject
+    from domain.objects.statements import Statement
     from ops.objects.edits import Selection
 
 app = typer.Typer()
@@ -52,7 +52,7 @@ def hide(
     as_json: AsJson = False,
 ) -> None:
     """Take Free objects off sale."""
-    from domain.statements import Hide
+    from domain.objects.statements import Hide
 
     def is_needed(flat: "PropertyObject") -> bool:
         return not (flat.state.status is Status.SOLD or flat.memory.wish or flat.archived_at)
@@ -75,7 +75,7 @@ def unhide(
     as_json: AsJson = False,
 ) -> None:
     """Put Hidden objects back on sale, and call off `hide --when-free`."""
-    from domain.statements import Unhide
+    from domain.objects.statements import Unhide
 
     def is_needed(flat: "PropertyObject") -> bool:
         return (flat.state.status is Status.HIDDEN or flat.hide_when_free) and not flat.archived_at
@@ -98,8 +98,8 @@ def move(
     as_json: AsJson = False,
 ) -> None:
     """Give objects another project or tenant, and settle the letters that then fit."""
-    from domain.statements import Move
-    from persistence.object_edits import has_project
+    from domain.objects.statements import Move
+    from persistence.objects.object_edits import has_project
 
     selection, why = _selection(ids, project, building, section), _checked(reason)
     if not (to_project or to_tenant):
@@ -130,7 +130,7 @@ def archive(
     as_json: AsJson = False,
 ) -> None:
     """Take objects off every board and count for good. Their history stays."""
-    from domain.statements import Archive
+    from domain.objects.statements import Archive
 
     selection, archiving = (
         _selection(ids, project, building, section),
@@ -149,7 +149,7 @@ def release(
     as_json: AsJson = False,
 ) -> None:
     """Free an object whose hold the CRM has ended without telling us."""
-    from domain.statements import EndHold
+    from domain.objects.statements import EndHold
 
     _edit(
         _selection([object_id]),
@@ -169,7 +169,7 @@ def relist(
     as_json: AsJson = False,
 ) -> None:
     """End a Sold object's sale. The object then takes whatever the CRM has sent since that sale."""
-    from domain.statements import Relist
+    from domain.objects.statements import Relist
 
     _edit(_selection([object_id]), Relist(reason=_checked(reason)), by, dry_run, as_json)
 

@@ -79,7 +79,7 @@ def import_(
     from ops.objects.file_import import import_file
     from ops.objects.import_file import ObjectFile
     from ops.objects.rows import Reading
-    from persistence import mappings, places
+    from persistence.objects import mappings, places
 
     for option, given in (("--project", project), ("--tenant", tenant)):
         if given and not given.int:
@@ -168,7 +168,7 @@ def reconcile_(
     from ops.objects.import_file import ObjectFile
     from ops.objects.reconciling import Request, reconcile
     from ops.objects.rows import Reading
-    from persistence.reconciliations import Scope
+    from persistence.objects.reconciliations import Scope
 
     if complete and not (tenant or project):
         raise typer.BadParameter("--complete needs --project or --tenant, to say what is complete")

@@ -6,7 +6,7 @@ from uuid import UUID
 
 import typer
 
-from domain.kind import Kind
+from domain.objects.kind import Kind
 from domain.state import Status
 from domain.text import checked_text
 from ops.cli import object_edits, object_files
@@ -48,7 +48,7 @@ def list_(
     as_csv: AsCsv = False,
 ) -> None:
     """List objects by project, building, section, floor and number. Archived ones are left out."""
-    from persistence.object_views import count, matching
+    from persistence.views.object_views import count, matching
 
     wanted: dict[str, Any] = {"project_id": project, "status": status, "kind": kind}
     kept = limit if as_json or as_csv else limit or TABLE_ROWS
@@ -73,7 +73,7 @@ def find(
     as_csv: AsCsv = False,
 ) -> None:
     """Find objects by what you were told. An event's id takes a scan of the history."""
-    from persistence import search
+    from persistence.views import search
 
     text = checked_text(" ".join(words), "the text to find", search.MAX_TEXT_CHARS)
     found = read(partial(search.find, text=text, limit=limit))

@@ -11,7 +11,7 @@ from ops.cli.lists import DryRun, time_option
 from ops.terminal.output import fields_of, plain, print_json, print_record, print_rows, say
 
 if TYPE_CHECKING:
-    from persistence.pauses import Brake, Pause
+    from persistence.service.pauses import Brake, Pause
 
 app = typer.Typer()
 sweep = typer.Typer(help="The sweep frees holds whose timers ran out and whose release never came.")
@@ -27,7 +27,7 @@ def pause(reason: Why, dry_run: DryRun = False, by: By = None, as_json: AsJson =
 
     Edits, the API and publishing go on.
     """
-    from persistence.pauses import Brake, current
+    from persistence.service.pauses import Brake, current
 
     if dry_run:
         _print_pause(read(partial(current, brake=Brake.READING)), as_json)
@@ -54,7 +54,7 @@ def resume(
     from ops.editor import Editor
     from ops.health import brakes
     from ops.servers.backends import current_settings
-    from persistence.pauses import Brake, current
+    from persistence.service.pauses import Brake, current
 
     editor, until = Editor(author(by)), time_option("--set-aside-until", set_aside_until)
     is_paused = bool(read(partial(current, brake=Brake.READING)))
@@ -86,7 +86,7 @@ def resume(
 @sweep.command("pause")
 def pause_sweep(reason: Why, by: By = None, as_json: AsJson = False) -> None:
     """Stop the sweep in every copy of the service until `sweep resume`, restarts included."""
-    from persistence.pauses import Brake
+    from persistence.service.pauses import Brake
 
     _pause(Brake.SWEEP, reason, by, as_json)
 
@@ -96,7 +96,7 @@ def resume_sweep(by: By = None, as_json: AsJson = False) -> None:
     """Let the sweep run again. It then frees the holds that ran out meanwhile."""
     from ops.editor import Editor
     from ops.health import brakes
-    from persistence.pauses import Brake
+    from persistence.service.pauses import Brake
 
     with_database(partial(brakes.resume, brake=Brake.SWEEP, editor=Editor(author(by))))
     _print_pause(None, as_json)

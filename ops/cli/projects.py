@@ -20,7 +20,7 @@ app = typer.Typer(help="The projects that objects belong to.")
 @app.command("list")
 def list_(limit: Limit = None, as_json: AsJson = False, as_csv: AsCsv = False) -> None:
     """List projects, each with its counts of free objects and of all, in total and by kind."""
-    from persistence.object_views import ProjectView, projects
+    from persistence.views.object_views import ProjectView, projects
 
     found = read(partial(projects, limit=limit))
     columns = ProjectView.__struct_encode_fields__
@@ -40,7 +40,7 @@ def mapping(
 ) -> None:
     """Show the headings and words that `objects import` has saved for a project."""
     from infra.errors import UserError
-    from persistence import mappings, object_edits
+    from persistence.objects import mappings, object_edits
 
     async def run(database: "Database") -> mappings.Mapping:
         async with database.transaction() as connection:

@@ -40,7 +40,7 @@ def add(
     as_json: AsJson = False,
 ) -> None:
     """Add a receiver, and print its secret, once. Deliveries begin with the next change."""
-    from persistence.webhooks import add
+    from persistence.service.webhooks import add
 
     if not (secret := read(partial(add, name=name, url=url, tenant_id=tenant))):
         raise UserError(f"A webhook is already called {name}. Remove it, or choose another name.")
@@ -57,7 +57,7 @@ def list_(as_json: AsJson = False, as_csv: AsCsv = False) -> None:
 @app.command()
 def remove(name: Name, as_json: AsJson = False) -> None:
     """Stop sending to a receiver, and forget it."""
-    from persistence.webhooks import remove
+    from persistence.service.webhooks import remove
 
     _require(name, read(partial(remove, name=name)))
     print_record({"Name": name, "Removed": True}, as_json)
@@ -70,14 +70,15 @@ def resume(
     as_json: AsJson = False,
 ) -> None:
     """Try a paused or failing receiver again now, from the first change that it lacks."""
-    from persistence.webhooks import resume
+    from persistence.service.webhooks import resume
 
     _require(name, read(partial(resume, name=name, refill=refill)))
     print_record({"Name": name, "Resumed": True}, as_json)
 
 
 async def _described(connection: "Connection") -> list[dict[str, object]]:
-    from persistence import change_log, webhooks
+    from persistence.events import change_log
+    from persistence.service import webhooks
 
     rows: list[dict[str, object]] = []
     for hook in await webhooks.every(connection):

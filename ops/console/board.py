@@ -9,13 +9,13 @@ from typing import NamedTuple
 from aiohttp import web
 from yarl import URL
 
-from domain.kind import Kind
+from domain.objects.kind import Kind
 from domain.state import Status
 from ops.console.inputs import read_id, read_page
 from ops.console.rendering import View
-from persistence import board_views
-from persistence.board_views import Section, Sort, Tile
 from persistence.database import Database
+from persistence.views import board_views
+from persistence.views.board_views import Section, Sort, Tile
 
 SECTIONS_PER_PAGE = 16
 TILES_PER_PAGE = 2500

@@ -8,8 +8,9 @@ from ops.console.letters import letter_list
 from ops.console.rendering import View
 from ops.health import attention
 from ops.objects import story
-from persistence import board_views, letter_views, object_views, services
 from persistence.database import Database
+from persistence.service import services
+from persistence.views import board_views, letter_views, object_views
 
 STEPS_PER_PAGE = 50
 STUCK_PER_PAGE = 10

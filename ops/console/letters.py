@@ -4,17 +4,17 @@ from typing import NamedTuple
 
 from aiohttp import web
 
-from domain.crm_events import CHESSBOARD
-from domain.messages import Record
+from domain.objects.crm_events import CHESSBOARD
 from domain.outcomes import ErrorCode
+from domain.wire.messages import Record
 from ops.console.inputs import Page, Pager, read_page
 from ops.console.rendering import View
 from ops.dlq import advice
 from ops.dlq.advice import Advice
 from ops.dlq.contents import contents
-from persistence import letter_repairs, letter_views
 from persistence.database import Database
-from persistence.letter_views import Filter, Letter
+from persistence.views import letter_repairs, letter_views
+from persistence.views.letter_views import Filter, Letter
 
 LETTERS_PER_PAGE = 25
 CLOSED_SHOWN = 10

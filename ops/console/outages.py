@@ -12,8 +12,8 @@ from infra.loops import until_one_ends
 from infra.metrics import ACTOR_DOWN, BARRIER_AGE
 from ops.console.trend import gauges_by
 from ops.monitoring.totals import Totals
-from persistence import pauses
 from persistence.database import Database
+from persistence.service import pauses
 
 KAFKA, POSTGRES, PAUSE = "Kafka", "Postgres", "Pause"
 CHECK_EVERY_S = 3

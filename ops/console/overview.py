@@ -11,8 +11,9 @@ from ops.console.trend import Trend, gauges_by
 from ops.health import attention
 from ops.monitoring.thresholds import BARRIER_SHUT_S, OUTBOX_STUCK_S, SLA_S
 from ops.monitoring.totals import Totals
-from persistence import board_views, upkeep
 from persistence.database import Database
+from persistence.service import upkeep
+from persistence.views import board_views
 
 PROJECTS_PER_PAGE = 20
 

@@ -6,7 +6,7 @@ from domain.errors import RefusedError
 from domain.text import checked_text
 from ops.console.rendering import View
 from persistence.database import Database
-from persistence.search import MAX_TEXT_CHARS, find
+from persistence.views.search import MAX_TEXT_CHARS, find
 
 RESULTS_SHOWN = 100
 _HISTORY_BUDGET_S = 1.0

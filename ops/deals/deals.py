@@ -16,9 +16,9 @@ from infra.clock import new_id
 from infra.errors import UserError
 from ops.deals.lookup import load_deal
 from ops.deals.producer import Producer
-from persistence import objects
 from persistence.database import Connection
 from persistence.deals.aggregates import DEALS
+from persistence.objects import objects
 
 
 class Deals:

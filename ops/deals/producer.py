@@ -12,10 +12,10 @@ from domain.errors import RefusedError
 from infra.clock import new_id, utc_now
 from infra.telemetry import Telemetry
 from ops.deals.trace import traced
-from persistence import outbox
 from persistence.database import Connection, Database
 from persistence.deals import aggregates
 from persistence.deals.aggregates import DEALS, DOCUMENTS, T
+from persistence.events import outbox
 
 _ATTEMPTS = 3
 

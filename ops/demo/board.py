@@ -9,7 +9,7 @@ from rich.text import Text
 
 from domain.state import Status
 from ops.terminal.output import plain
-from persistence.object_views import ObjectView
+from persistence.views.object_views import ObjectView
 
 _STYLES: dict[str, str] = {
     Status.FREE: "green",

@@ -9,8 +9,8 @@ from domain.deals.deliveries import Card, Notification
 from domain.deals.endings import Money
 from domain.deals.enums import DealStatus, DocumentType
 from domain.deals.events import DEAL_BOOKINGS, MESSENGER, NOTIFICATIONS
-from domain.envelope import Envelope
 from domain.state import Status
+from domain.wire.envelope import Envelope
 from infra.clock import new_id, utc_now
 from infra.telemetry import Telemetry
 from ops.deals.deals import Deals
@@ -21,10 +21,10 @@ from ops.demo.day import day_ending
 from ops.demo.stage import Stage, Story, expect, heading, narrate
 from ops.files.events import send_events
 from ops.terminal.output import print_table, stdout
-from persistence import object_views
 from persistence.database import Connection
 from persistence.deals import deliveries
 from persistence.deals.deliveries import D
+from persistence.views import object_views
 
 # As in booking.jsonl and building.csv.
 DEAL = UUID("d3a10c57-84be-4e62-b9f0-2c6a71e4d908")

@@ -10,11 +10,11 @@ from uuid import UUID
 import msgspec
 from rich.text import Text
 
-from domain.crm_events import CHESSBOARD, ObjectEvent
-from domain.envelope import Envelope
-from domain.messages import Outgoing, Record
+from domain.objects.crm_events import CHESSBOARD, ObjectEvent
+from domain.objects.property_object import STATUS_TOPIC, StatusChanged
 from domain.outcomes import ErrorCode
-from domain.property_object import STATUS_TOPIC, StatusChanged
+from domain.wire.envelope import Envelope
+from domain.wire.messages import Outgoing, Record
 from infra.clock import utc_now
 from ops.demo.board import board
 from ops.demo.day import day_ending
@@ -25,8 +25,8 @@ from ops.objects.file_import import import_file
 from ops.objects.import_file import ObjectFile
 from ops.objects.text import OUTCOME_STYLES, print_facts, print_timeline
 from ops.terminal.output import print_table, stdout
-from persistence import letter_views, object_views
 from persistence.database import Connection
+from persistence.views import letter_views, object_views
 
 
 class Beat(NamedTuple):

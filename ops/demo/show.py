@@ -13,7 +13,8 @@ from ops.local.stack import throwaway_stack
 from ops.servers import backends
 from ops.service.process import ApiProcess, ServiceProcess
 from ops.terminal.output import say, stdout
-from persistence import object_views, services
+from persistence.service import services
+from persistence.views import object_views
 
 STORIES: tuple[Story, ...] = (flats.STORY, deal.STORY)
 

@@ -9,13 +9,13 @@ from typing import TypeVar
 from rich.rule import Rule
 from rich.text import Text
 
-from domain.messages import Record
+from domain.wire.messages import Record
 from infra import kafka
 from infra.errors import UserError
 from infra.settings import Settings
 from ops.terminal.output import stdout
-from persistence import outbox
 from persistence.database import Connection, Database
+from persistence.events import outbox
 
 T = TypeVar("T")
 

@@ -2,11 +2,11 @@
 
 from uuid import UUID
 
-from domain.crm_events import RELEASES, DealCompleted
-from domain.envelope import Wire
+from domain.objects.crm_events import RELEASES, DealCompleted
 from domain.outcomes import ErrorCode
 from domain.state import Status
-from persistence.letter_views import Cause, Letter
+from domain.wire.envelope import Wire
+from persistence.views.letter_views import Cause, Letter
 
 _RELEASE_TYPES = {release.event_type for release in RELEASES}
 

@@ -11,12 +11,12 @@ from uuid import UUID
 import msgspec
 from msgspec import Raw
 
-from domain.contracts import Consumer
-from domain.envelope import Instant, InvalidEventError, Wire
-from domain.layout import PIN, Layout
-from domain.messages import Record
-from domain.spelling import folded
-from domain.unpacking import Unpacker, form_of, payload_members
+from domain.wire.contracts import Consumer
+from domain.wire.envelope import Instant, InvalidEventError, Wire
+from domain.wire.layout import PIN, Layout
+from domain.wire.messages import Record
+from domain.wire.spelling import folded
+from domain.wire.unpacking import Unpacker, form_of, payload_members
 
 _ENVELOPE = {"MessageId": "message_id", "CreatedAt": "created_at"}
 _SAFE_TYPES = UUID, UUID | None, Instant

@@ -2,14 +2,17 @@
 
 from collections.abc import AsyncIterator, Sequence
 
-from domain.crm_events import CHESSBOARD
+from domain.edits import Action
+from domain.objects.crm_events import CHESSBOARD
 from domain.steps import Step
 from ops.dlq.results import DISCARDED, Result, result, unchanged
 from ops.editor import Editor, checked_reason
-from persistence import edit_log, history, letter_repairs, letter_views, object_edits
 from persistence.database import Database
-from persistence.letter_repairs import Stub
-from persistence.letter_views import Letter
+from persistence.events import edit_log, history
+from persistence.objects import object_edits
+from persistence.views import letter_repairs, letter_views
+from persistence.views.letter_repairs import Stub
+from persistence.views.letter_views import Letter
 
 _PER_TRANSACTION = 1000
 
@@ -46,4 +49,4 @@ async def discard(
 def _note(letter: Letter, editor: Editor, why: str) -> Step:
     reason = f"dead letter {letter.id} ({letter.event_type}){why}"
     entity_id = letter.property_object_id if letter.consumer == CHESSBOARD.name else letter.deal_id
-    return editor.note("Discard", reason, entity_id, letter.deal_id)
+    return editor.note(Action.DISCARD, reason, entity_id, letter.deal_id)

@@ -15,18 +15,19 @@ from typing import Any
 from actors.consumers import REPOSITORIES
 from actors.shard.entity import Repository
 from actors.shard.shard import Shard
-from domain.envelope import InvalidEventError
 from domain.letters import fingerprint
 from domain.steps import Origin, Step
+from domain.wire.envelope import InvalidEventError
 from infra.errors import UserError
 from infra.layouts import reading
 from infra.settings import Settings
 from infra.telemetry import Telemetry
 from ops.dlq.results import Result, of_step, unchanged
 from ops.editor import Editor
-from persistence import letter_repairs, letter_views, letters
 from persistence.database import Database
-from persistence.letter_repairs import Stub
+from persistence.events import letters
+from persistence.views import letter_repairs, letter_views
+from persistence.views.letter_repairs import Stub
 
 BATCH_LETTERS = 200
 BATCH_BYTES = 4 * 1024 * 1024

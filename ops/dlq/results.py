@@ -2,10 +2,10 @@
 
 from uuid import UUID
 
-from domain.envelope import Wire
 from domain.outcomes import Outcome
 from domain.steps import Step
-from persistence.letter_views import Letter
+from domain.wire.envelope import Wire
+from persistence.views.letter_views import Letter
 
 ALREADY_CLOSED = "already-closed"
 DISCARDED = "discarded"

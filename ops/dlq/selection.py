@@ -4,10 +4,10 @@ from collections.abc import Iterable
 
 from domain.outcomes import ErrorCode
 from infra.errors import UserError
-from persistence import letter_repairs
 from persistence.database import Database
-from persistence.letter_repairs import Stub
-from persistence.letter_views import Filter
+from persistence.views import letter_repairs
+from persistence.views.letter_repairs import Stub
+from persistence.views.letter_views import Filter
 
 
 def codes_named(name: str) -> list[str]:

@@ -10,7 +10,7 @@ from ops.dlq.advice import Advice, for_cause, for_letter
 from ops.dlq.contents import Contents
 from ops.dlq.results import Result
 from ops.terminal.output import fields_of, print_json, print_record, print_rows, progress_bar, say
-from persistence.letter_views import Cause, Letter
+from persistence.views.letter_views import Cause, Letter
 
 _SUBJECT = "PropertyObjectId", "DealId", "EventType"
 _NONE = "No dead letters."

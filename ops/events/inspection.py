@@ -8,11 +8,11 @@ from math import inf
 from msgspec.structs import replace
 
 from actors.consumers import REPOSITORIES
-from domain.contracts import Consumer
-from domain.envelope import InvalidEventError, Wire
-from domain.layout import TIMESTAMP, Layout
-from domain.messages import Record
 from domain.outcomes import Caution
+from domain.wire.contracts import Consumer
+from domain.wire.envelope import InvalidEventError, Wire
+from domain.wire.layout import TIMESTAMP, Layout
+from domain.wire.messages import Record
 from infra.errors import UserError
 from infra.layouts import input_layout, presets, reading
 from infra.settings import Settings

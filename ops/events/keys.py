@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 from msgspec import Raw
 
-from domain.envelope import MAX_EVENT_BYTES, text_of
-from domain.layout import FRAME_BYTES
-from domain.messages import Record
-from domain.spelling import members_of
+from domain.wire.envelope import MAX_EVENT_BYTES, text_of
+from domain.wire.layout import FRAME_BYTES
+from domain.wire.messages import Record
+from domain.wire.spelling import members_of
 
 _MAX_DEPTH = 3
 # A dictionary's keys are data: an id, a phone number or an amount.

@@ -6,7 +6,7 @@ from typing import Any
 
 from aiokafka import TopicPartition
 
-from domain.messages import Record
+from domain.wire.messages import Record
 from infra import kafka
 from infra.settings import Settings
 

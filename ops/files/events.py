@@ -8,8 +8,8 @@ from pathlib import Path
 import msgspec
 from msgspec import Raw
 
-from domain.envelope import NULL, text_of
-from domain.messages import Headers, Outgoing
+from domain.wire.envelope import NULL, text_of
+from domain.wire.messages import Headers, Outgoing
 from infra import kafka
 from infra.errors import UserError
 from infra.settings import Settings

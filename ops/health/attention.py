@@ -8,27 +8,21 @@ from collections.abc import AsyncIterator, Sequence
 from typing import cast
 from uuid import UUID
 
-from domain.crm_events import CHESSBOARD
-from domain.envelope import Wire
+from domain.objects.crm_events import CHESSBOARD
 from domain.outcomes import Caution
+from domain.wire.envelope import Wire
 from infra.clock import utc_now
 from ops.dlq.advice import cause_in_words
 from ops.monitoring.thresholds import BARRIER_SHUT_S, OUTBOX_STUCK_S, RECONCILIATION_OVERDUE_S
 from ops.objects.naming import full_name
 from ops.terminal.output import plain
-from persistence import (
-    concerns,
-    letter_views,
-    object_views,
-    pauses,
-    reconciliations,
-    services,
-    upkeep,
-    webhooks,
-)
-from persistence.concerns import Concern
 from persistence.database import Connection
-from persistence.pauses import Brake, Pause
+from persistence.events import concerns
+from persistence.events.concerns import Concern
+from persistence.objects import reconciliations
+from persistence.service import pauses, services, upkeep, webhooks
+from persistence.service.pauses import Brake, Pause
+from persistence.views import letter_views, object_views
 
 _CONCERNS_OF_A_KIND = 10
 _FLATS_NAMED = 3

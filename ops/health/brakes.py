@@ -7,20 +7,25 @@ from typing import Any
 
 from actors.consumers import REPOSITORIES
 from actors.shard.shard import Shard
-from actors.supervisor.barrier import end_marks
-from domain.contracts import Consumer, Event
-from domain.crm_events import CHESSBOARD
-from domain.envelope import InvalidEventError, Wire
+from actors.supervisor.barrier import topic_ends
+from domain.edits import Action
+from domain.objects.crm_events import CHESSBOARD
+from domain.wire.contracts import Consumer, Event
+from domain.wire.envelope import InvalidEventError, Wire
 from infra.layouts import reading
 from infra.telemetry import Telemetry
 from ops.editor import Editor
 from ops.events.newest import from_offsets
 from ops.terminal.output import plain
-from persistence import journal, pauses, positions
 from persistence.database import Database
-from persistence.pauses import Brake, Pause
+from persistence.events import journal, positions
+from persistence.service import pauses
+from persistence.service.pauses import Brake, Pause
 
-_ACTIONS = {Brake.READING: ("Pause", "Resume"), Brake.SWEEP: ("PauseSweep", "ResumeSweep")}
+_ACTIONS = {
+    Brake.READING: (Action.PAUSE, Action.RESUME),
+    Brake.SWEEP: (Action.PAUSE_SWEEP, Action.RESUME_SWEEP),
+}
 _EVENTS_PER_TRANSACTION = 200
 
 
@@ -82,8 +87,8 @@ async def _unread(database: Database, consumer: Consumer) -> AsyncIterator[Seque
     if not stored and consumer is not CHESSBOARD:
         return
     settings = database.settings
-    marks, read = await end_marks(settings, consumer), reading(consumer, settings).read
-    offsets = {tp: mark.end - mark.unread(stored.get(tp)) for tp, mark in marks.items()}
+    crm_ends, read = await topic_ends(settings, consumer), reading(consumer, settings).read
+    offsets = {tp: mark.end - mark.unread(stored.get(tp)) for tp, mark in crm_ends.items()}
     events = []
     async for record in from_offsets(settings, offsets):
         with suppress(InvalidEventError):

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from aiokafka.errors import KafkaError
 
 from actors.consumers import REPOSITORIES
-from domain.contracts import Consumer
+from domain.wire.contracts import Consumer
 from infra import kafka
 from infra.layouts import reading
 from infra.settings import Settings

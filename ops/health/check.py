@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from domain.envelope import Wire
+from domain.wire.envelope import Wire
 
 
 class Check(Wire):

@@ -2,12 +2,13 @@
 
 from collections.abc import Collection
 
-from domain.crm_events import CHESSBOARD
+from domain.edits import Action
+from domain.objects.crm_events import CHESSBOARD
 from infra.errors import UserError
 from ops.editor import Editor, checked_reason
-from persistence import concerns, journal
-from persistence.concerns import Concern
 from persistence.database import Database
+from persistence.events import concerns, journal
+from persistence.events.concerns import Concern
 
 
 async def acknowledge(
@@ -24,7 +25,7 @@ async def acknowledge(
         await concerns.close(connection, ids, f"acknowledged by {editor.name}: {reason}")
         notes = [
             editor.note(
-                "Acknowledge", f"{each.kind}: {reason}", each.property_object_id, each.deal_id
+                Action.ACKNOWLEDGE, f"{each.kind}: {reason}", each.property_object_id, each.deal_id
             )
             for each in chosen
         ]

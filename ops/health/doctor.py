@@ -5,7 +5,7 @@ import os
 from difflib import get_close_matches
 
 from actors.consumers import REPOSITORIES
-from domain.crm_events import CHESSBOARD
+from domain.objects.crm_events import CHESSBOARD
 from infra.errors import UserError
 from infra.loops import describe
 from infra.settings import PREFIX, Settings, load_settings

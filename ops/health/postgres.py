@@ -8,9 +8,12 @@ from infra.errors import UserError
 from infra.loops import describe
 from infra.settings import PREFIX, Settings
 from ops.health.check import Check
-from persistence import blockers, gaps, pooling, schema, services, shadow, vitals
+from persistence import schema
+from persistence.connection import pooling
 from persistence.database import UNREACHABLE, Connection, Database
-from persistence.remedies import remedy
+from persistence.events import gaps
+from persistence.service import blockers, services, shadow, vitals
+from persistence.service.remedies import remedy
 
 MIN_POSTGRES = 14
 _TIMEOUT_S = 4

@@ -4,7 +4,7 @@ import asyncio
 from datetime import datetime
 
 from actors.consumers import REPOSITORIES
-from domain.envelope import Wire
+from domain.wire.envelope import Wire
 from infra.layouts import reading
 from infra.loops import describe
 from infra.settings import Settings
@@ -12,11 +12,13 @@ from ops.health import attention, broker
 from ops.health.attention import Item
 from ops.monitoring.thresholds import BARRIER_SHUT_S
 from ops.servers.backends import open_database
-from persistence import letter_views, pauses, reconciliations, services, shadow, upkeep, vitals
-from persistence.concerns import count_open
 from persistence.database import UNREACHABLE
-from persistence.pauses import Brake, Pause
-from persistence.services import Description
+from persistence.events.concerns import count_open
+from persistence.objects import reconciliations
+from persistence.service import pauses, services, shadow, upkeep, vitals
+from persistence.service.pauses import Brake, Pause
+from persistence.service.services import Description
+from persistence.views import letter_views
 
 _QUERY_TIMEOUT_S = 10
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import msgspec
 
-from domain.envelope import Wire
+from domain.wire.envelope import Wire
 from ops.loadtest.crm import MOVES
 from ops.loadtest.ids import Ids, number_of
 from ops.loadtest.problems import Fault, Problems

@@ -11,8 +11,8 @@ from ops.loadtest.crm import Truth
 from ops.loadtest.ids import number_of
 from ops.loadtest.problems import Fault, Problems
 from ops.loadtest.wire import BOOKING_S, RESERVE_S, Script
-from persistence import load_results
 from persistence.database import Connection, Database
+from persistence.views import load_results
 
 _FREE = ("Free", None, None, None, None)
 

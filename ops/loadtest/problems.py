@@ -3,7 +3,7 @@
 from enum import StrEnum
 from uuid import UUID
 
-from domain.envelope import Wire
+from domain.wire.envelope import Wire
 
 _MAX_EXAMPLES = 5
 

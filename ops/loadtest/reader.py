@@ -5,7 +5,7 @@ from typing import NoReturn
 
 from aiokafka import TopicPartition
 
-from domain.property_object import STATUS_TOPIC
+from domain.objects.property_object import STATUS_TOPIC
 from infra import kafka
 from infra.settings import Settings
 from ops.loadtest.announcements import Announcements

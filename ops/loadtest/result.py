@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from statistics import quantiles
 
-from domain.envelope import Wire
+from domain.wire.envelope import Wire
 from ops.loadtest.announcements import Announcements
 from ops.loadtest.checker import Findings
 from ops.loadtest.problems import Fault, Problem

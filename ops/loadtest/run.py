@@ -18,8 +18,8 @@ from ops.loadtest.sender import Sender
 from ops.loadtest.wire import Script
 from ops.loadtest.workload import Workload
 from ops.monitoring.thresholds import SLA_S
-from persistence import load_results
 from persistence.database import Database
+from persistence.views import load_results
 
 PATIENCE_S = 30.0
 

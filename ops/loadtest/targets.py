@@ -4,8 +4,8 @@ import asyncio
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from domain.crm_events import CHESSBOARD
-from domain.layout import PIN
+from domain.objects.crm_events import CHESSBOARD
+from domain.wire.layout import PIN
 from infra.errors import UserError
 from infra.layouts import input_layout, output_layout
 from infra.settings import Settings

@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from random import Random
 
-from domain.envelope import Wire
+from domain.wire.envelope import Wire
 from infra.errors import UserError
 from ops.loadtest.crm import Crm
 

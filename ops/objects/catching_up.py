@@ -4,11 +4,11 @@ import asyncio
 import time
 from collections.abc import Callable
 
-from actors.supervisor.barrier import end_marks, unread
-from domain.crm_events import CHESSBOARD
+from actors.supervisor.barrier import topic_ends, unread
+from domain.objects.crm_events import CHESSBOARD
 from infra.errors import UserError
-from persistence import pauses, services
 from persistence.database import Database
+from persistence.service import pauses, services
 
 _POLL_S = 0.25
 _NOTICE_AFTER_S = 3.0
@@ -25,11 +25,11 @@ async def catch_up(
 
     `on_progress` gets how many records have been read, and of how many.
     """
-    marks = await end_marks(database.settings, CHESSBOARD)
+    crm_ends = await topic_ends(database.settings, CHESSBOARD)
     total, least, moved_at, has_said = 0, None, time.monotonic(), False
     while True:
         async with database.connection() as connection:
-            left = await unread(connection, CHESSBOARD, marks)
+            left = await unread(connection, CHESSBOARD, crm_ends)
             is_running = bool(await services.running(connection))
             if left and await pauses.current(connection, pauses.Brake.READING):
                 raise UserError(

@@ -6,7 +6,7 @@ from decimal import Decimal
 from functools import lru_cache
 from uuid import UUID
 
-from domain.kind import Kind
+from domain.objects.kind import Kind
 from domain.state import Status
 
 MAX_LABEL_CHARS = 100

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ops.files.lines import FileFaults
-from persistence.object_views import ObjectView
+from persistence.views.object_views import ObjectView
 
 ID = "PropertyObjectId"
 IDS = (ID, "TenantId", "ProjectId")

@@ -4,9 +4,9 @@ from copy import deepcopy
 from datetime import datetime
 from enum import StrEnum
 
-from domain import rule
 from domain.edits import Action
-from domain.property_object import PropertyObject
+from domain.objects import rule
+from domain.objects.property_object import PropertyObject
 from domain.state import HELD, State, Status
 from infra.clock import new_id, utc_now
 from ops.objects.importing import ObjectRow

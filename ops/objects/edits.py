@@ -11,17 +11,18 @@ from typing import TypeAlias
 from uuid import UUID
 
 from actors.objects.editing import Edit, editing
-from domain.envelope import Wire
 from domain.errors import RefusedError
+from domain.objects.statements import Statement
 from domain.outcomes import Outcome
 from domain.state import Status
-from domain.statements import Statement
 from domain.steps import Origin
+from domain.wire.envelope import Wire
 from infra.errors import UserError
 from ops.editor import Editor
-from persistence import object_edits, projects
 from persistence.database import UNREACHABLE, Database
-from persistence.object_edits import Label
+from persistence.events import projects
+from persistence.objects import object_edits
+from persistence.objects.object_edits import Label
 
 Change: TypeAlias = Callable[[Edit], object]
 """Says something to one locked object, or nothing if the object needs no change."""

@@ -7,10 +7,10 @@ from ops.editor import Editor
 from ops.objects import matching
 from ops.objects.import_file import ObjectFile
 from ops.objects.importing import Import, ImportResult, MovedObjectsError, ObjectRow
-from persistence import mappings, places
 from persistence.database import Connection, Database
-from persistence.object_import import Owner
-from persistence.places import Placed
+from persistence.objects import mappings, places
+from persistence.objects.object_import import Owner
+from persistence.objects.places import Placed
 
 _NAMED = 5
 

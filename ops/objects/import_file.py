@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Self
 from uuid import UUID
 
-from domain.envelope import Wire
+from domain.wire.envelope import Wire
 from infra.errors import UserError
 from ops.files.lines import (
     STANDARD_INPUT,

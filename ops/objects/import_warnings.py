@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from domain.outcomes import Outcome
 from ops.files.lines import MAX_WARNINGS
-from persistence.object_import import Kept, Place, RepeatedNumber
+from persistence.objects.object_import import Kept, Place, RepeatedNumber
 
 _IDS_SHOWN = 3
 

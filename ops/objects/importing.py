@@ -11,14 +11,14 @@ from uuid import UUID
 from actors.objects.editing import Edit, editing
 from domain.changes import ChangeKind
 from domain.edits import Action
-from domain.envelope import Wire
-from domain.kind import Kind
-from domain.memory import Memory
+from domain.objects.kind import Kind
+from domain.objects.memory import Memory
+from domain.objects.property_object import InventoryWord, PropertyObject
+from domain.objects.statements import Listing, Renumber, Snapshot
 from domain.outcomes import Outcome
-from domain.property_object import InventoryWord, PropertyObject
 from domain.state import HELD, Source, State, Status
-from domain.statements import Listing, Renumber, Snapshot
 from domain.steps import EDIT
+from domain.wire.envelope import Wire
 from infra.clock import utc_now
 from infra.errors import UserError
 from infra.loops import describe
@@ -26,9 +26,10 @@ from ops.editor import Editor
 from ops.objects import import_warnings
 from ops.objects.edits import recount
 from ops.objects.times import is_same_time, require_past
-from persistence import change_log, object_edits, object_import
 from persistence.database import UNREACHABLE, Connection, Database
-from persistence.object_import import Heard, Kept, Owner, Place
+from persistence.events import change_log
+from persistence.objects import object_edits, object_import
+from persistence.objects.object_import import Heard, Kept, Owner, Place
 
 MAX_HOLDS_ENDED = 100
 """A stale list, given a time, would otherwise put every held flat on sale."""

@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterable, Sequence
 from collections.abc import Mapping as Words
 from typing import TypeVar
 
-from domain.kind import Kind
+from domain.objects.kind import Kind
 from domain.state import Status
 from domain.text import checked_text
 from ops.objects import cells
 from ops.objects.cells import BadCellError, quoted
 from ops.objects.columns import COLUMNS, IGNORE, key_of, why_not_the_price
-from persistence.mappings import Mapping
+from persistence.objects.mappings import Mapping
 
 T = TypeVar("T")
 

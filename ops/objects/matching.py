@@ -7,10 +7,10 @@ from itertools import product
 from typing import Any, TypeAlias
 from uuid import UUID
 
-from domain.kind import Kind
+from domain.objects.kind import Kind
 from ops.objects.importing import ObjectRow
 from ops.terminal.spreadsheet import NOT_TEXT
-from persistence.places import Placed
+from persistence.objects.places import Placed
 
 Key: TypeAlias = tuple[Any, ...]
 

@@ -1,7 +1,7 @@
 """An object in the words that a buyer or a support person would use."""
 
-from domain.kind import Kind
-from persistence.object_views import ObjectView
+from domain.objects.kind import Kind
+from persistence.views.object_views import ObjectView
 
 NOUNS: dict[str, str] = {
     Kind.FLAT: "Flat",

@@ -3,14 +3,14 @@
 from datetime import datetime, timedelta
 from uuid import UUID
 
-from domain.envelope import Wire
 from domain.state import HELD, Status
+from domain.wire.envelope import Wire
 from infra.clock import utc_now
 from infra.errors import UserError
 from ops.objects.edits import unknown_object
 from ops.terminal.output import plain
-from persistence import object_views, past_states
 from persistence.database import Database
+from persistence.views import object_views, past_states
 
 
 class PastState(Wire):

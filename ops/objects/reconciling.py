@@ -11,10 +11,10 @@ from msgspec import field
 
 from actors.objects.editing import Edit
 from domain.edits import Action
-from domain.envelope import Wire
+from domain.objects.property_object import PropertyObject
 from domain.outcomes import ErrorCode
-from domain.property_object import PropertyObject
 from domain.state import Status
+from domain.wire.envelope import Wire
 from infra.errors import UserError
 from ops.editor import Editor
 from ops.objects import differences
@@ -22,9 +22,10 @@ from ops.objects.differences import Kind
 from ops.objects.edits import Selection, edit_objects
 from ops.objects.importing import ObjectRow
 from ops.objects.times import require_past
-from persistence import gaps, objects, reconciliations
 from persistence.database import Database
-from persistence.reconciliations import Scope, Tally
+from persistence.events import gaps
+from persistence.objects import objects, reconciliations
+from persistence.objects.reconciliations import Scope, Tally
 
 _OBJECTS_PER_STATEMENT = 2000
 _ANSWERED = ErrorCode.HOLD_MISMATCH, ErrorCode.INVALID_STATUS_TRANSITION

@@ -8,10 +8,11 @@ from actors.shard.routing import owner
 from infra.errors import UserError
 from ops.objects import story
 from ops.objects.edits import unknown_object
-from persistence import object_views, services
 from persistence.database import Connection
-from persistence.letter_views import Filter, Letter, letters
-from persistence.object_views import HistoryEntry, ObjectView, WaitingEvent
+from persistence.service import services
+from persistence.views import object_views
+from persistence.views.letter_views import Filter, Letter, letters
+from persistence.views.object_views import HistoryEntry, ObjectView, WaitingEvent
 
 
 class ObjectReport(ObjectView):

@@ -17,7 +17,7 @@ from ops.objects.columns import COLUMNS, ID, IDS, Header
 from ops.objects.importing import ObjectRow
 from ops.objects.sheet import Row
 from ops.objects.times import moment
-from persistence.mappings import Mapping
+from persistence.objects.mappings import Mapping
 
 T = TypeVar("T")
 

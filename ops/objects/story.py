@@ -4,9 +4,9 @@ from uuid import UUID
 
 from domain.outcomes import Outcome
 from domain.state import Source, Status
-from persistence import object_views, past_states
 from persistence.database import Connection
-from persistence.object_views import HistoryEntry, ObjectView
+from persistence.views import object_views, past_states
+from persistence.views.object_views import HistoryEntry, ObjectView
 
 HAPPENINGS = {
     "BookingCreatedEvent": "Reservation in the CRM",

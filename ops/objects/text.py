@@ -8,7 +8,7 @@ from rich.text import Text
 from domain.outcomes import Outcome
 from ops.objects.report import ObjectReport
 from ops.terminal.output import fields_of, plain, print_record, print_rows, stdout
-from persistence.object_views import HistoryEntry
+from persistence.views.object_views import HistoryEntry
 
 OUTCOME_STYLES: dict[str, str] = {
     Outcome.APPLIED: "green",

@@ -1,14 +1,14 @@
 """The audit of the first invariant: no object is on sale while stored word says otherwise."""
 
 from actors.objects.editing import editing
-from domain.crm_events import CHESSBOARD
+from domain.objects.crm_events import CHESSBOARD
+from domain.objects.statements import Statement
 from domain.state import Status
-from domain.statements import Statement
 from ops.editor import Editor
 from ops.objects.edits import OBJECTS_PER_TRANSACTION
-from persistence import objects
-from persistence.audit import Breach, Finding
 from persistence.database import Database
+from persistence.objects import objects
+from persistence.views.audit import Breach, Finding
 
 
 async def wrongly_free(database: Database) -> Finding:

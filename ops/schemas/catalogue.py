@@ -6,14 +6,14 @@ from uuid import UUID
 import msgspec
 from msgspec import Meta, Raw
 
-from domain.crm_events import CHESSBOARD, DealCancelled
 from domain.deals.deliveries import Card, Notification
 from domain.deals.endings import DealCancelledWithReason
 from domain.deals.enums import DocumentStatus
 from domain.deals.events import NOTIFICATIONS, DocumentStatusChanged
-from domain.envelope import Envelope, Wire
-from domain.property_object import STATUS_TOPIC, StatusChanged
+from domain.objects.crm_events import CHESSBOARD, DealCancelled
+from domain.objects.property_object import STATUS_TOPIC, StatusChanged
 from domain.text import MAX_REASON_CHARS
+from domain.wire.envelope import Envelope, Wire
 from ops.schemas.compatibility import Schema
 
 PAYLOADS: dict[str, type[Wire]] = {

@@ -11,8 +11,8 @@ from infra.settings import Settings, load_settings
 from ops.local.stack import LocalStack
 from ops.servers.topics import TOPICS_BY_CONSUMER, create_topics, topics_of
 from ops.terminal.output import say
+from persistence.connection.pooling import require_own_sessions
 from persistence.database import Database
-from persistence.pooling import require_own_sessions
 from persistence.schema import migrate, pending_migrations
 
 _MIGRATION_TIMEOUT_S = 3600

@@ -17,7 +17,7 @@ from ray.exceptions import RayError
 from actors.background import RelayActor, SupervisorActor
 from actors.shard.entity import Repository
 from actors.shell import ActorShell, Launch, RemoteShard, ShardActor, Vitals
-from domain.crm_events import CHESSBOARD
+from domain.objects.crm_events import CHESSBOARD
 from infra.loops import until_one_ends
 from infra.settings import Settings
 from infra.telemetry import Report

@@ -6,9 +6,9 @@ Prometheus sees an increase only between two samples, so a series born at 1 woul
 from collections.abc import Iterator, Sequence
 
 from actors.deals.metrics import known_labels
-from domain.contracts import Consumer
 from domain.outcomes import ErrorCode, Outcome
 from domain.state import HELD, Status
+from domain.wire.contracts import Consumer
 from infra import metrics
 from infra.telemetry import Series, series
 

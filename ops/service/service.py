@@ -25,8 +25,9 @@ from ops.service.known_series import known_series
 from ops.service.log_writer import LogWriter
 from ops.service.meters import Meters
 from ops.service.shadow import is_in_mode, other_mode_runs
-from persistence import schema, services, upkeep
+from persistence import schema
 from persistence.database import UNREACHABLE, Database
+from persistence.service import services, upkeep
 
 _OUTBOX_DRAIN_S = 5.0
 

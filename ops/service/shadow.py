@@ -7,8 +7,9 @@ from contextlib import closing
 
 from infra.errors import UserError
 from infra.settings import Settings
-from persistence import environment, services, shadow
+from persistence.connection import environment
 from persistence.database import Connection, Database
+from persistence.service import services, shadow
 
 # A copy that was killed is listed as running for a few seconds more.
 _OTHERS_GONE_S = 8

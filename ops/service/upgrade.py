@@ -11,9 +11,9 @@ from infra.loops import describe
 from infra.settings import Settings
 from ops.servers.backends import apply_migrations
 from ops.service import http
-from persistence import services
 from persistence.database import UNREACHABLE, Database
 from persistence.schema import OlderCopyError, pending_migrations
+from persistence.service import services
 
 _POLL_S = 0.25
 # An outage hides the older copy too, until it has reconnected.

@@ -7,8 +7,8 @@ from uuid import UUID
 import msgspec
 
 from domain.deals.deliveries import Delivery
-from domain.envelope import Envelope
-from domain.messages import Outgoing
+from domain.wire.envelope import Envelope
+from domain.wire.messages import Outgoing
 from persistence.database import Connection, columns
 
 D = TypeVar("D", bound=Delivery)

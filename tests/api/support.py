@@ -14,7 +14,7 @@ from actors.relay.webhooks import Webhooks
 from infra.telemetry import Telemetry
 from ops.api.server import serving_api
 from ops.service import http
-from persistence import tokens
+from persistence.service import tokens
 from tests.support import crm
 from tests.support.world import World
 

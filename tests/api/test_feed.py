@@ -2,7 +2,7 @@ import asyncio
 from uuid import uuid4
 
 from ops.api import kept_boards, tail
-from persistence import change_log
+from persistence.events import change_log
 from tests.api.support import BOARD, PUBLIC_BOARD, Reader, flats_on, row, serve
 from tests.support import crm
 from tests.support.world import apply

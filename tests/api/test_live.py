@@ -9,7 +9,7 @@ from aiohttp import web
 
 from ops.api import live
 from ops.service import http
-from persistence import change_log
+from persistence.events import change_log
 from tests.api.support import PUBLIC_BOARD, flats_on, row, serve
 from tests.console.support import browser_page
 from tests.support import crm

@@ -2,7 +2,7 @@ from uuid import UUID, uuid4
 
 from pydantic import SecretStr
 
-from domain.property_object import STATUS_TOPIC
+from domain.objects.property_object import STATUS_TOPIC
 from ops.local.ports import free_port
 from tests.api.support import BOARD, PUBLIC_BOARD, flats_on, row, serve
 from tests.support import crm

@@ -16,7 +16,7 @@ from tempfile import TemporaryDirectory
 from ops.local.postgres import _binaries
 from ops.local.stack import throwaway_stack
 from ops.service.process import environment_of
-from persistence import gaps, outbox
+from persistence.events import gaps, outbox
 from tests.compatibility import release
 from tests.compatibility.events import (
     cancelled,

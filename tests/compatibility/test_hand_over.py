@@ -6,7 +6,7 @@ from uuid import uuid4
 
 import pytest
 
-from domain.crm_events import CHESSBOARD
+from domain.objects.crm_events import CHESSBOARD
 from ops.servers.backends import apply_migrations
 from persistence.schema import LATEST
 from tests.compatibility import release

@@ -4,7 +4,7 @@ from uuid import uuid4
 
 import pytest
 
-from domain.crm_events import CHESSBOARD
+from domain.objects.crm_events import CHESSBOARD
 from ops.servers.backends import apply_migrations
 from tests.api.support import serve
 from tests.compatibility import release

@@ -8,8 +8,10 @@ from uuid import uuid4
 from infra.clock import utc_now
 from ops.editor import Editor
 from ops.local.ports import free_port
-from persistence import concerns, gaps, pauses, reconciliations, services, webhooks
-from persistence.reconciliations import Tally
+from persistence.events import concerns, gaps
+from persistence.objects import reconciliations
+from persistence.objects.reconciliations import Tally
+from persistence.service import pauses, services, webhooks
 from tests.console.support import place, serve
 from tests.dlq.support import A, B, stuck
 from tests.support import crm

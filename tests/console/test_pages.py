@@ -13,7 +13,7 @@ from ops.console.board import SECTIONS_PER_PAGE, TILES_PER_PAGE
 from ops.console.flat import STEPS_PER_PAGE, STUCK_PER_PAGE
 from ops.console.overview import PROJECTS_PER_PAGE
 from ops.local.ports import free_port
-from persistence import services
+from persistence.service import services
 from tests.console.support import BOARD, place, serve
 from tests.support import crm
 from tests.support.world import apply, eventually

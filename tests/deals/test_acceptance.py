@@ -10,7 +10,6 @@ import msgspec
 import pytest
 import pytest_asyncio
 
-from domain.crm_events import CHESSBOARD, DealCancelled, DealCompleted
 from domain.deals.changes import Rendering, v1
 from domain.deals.deal import PipelineStep, Terms
 from domain.deals.deliveries import Card, Notification
@@ -24,7 +23,8 @@ from domain.deals.events import (
     DocumentStatusChanged,
 )
 from domain.errors import RefusedError
-from domain.property_object import STATUS_TOPIC
+from domain.objects.crm_events import CHESSBOARD, DealCancelled, DealCompleted
+from domain.objects.property_object import STATUS_TOPIC
 from infra.telemetry import Telemetry
 from ops.deals.deals import Deals
 from ops.deals.documents import Documents

@@ -10,7 +10,7 @@ import msgspec
 import pytest
 
 from actors.consumers import REPOSITORIES
-from domain.envelope import Instant, Wire
+from domain.wire.envelope import Instant, Wire
 from infra.errors import UserError
 from ops.schemas import folder
 from ops.schemas.catalogue import generate, schema_of

@@ -10,8 +10,8 @@ from urllib.request import ProxyHandler, build_opener
 import psutil
 import pytest
 
-from domain.crm_events import CHESSBOARD
-from domain.messages import Record
+from domain.objects.crm_events import CHESSBOARD
+from domain.wire.messages import Record
 from infra.errors import UserError
 from ops.demo import flats
 from ops.demo.day import day_ending

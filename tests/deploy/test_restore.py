@@ -8,7 +8,7 @@ import asyncpg
 import pytest
 
 from ops.local.postgres import _binaries
-from persistence.positions import Claim, ClaimLostError, Position
+from persistence.events.positions import Claim, ClaimLostError, Position
 from tests.faults.observe import Logs, assert_no_dead_letter, sequences
 from tests.support import crm
 from tests.support.world import eventually

@@ -7,10 +7,10 @@ import pytest
 from aiokafka import ConsumerRecord
 
 from actors.relay.lookout import changes_in
-from domain.packing import Packer
-from domain.property_object import STATUS_TOPIC
+from domain.objects.property_object import STATUS_TOPIC
+from domain.wire.packing import Packer
 from infra.layouts import presets
-from persistence import change_log
+from persistence.events import change_log
 from tests.compatibility.events import now
 from tests.deploy.test_restore import back_up, has_status, restore
 from tests.support import crm

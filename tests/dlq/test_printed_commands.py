@@ -9,7 +9,8 @@ from uuid import uuid4
 import pytest
 
 from ops.editor import Editor
-from persistence import concerns, gaps, pauses, webhooks
+from persistence.events import concerns, gaps
+from persistence.service import pauses, webhooks
 from tests.console.support import serve
 from tests.dlq.support import A, B, refuse, stuck
 from tests.support import crm

@@ -10,13 +10,13 @@ from uuid import uuid4
 import pytest
 
 from actors.consumers import REPOSITORIES
-from domain import unpacking
-from domain.crm_events import CHESSBOARD
+from domain.objects.crm_events import CHESSBOARD
 from domain.outcomes import ErrorCode
+from domain.wire import unpacking
 from ops.dlq import replay as replaying
 from ops.dlq.selection import select
 from ops.servers.backends import open_database
-from persistence.letter_views import Filter
+from persistence.views.letter_views import Filter
 from tests.deals import events as deals
 from tests.dlq.support import A, B, C, column, refuse, snapshot, stuck
 from tests.support import crm

@@ -5,8 +5,8 @@ import re
 import shlex
 from pathlib import Path
 
-from domain.crm_events import CHESSBOARD
-from domain.property_object import STATUS_TOPIC
+from domain.objects.crm_events import CHESSBOARD
+from domain.objects.property_object import STATUS_TOPIC
 from tests.dlq.support import A, B, column
 from tests.support import crm
 from tests.support.world import eventually

@@ -3,8 +3,8 @@
 import json
 from collections import defaultdict
 
-from domain.crm_events import CHESSBOARD
-from domain.property_object import STATUS_TOPIC
+from domain.objects.crm_events import CHESSBOARD
+from domain.objects.property_object import STATUS_TOPIC
 
 
 class Logs:

@@ -17,7 +17,7 @@ from aiokafka.errors import KafkaError
 from pydantic import SecretStr
 
 from actors.consumers import REPOSITORIES
-from domain.crm_events import CHESSBOARD
+from domain.objects.crm_events import CHESSBOARD
 from infra import kafka
 from infra.brokers import live_brokers
 from infra.errors import UserError

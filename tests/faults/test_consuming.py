@@ -8,7 +8,7 @@ from aiokafka import TopicPartition
 from aiokafka.admin import RecordsToDelete
 
 from actors.shard.routing import owner
-from domain.crm_events import CHESSBOARD
+from domain.objects.crm_events import CHESSBOARD
 from infra import kafka
 from infra.metrics import OFFSETS_LOST
 from infra.telemetry import Telemetry, series

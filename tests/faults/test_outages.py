@@ -7,10 +7,10 @@ from asyncio import to_thread
 from datetime import UTC, datetime
 from uuid import uuid4
 
-from domain.property_object import STATUS_TOPIC
+from domain.objects.property_object import STATUS_TOPIC
 from infra import kafka
-from persistence import services
-from persistence.outbox import UNSENT
+from persistence.events.outbox import UNSENT
+from persistence.service import services
 from tests.faults.observe import Logs, assert_no_dead_letter, assert_reserved_once
 from tests.support import crm
 from tests.support.world import apply, eventually

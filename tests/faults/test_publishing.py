@@ -12,12 +12,13 @@ from aiokafka import TopicPartition
 from aiokafka.admin import NewTopic
 
 from actors.relay.relay import Relay
-from domain.messages import Outgoing
-from domain.property_object import STATUS_TOPIC
+from domain.objects.property_object import STATUS_TOPIC
+from domain.wire.messages import Outgoing
 from infra import kafka
 from infra.telemetry import Telemetry
 from ops.servers.topics import create_topics
-from persistence import change_log, outbox, upkeep
+from persistence.events import change_log, outbox
+from persistence.service import upkeep
 from tests.faults.observe import Logs
 from tests.faults.second_broker import NODE_ID, SecondBroker
 from tests.support import crm

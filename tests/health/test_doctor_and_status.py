@@ -7,10 +7,10 @@ import pytest
 from aiokafka import TopicPartition
 from aiokafka.admin import RecordsToDelete
 
-from domain.crm_events import CHESSBOARD
+from domain.objects.crm_events import CHESSBOARD
 from infra import kafka
 from ops.servers.topics import create_topics
-from persistence import services
+from persistence.service import services
 from tests.dlq.support import A, stuck
 from tests.support import crm
 

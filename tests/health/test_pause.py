@@ -7,7 +7,7 @@ from contextlib import AsyncExitStack
 from pathlib import Path
 from uuid import uuid4
 
-from domain.property_object import STATUS_TOPIC
+from domain.objects.property_object import STATUS_TOPIC
 from infra.clock import utc_now
 from infra.metrics import PAUSED
 from infra.telemetry import series

@@ -10,7 +10,7 @@ from actors.shard.commands import Wake
 from infra.clock import utc_now
 from ops.objects.edits import recount
 from ops.servers.backends import open_database
-from persistence.audit import INVARIANTS, audit
+from persistence.views.audit import INVARIANTS, audit
 from tests.deals import events as deals
 from tests.dlq.support import A, B, C, refuse
 from tests.support import crm

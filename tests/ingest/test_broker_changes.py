@@ -10,12 +10,12 @@ from aiokafka.admin import NewPartitions, RecordsToDelete
 from aiokafka.consumer import fetcher
 from aiokafka.record.default_records import _DefaultRecordBatchBuilderPy
 
-from actors.supervisor.barrier import end_marks, unread
-from domain.crm_events import CHESSBOARD
+from actors.supervisor.barrier import topic_ends, unread
+from domain.objects.crm_events import CHESSBOARD
 from infra import kafka
 from infra.telemetry import Telemetry
 from ingest.ingest import Ingest
-from persistence import gaps
+from persistence.events import gaps
 from tests.faults.observe import Logs, assert_no_dead_letter, assert_reserved_once
 from tests.support import crm
 from tests.support.world import eventually
@@ -43,11 +43,11 @@ async def set_group(world, offset):
 
 async def read_to_the_end(world):
     connection = await world.connect()
-    marks = await end_marks(world.settings, CHESSBOARD)
-    before = await unread(connection, CHESSBOARD, marks)
+    crm_ends = await topic_ends(world.settings, CHESSBOARD)
+    before = await unread(connection, CHESSBOARD, crm_ends)
 
     async def is_read():
-        return not await unread(connection, CHESSBOARD, marks)
+        return not await unread(connection, CHESSBOARD, crm_ends)
 
     async with world.running():
         await eventually(is_read)

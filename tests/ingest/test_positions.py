@@ -10,15 +10,15 @@ from aiokafka.structs import OffsetAndMetadata
 
 from actors.shard.commands import Batch
 from actors.shard.routing import ShardPool
-from actors.supervisor.barrier import Mark, Samples
-from domain.crm_events import CHESSBOARD
-from domain.messages import Record
+from actors.supervisor.barrier import End, Samples
+from domain.objects.crm_events import CHESSBOARD
+from domain.wire.messages import Record
 from infra.telemetry import Telemetry
 from ingest.checkpoints import Checkpoints
-from ingest.merge import Item, Step
+from ingest.merge import Item, Slice
 from ingest.resume import Resume, resume
 from ingest.router import ALONE, MAX_BATCH_BYTES, MAX_BATCH_RECORDS, Router
-from persistence.positions import Position, stamp
+from persistence.events.positions import Position, stamp
 from tests.support.world import eventually
 
 TOPIC_ID = uuid4()
@@ -50,9 +50,9 @@ class GatedShard:
         pass
 
 
-def step(offsets, shard, size_bytes=1):
+def taken(offsets, shard, size_bytes=1):
     items = [Item(0, size_bytes, shard, Record("t", 0, n, None, None, [])) for n in offsets]
-    return Step(items, {"a": offsets[-1] + 1}, inf)
+    return Slice(items, {"a": offsets[-1] + 1}, inf)
 
 
 @pytest.fixture
@@ -68,10 +68,10 @@ async def routed():
 async def test_a_stalled_shard_holds_the_position_and_then_the_reading_but_not_the_others(routed):
     router, stalled, working = routed
     working.gate.set()
-    router.accept(step([0], shard=0))
+    router.accept(taken([0], shard=0))
     sent = 1
     while router.has_room():
-        router.accept(step(range(sent, sent := sent + 2000), shard=1))
+        router.accept(taken(range(sent, sent := sent + 2000), shard=1))
     await eventually(lambda: sum(len(each.records) for each in working.batches) == sent - 1)
     assert (router.checkpoints.safe, router.has_room()) == ({}, False)
 
@@ -85,7 +85,7 @@ async def test_a_stalled_shard_holds_the_position_and_then_the_reading_but_not_t
 async def test_large_records_make_small_batches(routed):
     router, shard, _ = routed
     shard.gate.set()
-    router.accept(step(range(5), shard=0, size_bytes=MAX_BATCH_BYTES // 2))
+    router.accept(taken(range(5), shard=0, size_bytes=MAX_BATCH_BYTES // 2))
     await router.wait_until_empty(60)
     assert [len(each.records) for each in shard.batches] == [2, 2, 1]
 
@@ -128,7 +128,7 @@ def test_the_barrier_follows_under_steady_load_and_shuts_when_postgres_goes_back
     samples = Samples()
 
     def cleared(now, end, position):
-        samples.add(now, {"a": Mark(TOPIC_ID, end)}, {"a": position})
+        samples.add(now, {"a": End(TOPIC_ID, end)}, {"a": position})
         return samples.cleared
 
     assert cleared(1, 10, at(None)) is None
@@ -144,6 +144,6 @@ def test_the_barrier_follows_under_steady_load_and_shuts_when_postgres_goes_back
 
 def test_a_new_partition_keeps_the_barrier_shut_until_it_is_read():
     samples = Samples()
-    samples.add(1, {"a": Mark(TOPIC_ID, 5, inherited=5)}, {})
-    samples.add(2, {"a": Mark(TOPIC_ID, 5), "b": Mark(TOPIC_ID, 1)}, {"a": at(5)})
+    samples.add(1, {"a": End(TOPIC_ID, 5, inherited=5)}, {})
+    samples.add(2, {"a": End(TOPIC_ID, 5), "b": End(TOPIC_ID, 1)}, {"a": at(5)})
     assert samples.cleared == 1

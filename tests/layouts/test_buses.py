@@ -9,9 +9,9 @@ import pytest
 from cloudevents.core.bindings.kafka import to_binary_event, to_structured_event
 from cloudevents.core.v1.event import CloudEvent
 
-from domain.crm_events import CHESSBOARD
-from domain.envelope import InvalidEventError
-from domain.messages import Record
+from domain.objects.crm_events import CHESSBOARD
+from domain.wire.envelope import InvalidEventError
+from domain.wire.messages import Record
 from infra.layouts import presets
 from tests.support import crm
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from domain.layout import Layout
+from domain.wire.layout import Layout
 from infra.errors import UserError
 from infra.layouts import input_layout, output_layout, with_layouts_read
 from infra.settings import Settings

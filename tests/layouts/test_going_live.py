@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from itertools import cycle, islice
 from uuid import UUID, uuid4
 
-from domain.crm_events import CHESSBOARD
+from domain.objects.crm_events import CHESSBOARD
 from infra import kafka
 from tests.support import crm
 from tests.support.buses import sent_by

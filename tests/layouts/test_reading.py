@@ -9,12 +9,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from domain.crm_events import CHESSBOARD
 from domain.deals.events import NOTIFICATIONS
-from domain.envelope import InvalidEventError
-from domain.layout import PIN, Layout
-from domain.messages import Record
-from domain.time_format import time_parser
+from domain.objects.crm_events import CHESSBOARD
+from domain.wire.envelope import InvalidEventError
+from domain.wire.layout import PIN, Layout
+from domain.wire.messages import Record
+from domain.wire.time_format import time_parser
 from infra.layouts import presets, reading
 from infra.settings import Settings
 from tests.support import crm

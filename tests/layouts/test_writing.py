@@ -7,10 +7,10 @@ import pytest
 from cloudevents.core.bindings.kafka import KafkaMessage, from_kafka_event
 
 from actors.relay.forms import packer_for
-from domain.crm_events import CHESSBOARD
-from domain.layout import Layout
-from domain.messages import Record
-from domain.packing import Packer
+from domain.objects.crm_events import CHESSBOARD
+from domain.wire.layout import Layout
+from domain.wire.messages import Record
+from domain.wire.packing import Packer
 from infra.layouts import presets
 from infra.settings import Settings
 from tests.support import crm

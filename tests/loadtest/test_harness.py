@@ -14,7 +14,7 @@ from ops.loadtest.problems import Fault
 from ops.loadtest.run import run_load
 from ops.loadtest.sender import Sender
 from ops.loadtest.workload import Plan, generate
-from persistence import change_log
+from persistence.events import change_log
 from tests.support.world import eventually
 
 PLAN = Plan(rate=1000, duration_s=0.5, objects=40, hot_share=0.3, duplicates=0.1, disorder=0.2)

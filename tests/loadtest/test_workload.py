@@ -5,8 +5,8 @@ from uuid import uuid4
 
 import pytest
 
-from domain.crm_events import CHESSBOARD
-from domain.messages import Record
+from domain.objects.crm_events import CHESSBOARD
+from domain.wire.messages import Record
 from ops.loadtest.announcements import Announcements
 from ops.loadtest.crm import Kind
 from ops.loadtest.ids import Ids

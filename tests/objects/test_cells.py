@@ -11,7 +11,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from domain.kind import Kind
+from domain.objects.kind import Kind
 from domain.state import Status
 from infra.errors import UserError
 from ops.objects import cells

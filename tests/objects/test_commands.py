@@ -5,10 +5,10 @@ import pytest
 
 from actors.shard.routing import owner
 from domain.errors import RefusedError
-from domain.property_object import SYSTEM_USER_ID
+from domain.objects.property_object import SYSTEM_USER_ID
 from infra.errors import UserError
 from ops.editor import Editor
-from persistence import services
+from persistence.service import services
 from tests.support import crm
 from tests.support.world import apply
 

@@ -4,11 +4,11 @@ from uuid import uuid4
 
 import pytest
 
-from domain.statements import Hide
+from domain.objects.statements import Hide
 from ops.editor import Editor
 from ops.objects import edits
 from ops.objects.edits import OutdatedError, UnknownObjectError, edit_one
-from persistence import services
+from persistence.service import services
 from tests.support import crm
 from tests.support.world import apply
 

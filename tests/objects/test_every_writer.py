@@ -8,8 +8,8 @@ from uuid import uuid4
 import pytest
 
 from actors.shard.commands import Wake
-from domain.crm_events import CHESSBOARD
-from persistence import gaps
+from domain.objects.crm_events import CHESSBOARD
+from persistence.events import gaps
 from tests.api.support import row, serve
 from tests.support import crm
 from tests.support.crm import now

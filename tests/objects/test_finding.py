@@ -6,7 +6,7 @@ from uuid import uuid4
 import pytest
 
 from infra.clock import utc_now
-from persistence import search
+from persistence.views import search
 from tests.console.support import place
 from tests.support import crm
 from tests.support.world import apply

@@ -4,12 +4,12 @@ from uuid import UUID, uuid4
 
 import pytest
 
-from domain.property_object import SYSTEM_USER_ID
+from domain.objects.property_object import SYSTEM_USER_ID
 from domain.state import Status
 from ops.editor import Editor
 from ops.objects.importing import ImportResult, MovedObjectsError, ObjectRow, import_objects
-from persistence import object_views
 from persistence.database import LOCKED, Database
+from persistence.views import object_views
 from tests.support import crm
 from tests.support.world import apply, eventually
 

@@ -12,7 +12,7 @@ from infra.clock import utc_now
 from infra.errors import UserError
 from ops.editor import Editor
 from ops.objects.importing import ObjectRow, import_objects
-from persistence import object_import
+from persistence.objects import object_import
 from tests.support import crm
 from tests.support.world import apply, eventually
 

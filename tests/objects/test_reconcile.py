@@ -3,8 +3,9 @@ from uuid import uuid4
 import pytest
 
 from actors.shard.commands import Wake
-from domain.crm_events import CHESSBOARD
-from persistence import gaps, reconciliations
+from domain.objects.crm_events import CHESSBOARD
+from persistence.events import gaps
+from persistence.objects import reconciliations
 from tests.support import crm
 from tests.support.world import apply
 

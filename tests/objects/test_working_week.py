@@ -12,7 +12,7 @@ from uuid import uuid4
 
 import pytest
 
-from domain.property_object import STATUS_TOPIC
+from domain.objects.property_object import STATUS_TOPIC
 from infra import kafka, metrics
 from infra.clock import utc_now
 from infra.telemetry import series

@@ -7,8 +7,8 @@ import sys
 from dataclasses import dataclass
 from itertools import pairwise, permutations, product
 
-from domain.crm_events import DealCancelled, DealCompleted
-from domain.statements import EndHold, Relist
+from domain.objects.crm_events import DealCancelled, DealCompleted
+from domain.objects.statements import EndHold, Relist
 from tests.support.crm_model import Crm, all_histories, with_equal_times
 from tests.support.in_memory import (
     FLAT,

@@ -6,10 +6,10 @@ from uuid import uuid4
 import pytest
 from msgspec.structs import replace
 
-from domain import ordering
-from domain.crm_events import CHESSBOARD
+from domain.objects import ordering
+from domain.objects.crm_events import CHESSBOARD
+from domain.objects.statements import EndHold, Move, Relist
 from domain.state import Source, State, Status
-from domain.statements import EndHold, Move, Relist
 from tests.ordering.census import play_with
 from tests.support import crm
 from tests.support.in_memory import (

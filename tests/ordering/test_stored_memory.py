@@ -5,7 +5,7 @@ from uuid import uuid4
 from actors.shard.commands import Wake
 from actors.shard.entity import MAX_WAITS
 from infra.telemetry import Telemetry
-from persistence import objects
+from persistence.objects import objects
 from tests.support import crm
 from tests.support.world import apply
 

@@ -5,14 +5,14 @@ import pytest
 
 from actors.objects.editing import editing
 from domain.changes import Change, ChangeKind
-from domain.messages import Outgoing
-from domain.property_object import STATUS_TOPIC
-from domain.statements import Archive, Move
+from domain.objects.property_object import STATUS_TOPIC
+from domain.objects.statements import Archive, Move
+from domain.wire.messages import Outgoing
 from ops.editor import Editor
 from ops.objects.importing import ObjectRow, import_objects
-from persistence import change_log
-from persistence.change_log import Cursor, CursorGoneError
 from persistence.database import Database
+from persistence.events import change_log
+from persistence.events.change_log import Cursor, CursorGoneError
 from tests.support import crm
 from tests.support.world import apply
 

@@ -8,7 +8,7 @@ import pytest
 
 from infra.errors import UserError
 from ops.local.ports import LOOPBACK
-from persistence import dsn
+from persistence.connection import dsn
 from tests.postgres.support import ask, assert_serves, dsn_of, pgbouncer, role, url_of, via
 
 

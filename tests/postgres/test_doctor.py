@@ -1,6 +1,6 @@
 """`doctor` names the real cause."""
 
-from persistence import gaps
+from persistence.events import gaps
 from tests.postgres.support import dsn_of, role
 
 

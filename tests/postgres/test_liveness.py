@@ -13,9 +13,9 @@ from infra import kafka
 from infra.loops import keep_running
 from infra.telemetry import Telemetry
 from ops.local.ports import LOOPBACK, free_port
-from persistence import upkeep
 from persistence.database import TOO_SLOW, Database
-from persistence.seats import Seats
+from persistence.service import upkeep
+from persistence.service.seats import Seats
 from tests.faults.observe import Logs
 from tests.postgres.support import ask, dsn_of, role, url_of, via
 from tests.support.world import eventually

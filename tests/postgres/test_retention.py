@@ -1,7 +1,7 @@
 from datetime import date
 
 from infra.clock import utc_now
-from persistence import upkeep
+from persistence.service import upkeep
 
 FILL = """
     insert into inbox select gen_random_uuid(), 'BookingCreated', 'chessboard',

@@ -7,12 +7,14 @@ from uuid import uuid4
 import pytest
 
 from actors.supervisor.supervisor import Supervisor
-from domain.messages import Outgoing
+from domain.wire.messages import Outgoing
 from infra.errors import UserError
 from infra.telemetry import Telemetry
 from ops.servers.backends import apply_migrations
-from persistence import environment, outbox, schema
-from persistence.seats import Seats
+from persistence import schema
+from persistence.connection import environment
+from persistence.events import outbox
+from persistence.service.seats import Seats
 from tests.postgres.support import ask, assert_serves, dsn_of, role, url_of, via
 from tests.support.crm import PROJECT, TENANT
 from tests.support.world import eventually

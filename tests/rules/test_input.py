@@ -5,8 +5,8 @@ from uuid import uuid4
 
 import pytest
 
-from domain.crm_events import CHESSBOARD
-from domain.envelope import InvalidEventError
+from domain.objects.crm_events import CHESSBOARD
+from domain.wire.envelope import InvalidEventError
 from tests.support import crm
 from tests.support.in_memory import FLAT, read
 

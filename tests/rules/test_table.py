@@ -4,7 +4,7 @@ from uuid import uuid4
 
 import pytest
 
-from domain import table
+from domain.objects import table
 from domain.state import Source, State, Status
 from tests.support import crm
 from tests.support.in_memory import FLAT, read

@@ -5,8 +5,8 @@ from uuid import uuid4
 
 import pytest
 
-from domain.crm_events import CHESSBOARD
-from domain.property_object import STATUS_TOPIC, SYSTEM_USER_ID
+from domain.objects.crm_events import CHESSBOARD
+from domain.objects.property_object import STATUS_TOPIC, SYSTEM_USER_ID
 from tests.support import crm
 from tests.support.databases import new_world, run_apart
 from tests.support.world import eventually

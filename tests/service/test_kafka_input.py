@@ -2,8 +2,8 @@
 
 from uuid import uuid4
 
-from domain.crm_events import CHESSBOARD
-from domain.property_object import STATUS_TOPIC
+from domain.objects.crm_events import CHESSBOARD
+from domain.objects.property_object import STATUS_TOPIC
 from infra import kafka
 from tests.support import crm
 

@@ -4,10 +4,10 @@ from uuid import uuid4
 
 import pytest
 
-from domain.crm_events import CHESSBOARD
+from domain.objects.crm_events import CHESSBOARD
 from infra.errors import UserError
 from ops.service import shadow
-from persistence import services
+from persistence.service import services
 from tests.support import crm
 from tests.support.world import apply
 

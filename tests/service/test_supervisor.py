@@ -5,7 +5,7 @@ from uuid import uuid4
 
 from actors.shard.commands import Wake
 from actors.supervisor.supervisor import Supervisor
-from domain.property_object import STATUS_TOPIC
+from domain.objects.property_object import STATUS_TOPIC
 from infra.clock import utc_now
 from infra.telemetry import Telemetry
 from tests.support import crm

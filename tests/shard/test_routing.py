@@ -12,7 +12,7 @@ from actors.consumers import REPOSITORIES
 from actors.shard import routing
 from actors.shard.commands import Batch, Wake
 from actors.shard.routing import ShardDownError, ShardPool, owner
-from domain.crm_events import CHESSBOARD
+from domain.objects.crm_events import CHESSBOARD
 from infra.metrics import RETRIES
 from infra.telemetry import Telemetry, series
 from tests.faults.observe import Logs

@@ -9,9 +9,10 @@ import pytest
 
 from actors.shard.commands import Batch, Wake
 from actors.shard.retries import MAX_FAILING_ENTITIES
-from domain import table
+from domain.objects import table
 from infra.telemetry import Telemetry
-from persistence import environment, objects
+from persistence.connection import environment
+from persistence.objects import objects
 from tests.support import crm
 from tests.support.world import apply, eventually
 

@@ -7,7 +7,7 @@ import pytest
 
 from actors.objects.repository import ObjectRepository
 from actors.shard.commands import Wake
-from domain.property_object import SYSTEM_USER_ID
+from domain.objects.property_object import SYSTEM_USER_ID
 from ops.servers.backends import open_database
 from tests.support import crm
 from tests.support.world import apply

@@ -8,19 +8,19 @@ import msgspec
 
 from actors.objects.repository import ObjectRepository
 from actors.shard.commands import Wake
-from domain import crm_events, statements
-from domain.contracts import Event
 from domain.edits import Action
-from domain.memory import Memory
-from domain.messages import Record
-from domain.pending import RETRIED, Letter
-from domain.property_object import PropertyObject, StatusChanged
+from domain.objects import crm_events, statements
+from domain.objects.memory import Memory
+from domain.objects.pending import RETRIED, Letter
+from domain.objects.property_object import PropertyObject, StatusChanged
 from domain.state import Source, State, Status
 from domain.steps import Wait
+from domain.wire.contracts import Event
+from domain.wire.messages import Record
 from infra.settings import Settings
 from ops.editor import Editor
 from ops.objects.importing import ObjectRow
-from persistence.objects import stored_memory
+from persistence.objects.objects import stored_memory
 from tests.simulator.life import Life
 from tests.simulator.oracle import Board, WrongError
 from tests.support import crm

@@ -7,7 +7,7 @@ from collections import defaultdict
 from uuid import uuid4
 
 from actors.shard.commands import Wake
-from domain.property_object import STATUS_TOPIC
+from domain.objects.property_object import STATUS_TOPIC
 from infra.clock import utc_now
 from tests.simulator.in_memory import InMemory
 from tests.simulator.life import Life, plan_of

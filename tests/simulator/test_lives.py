@@ -3,8 +3,8 @@
 import pytest
 
 from actors.objects import actor
-from domain import memory, rule, statements
-from domain.property_object import InventoryWord, PropertyObject
+from domain.objects import memory, rule, statements
+from domain.objects.property_object import InventoryWord, PropertyObject
 from tests.simulator.in_memory import play, shrunk
 from tests.simulator.life import plan_of
 

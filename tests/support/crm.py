@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 from itertools import count
 from uuid import UUID, uuid4
 
-from domain.messages import Record
+from domain.wire.messages import Record
 
 TENANT = UUID("7e000000-0000-4000-8000-000000000001")
 PROJECT = UUID("9a000000-0000-4000-8000-000000000001")

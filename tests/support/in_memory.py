@@ -8,11 +8,11 @@ from msgspec.structs import replace
 
 from actors.objects.repository import ObjectRepository
 from actors.shard.commands import Wake
-from domain.crm_events import CHESSBOARD
-from domain.memory import Memory
-from domain.property_object import PropertyObject
+from domain.objects.crm_events import CHESSBOARD
+from domain.objects.memory import Memory
+from domain.objects.property_object import PropertyObject
+from domain.objects.statements import Snapshot
 from domain.state import Source, State, Status
-from domain.statements import Snapshot
 from infra.settings import Settings
 from ops.editor import Editor
 from tests.support import crm

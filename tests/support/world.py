@@ -20,14 +20,14 @@ from actors.relay.relay import Relay
 from actors.shard.commands import Batch
 from actors.shard.shard import Shard
 from actors.supervisor.supervisor import Supervisor
-from domain.crm_events import CHESSBOARD
+from domain.objects.crm_events import CHESSBOARD
 from infra import kafka
 from infra.telemetry import Telemetry
 from ingest.ingest import Ingest
 from ops.servers.topics import create_topics, topics_of
 from ops.service.process import ServiceProcess, environment_of
-from persistence import outbox
-from persistence.outbox import UNSENT
+from persistence.events import outbox
+from persistence.events.outbox import UNSENT
 from tests.support.crm import PROJECT, TENANT
 
 

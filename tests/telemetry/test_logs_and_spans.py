@@ -9,7 +9,7 @@ import pytest
 from opentelemetry.proto.trace.v1.trace_pb2 import Status
 
 from actors.shard.commands import Wake
-from domain.property_object import STATUS_TOPIC
+from domain.objects.property_object import STATUS_TOPIC
 from infra import otlp
 from infra.errors import UserError
 from infra.telemetry import Telemetry

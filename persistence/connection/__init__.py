@@ -1,0 +1,1 @@
+"""Reaching Postgres, and the helpers that any statement may need."""

@@ -1,0 +1,111 @@
+"""What needs a person: sales that the service may not settle, rollbacks, and gaps in the topics."""
+
+from collections.abc import Collection, Sequence
+from datetime import datetime
+from uuid import UUID
+
+from domain.outcomes import Caution, ErrorCode
+from domain.steps import Step
+from domain.wire.envelope import Wire
+from persistence.database import Connection, columns
+from persistence.events import gaps
+
+_SALES = {
+    Caution.SALE_TERMINATED: "The CRM cancelled this deal. If it was the buyer, the sale is over",
+    Caution.SECOND_SALE: "The CRM has sold the object to this deal too",
+}
+_GAP, _ROLLBACK = "gap", "rollback"
+
+
+class Concern(Wire):
+    id: str
+    kind: str
+    raised_at: datetime
+    property_object_id: UUID | None
+    deal_id: UUID | None
+    detail: str
+
+
+async def record(connection: Connection, steps: Sequence[Step]) -> None:
+    """Open a concern for each such caution. A relisting is the answer to an object's open ones."""
+    relisted: set[UUID | None] = set()
+    raised: list[tuple[Caution, UUID | None, UUID | None]] = []
+    for step in steps:
+        if step.ends_sale:
+            relisted.add(step.entity_id)
+            raised = [each for each in raised if each[1] != step.entity_id]
+        if step.cautions:
+            raised += [(c, step.entity_id, step.deal_id) for c in step.cautions if c in _SALES]
+    if relisted:
+        await connection.execute(
+            """
+            update concerns set closed_at = now(), resolution = 'relisted'
+            where object_id = any($1::uuid[]) and closed_at is null
+            """,
+            relisted,
+        )
+    if raised:
+        await connection.execute(
+            """
+            insert into concerns (kind, object_id, deal_id)
+            select * from unnest($1::text[], $2::uuid[], $3::uuid[]) on conflict do nothing
+            """,
+            *columns(raised),
+        )
+
+
+async def raise_rollback(connection: Connection, since: datetime, until: datetime) -> None:
+    detail = (
+        f"Postgres has gone back in time. What was written between {since:%F %T} and "
+        f"{until:%F %T} UTC may be lost. The CRM's events and changes of status come back by "
+        "themselves. Prices, labels, new flats, moves, a wish to hide a held flat, and tokens or "
+        "webhooks that were made or revoked do not. Do those again."
+    )
+    query = "insert into concerns (kind, detail) values ($1, $2)"
+    await connection.execute(query, _ROLLBACK, detail)
+
+
+async def open_concerns(connection: Connection, limit: int | None = None) -> list[Concern]:
+    """Oldest first."""
+    rows = await connection.fetch(
+        """
+        select id::text, kind, raised_at, object_id, deal_id, detail from concerns
+        where closed_at is null order by concerns.id limit $1
+        """,
+        limit,
+    )
+    found = [
+        Concern(row[0], row[1], row[2], row[3], row[4], row[5] or _SALES[row[1]]) for row in rows
+    ]
+    for gap in await gaps.open_gaps(connection):
+        found.append(Concern(f"{_GAP}-{gap.id}", _GAP, gap.found_at, None, None, gap.summary))
+    return sorted(found, key=lambda concern: concern.raised_at)[:limit]
+
+
+async def count_open(connection: Connection) -> dict[str, int]:
+    """By kind, with a zero for each kind that has none."""
+    rows = await connection.fetch(
+        "select kind, count(*) from concerns where closed_at is null group by 1"
+    )
+    stored = dict.fromkeys(map(str, (*_SALES, _ROLLBACK)), 0) | {row[0]: row[1] for row in rows}
+    return stored | {_GAP: len(await gaps.open_gaps(connection))}
+
+
+async def count_unknown_objects(connection: Connection) -> int:
+    """How many objects that were never imported have events waiting for them."""
+    query = "select count(distinct entity_id) from waiting_events where error_code = $1"
+    return int(await connection.fetchval(query, ErrorCode.NOT_FOUND))
+
+
+async def close(connection: Connection, ids: Collection[str], resolution: str) -> None:
+    """The ids are those that `open_concerns` gave."""
+    of_gaps = [int(each.removeprefix(f"{_GAP}-")) for each in ids if each.startswith(_GAP)]
+    await gaps.close(connection, of_gaps, resolution)
+    await connection.execute(
+        """
+        update concerns set closed_at = now(), resolution = $2
+        where id::text = any($1) and closed_at is null
+        """,
+        ids,
+        resolution,
+    )

@@ -1,0 +1,150 @@
+"""The `dead_letters` table, as the consumer reads and writes it."""
+
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from uuid import UUID
+
+import msgspec
+
+from domain.letters import fingerprint
+from domain.objects.pending import Letter
+from domain.outcomes import ErrorCode
+from domain.steps import Step
+from domain.wire.contracts import Consumer
+from domain.wire.envelope import InvalidEventError
+from domain.wire.messages import Record
+from persistence.database import Connection, columns
+
+RECORD = msgspec.msgpack.Decoder(Record)
+
+
+async def oldest_open(
+    connection: Connection,
+    consumer: Consumer,
+    entity_ids: Collection[UUID],
+    codes: Collection[ErrorCode],
+    limit: int,
+) -> list[Letter]:
+    """Up to `limit` for each entity. A letter whose record cannot be read is left out."""
+    rows = await connection.fetch(
+        """
+        select own.* from unnest($2::uuid[]) as entities (id), lateral (
+            select record, error_code from dead_letters
+            where entity_id = entities.id and closed_at is null and consumer = $1
+              and event_at is not null and error_code = any($3)
+            order by event_at limit $4
+        ) as own
+        """,
+        *(consumer.name, entity_ids, codes, limit),
+    )
+    found = []
+    for record, error_code in rows:
+        with suppress(InvalidEventError):
+            found.append(Letter(consumer.reread(RECORD.decode(record)), ErrorCode(error_code)))
+    return found
+
+
+async def still_open(
+    connection: Connection, consumer: str, fingerprints: Sequence[str]
+) -> set[str]:
+    if not fingerprints:
+        return set()
+    rows = await connection.fetch(
+        """
+        select fingerprint from dead_letters
+        where fingerprint = any($2) and consumer = $1 and closed_at is null
+        """,
+        consumer,
+        fingerprints,
+    )
+    return {row[0] for row in rows}
+
+
+async def ids_by_fingerprint(
+    connection: Connection, consumer: str, fingerprints: Collection[str]
+) -> dict[str, int]:
+    rows = await connection.fetch(
+        "select fingerprint, id from dead_letters where fingerprint = any($2) and consumer = $1",
+        consumer,
+        fingerprints,
+    )
+    return {row[0]: row[1] for row in rows}
+
+
+async def add(connection: Connection, consumer: str, steps: Sequence[Step]) -> list[Step]:
+    """Store a letter for each step, unless its message has one. Gives the steps that were new."""
+    if not steps:
+        return []
+    by_fingerprint = {_fingerprint(step): step for step in steps}
+    rows = await connection.fetch(
+        """
+        insert into dead_letters (
+            consumer, fingerprint, entity_id, event_type, message_id, deal_id, event_at,
+            record, error_code, reason
+        )
+        select $1, unnest($2::text[]), unnest($3::uuid[]), unnest($4::text[]), unnest($5::uuid[]),
+               unnest($6::uuid[]), unnest($7::timestamptz[]),
+               unnest($8::bytea[]), unnest($9::text[]), unnest($10::text[])
+        on conflict on constraint one_letter_per_message do nothing
+        returning fingerprint
+        """,
+        consumer,
+        *columns([(key, *_row(step)) for key, step in by_fingerprint.items()]),
+    )
+    return [by_fingerprint[row[0]] for row in rows]
+
+
+async def record_retries(connection: Connection, consumer: str, steps: Sequence[Step]) -> None:
+    """Close the letters whose event has now settled; give the others their latest cause."""
+    if not steps:
+        return
+    rows = [
+        (key, step.code, step.reason, None if step.code else f"{step.outcome}: {step.reason}")
+        for key, step in {_fingerprint(step): step for step in steps}.items()
+    ]
+    await connection.execute(
+        """
+        update dead_letters set
+            error_code = coalesce(new.code, error_code),
+            reason = case when new.code is null then dead_letters.reason else new.reason end,
+            replays = replays + (new.code is not null)::integer,
+            closed_at = case when new.code is null then now() end, resolution = new.resolution
+        from unnest($2::text[], $3::text[], $4::text[], $5::text[])
+            as new (fingerprint, code, reason, resolution)
+        where dead_letters.fingerprint = new.fingerprint and consumer = $1 and closed_at is null
+        """,
+        consumer,
+        *columns(rows),
+    )
+
+
+async def close(connection: Connection, consumer: str, fingerprint: str, resolution: str) -> None:
+    await connection.execute(
+        """
+        update dead_letters set closed_at = now(), resolution = $3
+        where fingerprint = $2 and consumer = $1 and closed_at is null
+        """,
+        consumer,
+        fingerprint,
+        resolution,
+    )
+
+
+def _fingerprint(step: Step) -> str:
+    message = step.event or step.invalid_record
+    assert message is not None
+    return fingerprint(message)
+
+
+def _row(step: Step) -> tuple[object, ...]:
+    event = step.event
+    return (
+        step.entity_id,
+        step.event_type,
+        event and event.message_id,
+        step.deal_id,
+        event and event.created_at,
+        msgspec.msgpack.encode(step.record),
+        step.code,
+        step.reason,
+    )

@@ -1,0 +1,104 @@
+"""Retention, vacuuming, and the sizes of the queues."""
+
+from datetime import timedelta
+from typing import NamedTuple
+
+from infra.settings import Settings
+from persistence.database import Connection
+from persistence.events import change_log
+from persistence.events.outbox import UNSENT
+
+_PURGE_ROWS = 20_000
+
+
+class Backlog(NamedTuple):
+    waiting: dict[str, int]
+    """By consumer, as is `open_letters`."""
+    open_letters: dict[str, int]
+    outbox_rows: int
+    outbox_age_s: float
+    outbox_refused: int
+
+
+async def backlog(connection: Connection) -> Backlog:
+    waiting = await connection.fetch("select consumer, count(*) from waiting_events group by 1")
+    letters = await connection.fetch(
+        "select consumer, count(*) from dead_letters where closed_at is null group by 1"
+    )
+    (outbox,) = await connection.fetch(
+        f"""
+        select coalesce(sum(messages), 0),
+               now() - min(created_at) filter (where refused_at is null), count(refused_at)
+        from {UNSENT}
+        """
+    )
+    return Backlog(
+        {row[0]: row[1] for row in waiting},
+        {row[0]: row[1] for row in letters},
+        outbox[0],
+        outbox[1].total_seconds() if outbox[1] else 0.0,
+        outbox[2],
+    )
+
+
+async def purge_expired(connection: Connection, settings: Settings) -> None:
+    keep = timedelta(days=settings.history_retention_days)
+    while await connection.fetchval("select tend_history($1)", keep):
+        pass
+    for table, column in (
+        ("dead_letters", "closed_at"),
+        ("deal_timeline", "recorded_at"),
+        ("deliveries", "recorded_at"),
+        ("deal_views", "dormant_since"),
+        ("concerns", "closed_at"),
+        ("gaps", "closed_at"),
+        ("edit_log", "recorded_at"),
+    ):
+        await _purge(connection, table, column, keep)
+    least = timedelta(days=settings.inbox_retention_days)
+    await _purge(connection, "inbox", "received_at", max(keep, least))
+    await _purge(connection, "services", "seen_at", timedelta(days=1))
+    await change_log.purge(connection)
+
+
+async def _purge(connection: Connection, table: str, column: str, keep: timedelta) -> None:
+    """Delete the rows whose time in `column` is older than `keep`, in short transactions."""
+    statement = f"""
+        delete from {table} where ctid = any(array(
+            select ctid from {table} where {column} < now() - $1::interval
+            order by {column} limit {_PURGE_ROWS}
+        ))
+    """
+    while await connection.execute(statement, keep) == f"DELETE {_PURGE_ROWS}":
+        pass
+
+
+async def vacuum_queues(connection: Connection) -> None:
+    """Autovacuum comes once a minute at best, and by then a busy queue is mostly dead rows."""
+    # Postgres would log a warning for each table that this role may not vacuum.
+    if owned := await connection.fetchval(
+        """
+        select string_agg(oid::regclass::text, ', ') from pg_class
+        where oid in ('outbox'::regclass, 'project_recounts'::regclass, 'waiting_events'::regclass)
+          and pg_has_role(relowner, 'usage')
+        """
+    ):
+        await connection.execute(f"vacuum (skip_locked, truncate off, index_cleanup on) {owned}")
+
+
+async def end_stalled_batches(connection: Connection) -> int:
+    """End the sessions of shards that fell silent inside a statement, and give their number.
+
+    They keep their row locks, and no timeout of Postgres ends a COPY that waits for its client.
+    """
+    ended = await connection.fetch(
+        """
+        select pg_terminate_backend(pid) from pg_stat_get_activity(null)
+        where state = 'active' and wait_event in ('ClientRead', 'ClientWrite')
+          and query_start < now() - interval '2.5 s'
+          and application_name like 'chessboard %shard-%'
+          and usesysid = (select oid from pg_roles where rolname = current_user)
+          and datid = (select oid from pg_database where datname = current_database())
+        """
+    )
+    return len(ended)

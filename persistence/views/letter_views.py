@@ -1,0 +1,157 @@
+"""The `dead_letters` table, as people read it. No view holds a message's bytes."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from uuid import UUID
+
+import msgspec
+from msgspec import Struct
+
+from domain.objects.crm_events import CHESSBOARD
+from domain.outcomes import ErrorCode
+from domain.wire.envelope import Wire
+from persistence.database import Connection
+
+MAX_ID = 2**63 - 1
+
+
+class Filter(Struct, frozen=True, kw_only=True):
+    """A letter must match every field that is set. The times bound `DeadLetteredAt`."""
+
+    ids: Sequence[int] | None = None
+    codes: Sequence[str] | None = None
+    consumer: str | None = None
+    object_id: UUID | None = None
+    deal_id: UUID | None = None
+    since: datetime | None = None
+    until: datetime | None = None
+    closed_too: bool = False
+
+
+class Letter(Wire):
+    id: int
+    error_code: str
+    consumer: str
+    property_object_id: UUID | None
+    deal_id: UUID | None
+    event_type: str
+    message_id: UUID | None
+    event_created_at: datetime | None
+    reason: str
+    dead_lettered_at: datetime
+    replays: int
+    closed_at: datetime | None
+    resolution: str | None
+
+    # The object as it is now, if it exists.
+    object_status: str | None
+    object_changed_at: datetime | None
+    hold_deal_id: UUID | None
+    object_tenant_id: UUID | None
+    number: str | None
+    project_name: str | None
+
+
+class Cause(Wire):
+    consumer: str
+    error_code: str
+    count: int
+    entities: int
+    """How many objects, or deals, the letters are about."""
+    oldest_at: datetime
+    newest_at: datetime
+
+
+# The entity is an object for the chessboard, and a deal for every other consumer.
+_OBJECT = f"case when consumer = '{CHESSBOARD.name}' then entity_id end"
+_DEAL = f"case when consumer = '{CHESSBOARD.name}' then deal_id else entity_id end"
+
+MATCHING = f"""
+    ($1::bigint[] is null or dead_letters.id = any($1))
+    and ($2::text[] is null or error_code = any($2))
+    and ($3::text is null or consumer = $3)
+    and ($4::uuid is null or (entity_id = $4 and consumer = '{CHESSBOARD.name}'))
+    and ($5::uuid is null or {_DEAL} = $5)
+    and ($6::timestamptz is null or created_at >= $6)
+    and ($7::timestamptz is null or created_at < $7)
+    and ($8 or closed_at is null)
+"""
+"""A condition whose first eight parameters are the fields of a `Filter`."""
+
+
+async def letters(
+    connection: Connection,
+    wanted: Filter,
+    *,
+    limit: int | None = None,
+    offset: int = 0,
+    newest_first: bool = False,
+) -> list[Letter]:
+    order = "desc" if newest_first else "asc"
+    rows = await connection.fetch(
+        f"""
+        select page.id, error_code, consumer, {_OBJECT}, {_DEAL}, event_type, message_id, event_at,
+               reason, created_at, replays, closed_at, resolution,
+               status, status_changed_at, hold_deal_id, tenant_id, number, projects.name
+        from (
+            select * from dead_letters where {MATCHING} order by id {order} limit $9 offset $10
+        ) as page
+        left join objects on objects.id = {_OBJECT}
+        left join projects on projects.id = objects.project_id
+        order by page.id {order}
+        """,
+        *msgspec.structs.astuple(wanted),
+        limit,
+        offset,
+    )
+    return [Letter(*row) for row in rows]
+
+
+async def closed(connection: Connection, wanted: Filter, limit: int) -> tuple[list[Letter], int]:
+    """The matching letters that were closed last, and how many are closed."""
+    rows = await connection.fetch(
+        f"""
+        select id, count(*) over () from dead_letters where {MATCHING} and closed_at is not null
+        order by closed_at desc, id desc limit $9
+        """,
+        *msgspec.structs.astuple(msgspec.structs.replace(wanted, closed_too=True)),
+        limit,
+    )
+    if not rows:
+        return [], 0
+    newest = Filter(ids=[row[0] for row in rows], closed_too=True)
+    return await letters(connection, newest, newest_first=True), rows[0][1]
+
+
+async def letter(connection: Connection, letter_id: int) -> Letter | None:
+    """Open or closed."""
+    if not 0 < letter_id <= MAX_ID:
+        return None
+    found = await letters(connection, Filter(ids=[letter_id], closed_too=True))
+    return found[0] if found else None
+
+
+async def causes(connection: Connection, wanted: Filter) -> list[Cause]:
+    """The most frequent first."""
+    rows = await connection.fetch(
+        f"""
+        select consumer, error_code, count(*), count(distinct entity_id),
+               min(created_at), max(created_at)
+        from dead_letters where {MATCHING} group by 1, 2 order by 3 desc, 1, 2
+        """,
+        *msgspec.structs.astuple(wanted),
+    )
+    return [Cause(*row) for row in rows]
+
+
+async def awaited_objects(connection: Connection, limit: int) -> tuple[list[UUID], int]:
+    """Unknown objects whose events will become letters unless they are imported, and how many."""
+    rows = await connection.fetch(
+        """
+        select entity_id, count(*) over () from waiting_events where error_code = $1
+        group by entity_id order by min(since), entity_id limit $2
+        """,
+        ErrorCode.NOT_FOUND,
+        limit,
+    )
+    return [row[0] for row in rows], rows[0][1] if rows else 0
