@@ -10,6 +10,7 @@ from uuid import UUID
 
 import msgspec
 
+from actors.relay import lookout
 from chaos.rig import CONSUMERS, Rig
 from domain.objects.crm_events import CHESSBOARD
 from infra import kafka
@@ -52,6 +53,24 @@ async def recorded_status_events(rig: Rig) -> set[str]:
             "select published_id::text from history where published_id is not null"
         )
     return {row[0] for row in rows}
+
+
+async def sequence_raises(rig: Rig) -> dict[str, dict[int, int]]:
+    """By object, each Sequence that a rollback's repair went to, and by how much."""
+    async with rig.database.connection() as connection:
+        rows = await connection.fetch(
+            """
+            select entity_id::text, sequence, rise from (
+                select *, sequence - lag(sequence, 1, 0::bigint)
+                    over (partition by entity_id order by id) as rise
+                from history where sequence is not null and consumer = 'chessboard'
+            ) as numbered where event_type = 'Rollback' and rise > 0
+            """
+        )
+    raises = defaultdict[str, dict[int, int]](dict)
+    for object_id, sequence, rise in rows:
+        raises[object_id][sequence] = rise
+    return raises
 
 
 async def reported_gaps(rig: Rig) -> int:
@@ -106,6 +125,12 @@ async def _is_settled(rig: Rig) -> bool:
             reached = {where: position.next_offset for where, position in stored.items()}
             if any((reached.get(where) or 0) < end for where, end in ends.items()):
                 return False
+        status_topic = await kafka.partitions_of(admin, [prefix + CHESSBOARD.output_topic])
+        looked_at = await positions.load(connection, lookout.NAME)
+        for where, end in (await reader.end_offsets(status_topic)).items():
+            if where not in looked_at or looked_at[where].next_offset != end:
+                return False
+        queues = outbox.UNSENT, "waiting_events", "lost_changes"
         return not await connection.fetchval(
-            f"select exists (select from {outbox.UNSENT}) or exists (select from waiting_events)"
+            "select " + " or ".join(f"exists (select from {queue})" for queue in queues)
         )

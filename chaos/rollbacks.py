@@ -1,10 +1,12 @@
 """What an output topic may hold after Postgres has gone back in time.
 
 Kafka keeps the messages of the work that was undone. The work is then done again and published
-under new MessageIds, so a `Sequence` may come twice.
+under new MessageIds, so a `Sequence` may come twice. The service then raises an object's
+`Sequence` past all that readers have seen, and announces its state if they believe another.
 """
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -42,3 +44,18 @@ def without_undone(
         return message.message_id not in recorded and any(r.covers(made_at) for r in rollbacks)
 
     return [record for record in records if not is_undone(record)]
+
+
+def renumbered(records: Iterable[Any], raises: Mapping[str, Mapping[int, int]]) -> Iterator[Any]:
+    """The status events as if no `Sequence` had been raised.
+
+    `raises` has, for an object, each number that it was raised to, and by how much.
+    """
+    for record in records:
+        if not (own := raises.get(record.key.decode())):
+            yield record
+            continue
+        message = msgspec.json.decode(record.value)
+        if (sequence := message["Payload"]["Sequence"]) not in own:
+            message["Payload"]["Sequence"] -= sum(by for to, by in own.items() if to < sequence)
+            yield replace(record, value=msgspec.json.encode(message))

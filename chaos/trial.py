@@ -5,6 +5,7 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from operator import itemgetter
 from random import Random
 from typing import Any
 from uuid import UUID
@@ -16,7 +17,7 @@ from chaos.deals import Deals
 from chaos.faults import Faults
 from chaos.races import Races
 from chaos.rig import Rig
-from chaos.rollbacks import Rollback, without_undone
+from chaos.rollbacks import Rollback, renumbered, without_undone
 from chaos.schedule import Kind, Strike
 from domain.objects.property_object import STATUS_TOPIC
 from infra.loops import until_one_ends
@@ -117,6 +118,7 @@ async def _judge(
     everything = await persist(lambda: evidence.read(rig.settings, [STATUS_TOPIC]))
     records = without_undone(everything, await evidence.recorded_status_events(rig), rollbacks)
     verdict.tally["status events rolled back"] = len(everything) - len(records)
+    records = list(renumbered(records, await evidence.sequence_raises(rig)))
     followed = evidence.first_deliveries(everything)
     for script in scripts:
         await _judge_load(rig, script, records, verdict)
@@ -134,10 +136,15 @@ async def _judge(
 
 
 def misled_about(script: Script, followed: Mapping[UUID, Sequence[Any]]) -> list[UUID]:
-    """A reader knows of no rollback. It drops repeated MessageIds and believes the last event."""
+    """A reader knows of no rollback. It believes the last event, or the highest Sequence."""
+
+    def believed(changes: Sequence[Any]) -> set[str]:
+        highest = max(changes, key=itemgetter("Sequence"))
+        return {changes[-1]["ToStatus"], highest["ToStatus"]}
+
     truths = {script.ids.objects[n]: t.status for n, t in enumerate(script.workload.crm.truths)}
-    believed = {flat: changes[-1]["ToStatus"] for flat, changes in followed.items()}
-    return [flat for flat, status in truths.items() if believed.get(flat, "Free") != status]
+    beliefs = {flat: believed(changes) for flat, changes in followed.items()}
+    return [flat for flat, status in truths.items() if beliefs.get(flat, {"Free"}) != {status}]
 
 
 async def _judge_load(rig: Rig, script: Script, records: Sequence[Any], verdict: Verdict) -> None:

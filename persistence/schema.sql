@@ -1,5 +1,5 @@
--- Today's whole schema, less the partitions of `history`. It is for reading: the migrations make the
--- database, and their comments give the reasons. To write this file again, run
+-- Today's whole schema, less the partitions of `history`. It is for reading: the migrations
+-- make the database, and their comments give the reasons. To write it again, run
 --     WRITE_SCHEMA=1 pytest tests/postgres/test_schema_file.py
 
 CREATE COLLATION label (provider = icu, deterministic = false, locale = 'ru-u-kn-true-ka-shifted-ks-level1');

@@ -34,7 +34,7 @@ from persistence.events import change_log, concerns, positions
 from persistence.events.positions import Claim, ClaimLostError, Position
 from persistence.objects import lost_changes
 
-_NAME = "lookout"
+NAME = "lookout"
 _EVERY_S = 2.0
 _RECORDS_PER_TRANSACTION = 1000
 
@@ -54,7 +54,7 @@ class Lookout:
     async def run(self, progressed: Callable[[], None]) -> NoReturn:
         async with kafka.admin(self._settings) as admin, self._reader() as reader:
             while True:
-                with closing(Database(self._settings, _NAME)) as own, suppress(ClaimLostError):
+                with closing(Database(self._settings, NAME)) as own, suppress(ClaimLostError):
                     async with own.connection() as connection:
                         await self._watch(connection, admin, reader, progressed)
                 await asyncio.sleep(_EVERY_S)
@@ -73,10 +73,10 @@ class Lookout:
         since_ms = dict.fromkeys(ids, int(live_since.timestamp() * 1000))
         firsts, ends = await reader.offsets_for_times(since_ms), await reader.end_offsets(ids)
         offsets = {tp: firsts[tp].offset if firsts[tp] else ends[tp] for tp in ids}
-        claim = Claim(connection, _NAME)
+        claim = Claim(connection, NAME)
         async with connection.transaction():  # No restore can come between reading and claiming.
-            whole_at = await positions.last_read_at(connection, _NAME) or live_since
-            stored = await positions.load(connection, _NAME)
+            whole_at = await positions.last_read_at(connection, NAME) or live_since
+            stored = await positions.load(connection, NAME)
             for tp in ids.keys() & stored.keys():
                 if stored[tp].is_in(ids[tp]):
                     offsets[tp] = stored[tp].next_offset

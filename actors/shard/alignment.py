@@ -43,11 +43,8 @@ class _Ingest:
         if self.is_given_up:
             return inf
         # One that had caught up and then fell silent may be coming back with a backlog.
-        return (
-            -inf
-            if self.watermark == inf and now - self.heard_at > 2 * HEARTBEAT_S
-            else self.watermark
-        )
+        is_silent = now - self.heard_at > 2 * HEARTBEAT_S
+        return -inf if self.watermark == inf and is_silent else self.watermark
 
 
 class Alignment:

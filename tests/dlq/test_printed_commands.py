@@ -44,7 +44,7 @@ async def test_the_commands_of_the_runbooks_and_of_messages_are_whole(world, run
     runbooks = (ROOT / "docs/runbooks.md").read_text()
     source = "".join(path.read_text() for path in (ROOT / "ops").rglob("*.py"))
     found = re.findall(r"^ *(chessboard .+)$", runbooks, re.MULTILINE)
-    found += re.findall(r"`(chessboard [^`]+)`", runbooks.replace("\n", " "))
+    found += re.findall(r"`(chessboard [a-z][^`]+)`", runbooks.replace("\n", " "))
     names = set(re.findall(r'`(chessboard [a-z -]+)[^`"]*`', source))
     values = {"FLAT": flat, "HOLDER": A, "LETTER": letter["id"], "CODE": "hold-mismatch"}
     values |= {"START": "2h", "END": "1h", "ID": 1, "TEXT": "checked", "NAME": "shop"}
@@ -118,7 +118,7 @@ async def test_the_commands_of_whatever_needs_a_person_succeed(world, chessboard
     await apply(shard, *sales, *after, crm.created(uuid4(), A, 0))
     await gaps.add(connection, "chessboard", ("bookings", 2), gaps.Cause.RECORDS_DELETED, 5, 9)
     await concerns.raise_rollback(connection, crm.at(0), crm.at(1))
-    await webhooks.add(connection, "Anna's shop", "http://127.0.0.1:9/", None)
+    await webhooks.add(connection, "a shop", "http://127.0.0.1:9/", None)
     await connection.execute("update webhooks set paused_at = now()")
     for brake in pauses.Brake:
         await pauses.begin(connection, brake, Editor("anna"), "checking")
