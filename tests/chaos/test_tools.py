@@ -55,10 +55,12 @@ def test_only_a_rollback_excuses_a_message_that_postgres_does_not_know():
 def test_a_reader_whose_last_event_was_rolled_back_is_found_misled():
     script = Script(generate(Plan(rate=10, duration_s=1, objects=2)), Ids(), 0)
     first, second = (script.ids.objects[number] for number in range(2))
-    right, also_right = ({"ToStatus": truth.status} for truth in script.workload.crm.truths)
-    undone = {"ToStatus": "Hidden"}
+    truths = script.workload.crm.truths
+    right, also_right = ({"ToStatus": truth.status, "Sequence": 2} for truth in truths)
+    undone, higher = ({"ToStatus": "Hidden", "Sequence": number} for number in (1, 3))
 
     assert misled_about(script, {first: [undone, right], second: [also_right, undone]}) == [second]
+    assert misled_about(script, {first: [higher, right], second: [also_right]}) == [first]
 
 
 def test_recovery_counts_from_the_faults_end_and_includes_a_relapse():
