@@ -1,9 +1,8 @@
-"""Numbered migrations: `NNNN_name.sql`, and then `migrate` of `NNNN_name.py` if there is one."""
+"""Numbered migrations, each a file `NNNN_name.sql`."""
 
 import asyncio
 import re
 from collections.abc import Callable
-from importlib import import_module
 from importlib.resources import files
 
 import asyncpg
@@ -101,11 +100,7 @@ async def _apply(connection: Connection) -> list[int]:
             f"An older copy is running: {names}. Stop it to let the schema change."
         )
     for number in pending:
-        script = MIGRATIONS[number]
-        await connection.execute(script.read_text(encoding="utf-8"))
-        name = script.name.removesuffix(".sql")
-        if (_FOLDER / f"{name}.py").is_file():
-            await import_module(f"persistence.migrations.{name}").migrate(connection)
+        await connection.execute(MIGRATIONS[number].read_text(encoding="utf-8"))
         await connection.execute("insert into chessboard_migrations values ($1)", number)
     return pending
 

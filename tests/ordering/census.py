@@ -1,4 +1,4 @@
-"""Every order of every history of the CRM's model, under each thing that can happen meanwhile.
+"""Every order of every history of the CRM's model.
 
 `python -m tests.ordering.census [EVENTS]` prints the counts. The tests run the shorter histories.
 """
@@ -7,9 +7,7 @@ import sys
 from dataclasses import dataclass
 from itertools import pairwise, permutations, product
 
-from domain.objects.crm_events import DealCancelled, DealCompleted
-from domain.objects.statements import EndHold, Relist
-from tests.support.crm_model import Crm, all_histories, with_equal_times
+from tests.support.crm_model import all_histories, with_equal_times
 from tests.support.in_memory import (
     FLAT,
     dead_letters,
@@ -19,11 +17,8 @@ from tests.support.in_memory import (
     open_letters,
     play,
     read,
-    say,
-    sweep,
 )
 
-FREE = Crm().expected()
 LEGAL = {
     *(("Free", to) for to in ("Reserved", "Booked", "Sold")),
     *(("Reserved", to) for to in ("Free", "Booked", "Sold")),
@@ -42,8 +37,7 @@ class Tally:
 def census(trial, max_events):
     """A trial gives each order that it tried for a history, and whether that ended right."""
     tally = Tally()
-    start = Crm(terminates=trial is a_relisting_at_any_point)
-    for history, end in all_histories(FLAT, max_events, start):
+    for history, end in all_histories(FLAT, max_events):
         tally.histories += 1
         for order, is_right in trial(history, end):
             tally.orders += 1
@@ -62,7 +56,7 @@ def orders(history):
 
 def is_a_legal_chain(actor):
     steps = [step for step in actor.steps if step.published]
-    moves = [(step.from_status, step.to_status) for step in steps if step.edit != "Relist"]
+    moves = [(step.from_status, step.to_status) for step in steps]
     chained = all(first.to_status == then.from_status for first, then in pairwise(steps))
     return chained and LEGAL.issuperset(moves)
 
@@ -105,87 +99,12 @@ def equal_times(history, end):
         yield from waits_run_out_at_once(tied, end)
 
 
-def the_sweep_at_any_point(history, end):
-    """It strikes once the clock has passed a timer, and from then on frees any hold that old."""
-    for order in orders(history):
-        for place in range(len(order)):
-            timers = []
-
-            def strike(actor, timers=timers):
-                end_waits(actor)
-                timers += filter(None, [actor.flat.state.held_until])
-                sweep(actor)
-
-            actor, expected = play_with(order, strike, [place]), end.expected()
-            for passed in timers:
-                while (until := actor.flat.state.held_until) and until <= passed:
-                    sweep(actor)
-                if (until := expected[2] or expected[3]) and until <= passed:
-                    expected = FREE
-            yield order, ends_in(actor, expected)
-
-
-def an_operators_release_at_any_point(history, end):
-    """It ends that deal's hold as of now, which is after the whole history."""
-    for order in orders(history):
-        for place in range(len(order)):
-            released = []
-
-            def release(actor, released=released):
-                end_waits(actor)
-                if holder := actor.flat.state.hold_deal_id:
-                    released.append(holder)
-                    say(actor, EndHold(deal_id=holder))
-
-            actor = play_with(order, release, [place])
-            yield order, ends_in(actor, FREE if end.expected()[1] in released else end.expected())
-
-
-def relist_if_terminated(actor, history):
-    """What a person does after looking the sale up in the CRM. Says whether they relisted."""
-    sold_at = actor.flat.state.sold_at
-    sales = [e.payload for e in history if isinstance(e.payload, DealCompleted)]
-    buyers = [sale.deal_id for sale in sales if sale.completed_at == sold_at]
-    cancelled = [e.payload.deal_id for e in history if isinstance(e.payload, DealCancelled)]
-    if is_terminated := any(buyer in cancelled for buyer in buyers):
-        say(actor, Relist())
-    return is_terminated
-
-
-def settle(actor, history):
-    end_waits(actor)
-    while relist_if_terminated(actor, history):
-        end_waits(actor)
-
-
-def a_relisting_at_any_point(history, end):
-    if not any("deal-completed" in message.topic for message in history):
-        return
-    for order in orders(history):
-        for place in range(len(order)):
-
-            def relist(actor, order=order):
-                end_waits(actor)
-                relist_if_terminated(actor, order)
-
-            actor = play_with(order, relist, [place])
-            settle(actor, order)
-            yield order, ends_in(actor, end.expected())
-
-
 def the_table_alone(history, end):
     for order in orders(history):
         yield order, ends_in(play(order, "arrival"), end.expected())
 
 
-TRIALS = (
-    waits_run_out_at_the_end,
-    waits_run_out_anywhere,
-    equal_times,
-    the_sweep_at_any_point,
-    an_operators_release_at_any_point,
-    a_relisting_at_any_point,
-)
+TRIALS = waits_run_out_at_the_end, waits_run_out_anywhere, equal_times
 
 if __name__ == "__main__":
     for each in (*TRIALS, the_table_alone):

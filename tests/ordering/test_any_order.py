@@ -10,22 +10,16 @@ from hypothesis import strategies as st
 from tests.ordering.census import (
     TRIALS,
     census,
-    is_a_legal_chain,
-    relist_if_terminated,
-    settle,
     the_table_alone,
     waits_run_out_at_once,
     waits_run_out_at_the_end,
 )
 from tests.support import crm
-from tests.support.crm_model import Crm, all_histories, one_history
+from tests.support.crm_model import all_histories, one_history
 from tests.support.in_memory import (
     FLAT,
     dead_letters,
-    end_waits,
     final_state,
-    new_actor,
-    open_letters,
     play,
     read,
 )
@@ -48,24 +42,6 @@ def test_every_order_of_every_history_of_up_to_five_events_ends_in_the_crms_stat
 
 def test_the_table_alone_fails_the_same_check():
     assert census(the_table_alone, 3).first_wrong is not None
-
-
-@seeded
-@given(st.randoms(use_true_random=False))
-def test_a_long_history_with_resales_ends_right_wherever_waits_end_and_people_relist(chance):
-    history, end = one_history(FLAT, chance.randint(6, 20), chance.choice, Crm(terminates=True))
-    events, actor = [read(message) for message in history], new_actor()
-
-    for event in chance.sample(events, len(events)):
-        actor.receive(event)
-        if chance.random() < 0.3:
-            end_waits(actor)
-        if chance.random() < 0.3:
-            relist_if_terminated(actor, events)
-    settle(actor, events)
-
-    assert (final_state(actor), open_letters(actor)) == (end.expected(), [])
-    assert is_a_legal_chain(actor)
 
 
 def test_the_table_alone_is_right_when_events_come_in_order():
