@@ -22,6 +22,8 @@ HEARTBEAT_S = 1.0
 """An ingest repeats its watermark this often."""
 PATIENCE_S = 3.0
 """How long an ingest that gets no further may hold the others back."""
+_FRESH_S, _PATIENCE_WHILE_FRESH_S = 10.0, 0.25
+"""Records that can still meet the SLA must not miss it while ingests come and go."""
 _MAX_RECORDS = 3000
 
 _time_of = itemgetter(0)
@@ -89,8 +91,9 @@ class Alignment:
 
     async def _store_held(self) -> None:
         while True:
+            is_fresh = self._held and abs(time.time() - self._held[0][0]) < _FRESH_S
             try:
-                async with asyncio.timeout(PATIENCE_S):
+                async with asyncio.timeout(_PATIENCE_WHILE_FRESH_S if is_fresh else PATIENCE_S):
                     while self._held and not self._ready_count():
                         self._news.clear()
                         await self._news.wait()

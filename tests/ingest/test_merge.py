@@ -1,6 +1,7 @@
 """The merge of partitions by event time, and the alignment of several ingests at a shard."""
 
 import asyncio
+import time
 from math import inf
 from random import Random
 
@@ -56,9 +57,9 @@ def test_a_record_waits_only_for_partitions_that_may_hold_an_older_one():
 def test_live_traffic_passes_at_once_whatever_its_date():
     merge = Merge("ab")
     merge.add("b", [], 0, 0, NOW)
-    for offset, time in enumerate([NOW, NEXT_YEAR, NOW + 3600, 0, NOW]):
-        merge.add("a", items(time, first=offset), offset + 1, offset + 1, NOW)
-        assert times(merge.take(NOW)) == [time]
+    for offset, at in enumerate([NOW, NEXT_YEAR, NOW + 3600, 0, NOW]):
+        merge.add("a", items(at, first=offset), offset + 1, offset + 1, NOW)
+        assert times(merge.take(NOW)) == [at]
 
 
 def test_a_position_never_passes_a_record_that_is_still_held():
@@ -136,8 +137,8 @@ class AligningShard:
 async def test_three_ingests_bring_a_backlog_to_each_shard_in_order(seed):
     random, shards = Random(seed), [AligningShard(), AligningShard()]
     logs = [[] for _ in range(9)]
-    for time in range(12_000):
-        logs[min(random.randrange(9), random.randrange(9))].append(time)
+    for at in range(12_000):
+        logs[min(random.randrange(9), random.randrange(9))].append(at)
 
     async def ingest(seat):
         fetched = dict.fromkeys(range(seat, 9, 3), 0)
@@ -174,6 +175,13 @@ async def test_an_ingest_that_is_silent_holds_the_others_back_once(monkeypatch):
     held = shard.send(0, 5, watermark=inf)
     await asyncio.gather(shard.send(1, 4, watermark=inf), held)
     assert shard.stored == [1, 2, 4, 5]
+
+
+async def test_fresh_records_do_not_wait_out_an_ingest_that_has_yet_to_join(monkeypatch):
+    shard, now = AligningShard(), int(time.time())
+    monkeypatch.setattr(alignment, "PATIENCE_S", 3600)
+    assert await shard.send(0, now, watermark=inf) is None
+    assert shard.stored == [now]
 
 
 async def test_a_fault_goes_back_to_every_ingest_whose_records_met_it():

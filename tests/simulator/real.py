@@ -52,7 +52,8 @@ class Doors:
             await self._world.settled()
             await self._read_boards(living)
             for flat in living:
-                assert _alike(flat.board) == _alike(expected[flat]), f"Seed {flat.seed}"
+                told = flat.seed, requests[flat], flat.board, expected[flat]
+                assert _alike(flat.board) == _alike(expected[flat]), told
         return flats
 
     async def _read_boards(self, flats):
