@@ -27,13 +27,15 @@ TOO_SLOW = (asyncpg.QueryCanceledError,)
 LOCKED = (asyncpg.LockNotAvailableError, asyncpg.DeadlockDetectedError)
 """The server is alive, and another session holds a lock that the statement needs."""
 
+IDLE_IN_TRANSACTION_MS = "4000"
+
 # Whatever our SQL relies on is set here, since a database or a role may have other defaults.
 _ANY_SESSION = {
     "default_transaction_isolation": "read committed",
     "lock_timeout": "0",
     "idle_session_timeout": "0",
     # A suspended command or a dropped link must not keep its locks: a shard may be waiting.
-    "idle_in_transaction_session_timeout": "4000",
+    "idle_in_transaction_session_timeout": IDLE_IN_TRANSACTION_MS,
     "datestyle": "ISO",
     "timezone": "UTC",
     "standard_conforming_strings": "on",

@@ -8,7 +8,7 @@ import asyncio
 from collections.abc import Callable, Sequence
 from contextlib import AbstractAsyncContextManager, closing, suppress
 from datetime import datetime
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, Literal, NamedTuple, NoReturn
 from uuid import UUID
 
 import msgspec
@@ -81,10 +81,12 @@ class Lookout:
                 if stored[tp].is_in(ids[tp]):
                     offsets[tp] = stored[tp].next_offset
             await claim.take({tp: Position(ids[tp], offsets[tp]) for tp in ids})
+            is_restored = await lost_changes.is_newly_restored(connection)
+            has_told = is_restored and await self._tell(connection, whole_at)
         try:
             if offsets != ends:
                 async with self._reader() as own:
-                    await self._find_lost(connection, claim, own, offsets, whole_at)
+                    await self._find_lost(connection, claim, own, offsets, whole_at, has_told)
         except TopicAuthorizationFailedError:
             fix = "A rollback would go unnoticed. Grant Read on the status topic."
             self._telemetry.log("warning", "status-topic-unreadable", Message=fix)
@@ -111,8 +113,9 @@ class Lookout:
         reader: Any,
         offsets: dict[TopicPartition, int],
         whole_at: datetime,
+        has_told: bool,
     ) -> None:
-        layout, has_told = output_layout(self._settings), False
+        layout = output_layout(self._settings)
         ends = await reader.end_offsets(offsets)
         reader.assign(list(offsets))
         for tp, offset in offsets.items():
@@ -122,11 +125,14 @@ class Lookout:
             if published := changes_in([each for some in found.values() for each in some], layout):
                 async with connection.transaction():
                     if await lost_changes.add_unknown(connection, published) and not has_told:
-                        has_told = True
-                        await change_log.start_over(connection)
-                        await concerns.raise_rollback(connection, whole_at, utc_now())
-                        self._telemetry.log("error", "rolled-back", Since=whole_at.isoformat())
+                        has_told = await self._tell(connection, whole_at)
                     await claim.move({tp: some[-1].offset + 1 for tp, some in found.items()}, {})
+
+    async def _tell(self, connection: Connection, whole_at: datetime) -> Literal[True]:
+        await change_log.start_over(connection)
+        await concerns.raise_rollback(connection, whole_at, utc_now())
+        self._telemetry.log("error", "rolled-back", Since=whole_at.isoformat())
+        return True
 
     async def _take_up(self, connection: Connection, is_caught_up: bool) -> bool:
         """False once no object is left whose turn has come."""
@@ -134,11 +140,8 @@ class Lookout:
             lost = await lost_changes.take(connection, is_caught_up=is_caught_up)
             async with editing(connection, self._settings, lost, _Service()) as edits:
                 for edit in edits:
-                    flat, changes = edit.flat, lost[edit.flat.id]
-                    seen = max(reversed(changes), key=lambda each: each.sequence)
-                    edit.say(rollback.recall(changes))
-                    if flat.sequence == seen.sequence and flat.state.status is not seen.to_status:
-                        edit.steps.append(rollback.correction(flat, seen, new_id, utc_now()))
+                    own = lost[edit.flat.id]
+                    edit.steps += rollback.repair(edit.flat, own, edit.say, new_id, utc_now())
         return bool(lost)
 
 

@@ -1,14 +1,15 @@
 """Changes of status that were published, and that a restore or a failover has since undone."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import datetime
+from operator import attrgetter
 from uuid import UUID
 
 from msgspec.structs import replace
 
 from domain.changes import ChangeKind
 from domain.edits import Action
-from domain.objects.memory import UNKNOWN_DEAL, Sale, Wish
+from domain.objects.memory import UNKNOWN_DEAL, Release, Sale, Wish
 from domain.objects.property_object import InventoryWord, PropertyObject, StatusChanged
 from domain.objects.statements import Statement
 from domain.outcomes import APPLIED
@@ -24,57 +25,71 @@ class Recall(Statement, frozen=True, kw_only=True):
 
     action: Action = Action.ROLLBACK
     reason: str = "the database had gone back in time, and the status topic remembered this"
-    changes: list[StatusChanged]
-    sequence: int
-    """The highest that readers have seen."""
+    lost: Sequence[StatusChanged]
+    """In the topic's order."""
 
     def record(self, flat: PropertyObject, step: Step, now: datetime) -> bool:
-        for change in self.changes:
-            _leave(flat, change, step)
-            _enter(flat, change)
-        if is_behind := self.sequence > flat.sequence:
-            flat.sequence = self.sequence
+        # If the CRM's events have moved the object on, they have ended what the first change left.
+        left = flat.state if flat.sequence < self.lost[0].sequence else None
+        has_said = False
+        for change in self.lost:
+            if change.status_source not in REPEATED_SOURCES:
+                _leave(flat, change, left, step)
+                _enter(flat, change)
+                has_said = True
+            left = _state(change)
+        highest = max(each.sequence for each in self.lost)
+        if is_behind := highest > flat.sequence:
+            flat.sequence = highest
             flat.note(step, ChangeKind.DETAILS)
         step.sequence = flat.sequence
-        return is_behind or bool(self.changes)
+        return is_behind or has_said
 
 
-def recall(lost: list[StatusChanged]) -> Recall:
-    """Given one object's lost changes, in the topic's order."""
-    said = [each for each in lost if each.status_source not in REPEATED_SOURCES]
-    source = said[-1].status_source if said else Source.CRM
-    return Recall(changes=said, source=source, sequence=max(each.sequence for each in lost))
-
-
-def correction(
-    flat: PropertyObject, seen: StatusChanged, new_id: Callable[[], UUID], now: datetime
-) -> Step:
-    """Announce the state that the object has to the readers who still believe `seen`."""
-    reason = "the status topic had named another status"
-    step = Step(
-        entity_id=flat.id, origin=EDIT, outcome=APPLIED, edit=Action.ROLLBACK, reason=reason
-    )
-    true, flat.state = flat.state, _state(seen)
+def repair(
+    flat: PropertyObject,
+    lost: Sequence[StatusChanged],
+    say: Callable[[Statement], None],
+    new_id: Callable[[], UUID],
+    now: datetime,
+) -> list[Step]:
+    """Say again what was lost. Gives a step that sets readers right, if they need one."""
+    said = [each.status_source for each in lost if each.status_source not in REPEATED_SOURCES]
+    say(Recall(lost=lost, source=said[-1] if said else Source.CRM))
+    last = lost[-1]
+    is_unanswered = flat.memory.newest_event <= last.status_changed_at
+    if said and flat.state.status is FREE and last.to_status is not FREE and is_unanswered:
+        # No event will bring it back: a lost snapshot had stated it, and a lost edit had shown it.
+        say(Recall(lost=[replace(last, status_source=Source.OPERATOR)], source=Source.OPERATOR))
+    seen = max(reversed(lost), key=attrgetter("sequence"))
+    if flat.sequence > seen.sequence or flat.state.status is seen.to_status:
+        return []
+    step = Step(entity_id=flat.id, origin=EDIT, outcome=APPLIED, edit=Action.ROLLBACK)
+    step.reason, true, flat.state = "the topic had named another status", flat.state, _state(seen)
     flat.move(true, step, new_id, now)
-    return step
+    return [step]
 
 
-def _leave(flat: PropertyObject, change: StatusChanged, step: Step) -> None:
+def _leave(flat: PropertyObject, change: StatusChanged, left: State | None, step: Step) -> None:
     """What has been said since the change stands."""
     memory, inventory, at = flat.memory, flat.memory.inventory, change.status_changed_at
     if change.from_status is HIDDEN:
+        is_the_inventorys = change.status_source is Source.TALENT
+        if inventory.heard_at <= at:
+            memory.inventory = replace(inventory, is_off_sale=False)
+            flat.inventory_word = (
+                InventoryWord.ON_SALE if is_the_inventorys else flat.inventory_word
+            )
         if flat.state.status is not HIDDEN or flat.state.changed_at <= at:
-            memory.wish, memory.inventory = None, replace(inventory, is_off_sale=False)
-            if change.status_source is Source.TALENT:
-                flat.inventory_word = InventoryWord.ON_SALE
+            memory.wish = None
     elif change.from_status is SOLD:
-        while memory.sale and memory.sale.at <= at:
+        if left and memory.sale and memory.sale.sold_at == left.sold_at:
             memory.end_sale(at)
             step.ends_sale = True
         if inventory.heard_at <= at:
             memory.inventory = replace(inventory, sold_at=None, relisted_at=at)
-    elif change.from_status is not FREE:
-        memory.restart_at(at, None)
+    elif change.from_status is not FREE and left and left.hold_deal_id:
+        memory.end_hold(left.hold_deal_id, Release(at))
 
 
 def _enter(flat: PropertyObject, change: StatusChanged) -> None:

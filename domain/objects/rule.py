@@ -126,9 +126,9 @@ def _record_written_state(flat: PropertyObject) -> None:
         memory.wish, memory.inventory = None, replace(memory.inventory, is_off_sale=False)
         if state.status is FREE:
             return
-    is_the_inventorys = state.source is Source.TALENT
+    is_the_inventorys = state.source is Source.TALENT and state.changed_at > memory.snapshot_at
     if state.sold_at:
-        if is_the_inventorys and not memory.sale and state.changed_at > memory.snapshot_at:
+        if is_the_inventorys and not memory.sale:
             memory.inventory = replace(memory.inventory, sold_at=state.sold_at)
             memory.sale, memory.resale = memory.resale, None
         elif not memory.inventory.sold_at:

@@ -142,7 +142,8 @@ class Listing(Statement, frozen=True, kw_only=True):
         is_our_hold = flat.state.hold_deal_id and self.status in (Status.RESERVED, Status.BOOKED)
         if word is flat.inventory_word or is_our_hold or at < was.heard_at or flat.archived_at:
             return False
-        if word is InventoryWord.UNLISTED and flat.inventory_word is not InventoryWord.ON_SALE:
+        is_gone = was.is_off_sale or was.sold_at or flat.state.status is SOLD
+        if self.status is None and is_gone and flat.inventory_word is not InventoryWord.ON_SALE:
             return False
         sold_at = None
         if flat.state.status is SOLD:
@@ -185,6 +186,7 @@ class Snapshot(Statement, frozen=True, kw_only=True):
         return bool(is_unseen or step.cautions or step.ends_sale)
 
     def _sell(self, flat: PropertyObject, step: Step) -> bool:
+        """False if a newer hold keeps the sale from being taken."""
         memory, as_of = flat.memory, self.state.changed_at
         sale = Sale(UNKNOWN_DEAL, as_of, self.state.sold_at or as_of)
         if known := memory.sale:
@@ -199,12 +201,15 @@ class Snapshot(Statement, frozen=True, kw_only=True):
             memory.sales_floor < sale.sold_at < as_of
         )
         is_that_sale = was_relisted and not is_newer
-        if not is_that_sale and (memory.is_ahead or memory.newest_start <= as_of):
-            memory.sale = sale
-            if flat.state.status is not SOLD:
-                memory.inventory = replace(memory.inventory, sold_at=None)
-            if any(at > as_of for at in (memory.cancelled or {}).values()):
-                step.cautions = (Caution.SALE_TERMINATED,)
+        if is_that_sale:
+            return True
+        if memory.newest_start > as_of and not memory.is_ahead:
+            return False
+        memory.sale = sale
+        if flat.state.status is not SOLD:
+            memory.inventory = replace(memory.inventory, sold_at=None)
+        if any(at > as_of for at in (memory.cancelled or {}).values()):
+            step.cautions = (Caution.SALE_TERMINATED,)
         return True
 
     def _unsell(self, flat: PropertyObject, step: Step, now: datetime) -> bool:

@@ -107,6 +107,7 @@ class LiveBoards:
             )
         except CursorGoneError:
             self.end_streams()
+            self._cursor = self._tail.cursor
             return False
         self._cursor = stretch.next
         await self._send(_chunks(stretch, self._watchers))

@@ -13,7 +13,7 @@ from ops.objects.importing import ObjectRow
 from ops.objects.times import is_same_time
 
 
-class Kind(StrEnum):
+class DifferenceKind(StrEnum):
     """Here is this service, and there is the file."""
 
     HELD_THERE = "held-there"
@@ -31,41 +31,43 @@ class Kind(StrEnum):
 
 
 _FOR_A_PERSON = {
-    Kind.HIDDEN_HERE: "repair with --apply, and then use `objects unhide`",
-    Kind.ARCHIVED_HERE: "end the hold in the CRM",
-    Kind.UNKNOWN_HERE: "add it with `objects import`",
-    Kind.ANOTHER_OWNER: "move it with `objects move`",
+    DifferenceKind.HIDDEN_HERE: "repair with --apply, and then use `objects unhide`",
+    DifferenceKind.ARCHIVED_HERE: "end the hold in the CRM",
+    DifferenceKind.UNKNOWN_HERE: "add it with `objects import`",
+    DifferenceKind.ANOTHER_OWNER: "move it with `objects move`",
 }
 
 
-def kind_of(flat: PropertyObject, row: ObjectRow) -> Kind | None:
+def kind_of(flat: PropertyObject, row: ObjectRow) -> DifferenceKind | None:
     """None if they agree in all that the row says."""
     if flat.archived_at:
-        return Kind.ARCHIVED_HERE if row.status in HELD else None
+        return DifferenceKind.ARCHIVED_HERE if row.status in HELD else None
     owner = row.tenant_id or flat.tenant_id, row.project_id or flat.project_id
     is_moved = owner != (flat.tenant_id, flat.project_id)
-    return _kind_of_state(flat.state, row) or (Kind.ANOTHER_OWNER if is_moved else None)
+    return _kind_of_state(flat.state, row) or (DifferenceKind.ANOTHER_OWNER if is_moved else None)
 
 
-def _kind_of_state(here: State, row: ObjectRow) -> Kind | None:
+def _kind_of_state(here: State, row: ObjectRow) -> DifferenceKind | None:
     if here.status in HELD and row.status in HELD:
         if row.hold_deal_id not in (None, here.hold_deal_id):
-            return Kind.ANOTHER_HOLDER
+            return DifferenceKind.ANOTHER_HOLDER
         if row.status is not here.status:
-            return Kind.ANOTHER_STAGE
-        return None if is_same_time(here.held_until, row.held_until) else Kind.ANOTHER_TIMER
+            return DifferenceKind.ANOTHER_STAGE
+        return (
+            None if is_same_time(here.held_until, row.held_until) else DifferenceKind.ANOTHER_TIMER
+        )
     if row.status is here.status:
         return None
     if here.status is Status.HIDDEN:
         # A CRM does not know that a developer has hidden a flat.
-        return None if row.status is Status.FREE else Kind.HIDDEN_HERE
+        return None if row.status is Status.FREE else DifferenceKind.HIDDEN_HERE
     if here.status is Status.SOLD:
-        return Kind.SOLD_HERE
+        return DifferenceKind.SOLD_HERE
     if row.status is Status.SOLD:
-        return Kind.SOLD_THERE
+        return DifferenceKind.SOLD_THERE
     if here.status in HELD:
-        return Kind.HELD_HERE
-    return Kind.HELD_THERE if row.status in HELD else Kind.HIDDEN_THERE
+        return DifferenceKind.HELD_HERE
+    return DifferenceKind.HELD_THERE if row.status in HELD else DifferenceKind.HIDDEN_THERE
 
 
 def is_outdated(flat: PropertyObject, row: ObjectRow, as_of: datetime) -> bool:
@@ -82,12 +84,12 @@ def is_outdated(flat: PropertyObject, row: ObjectRow, as_of: datetime) -> bool:
 
 
 def obstacle(
-    kind: Kind, flat: PropertyObject | None, row: ObjectRow, *, relist: bool
+    kind: DifferenceKind, flat: PropertyObject | None, row: ObjectRow, *, relist: bool
 ) -> str | None:
     """What a person must do first, if the object cannot simply take the row's state."""
-    if kind is Kind.SOLD_HERE and flat and flat.memory.inventory.sold_at:
+    if kind is DifferenceKind.SOLD_HERE and flat and flat.memory.inventory.sold_at:
         return "the inventory sold it; if that sale is over, use `objects relist`"
-    if kind is Kind.SOLD_HERE and not relist:
+    if kind is DifferenceKind.SOLD_HERE and not relist:
         return "undo the sale with --relist"
     if kind in _FOR_A_PERSON:
         return _FOR_A_PERSON[kind]

@@ -220,8 +220,10 @@ class Import:
         for some in _parts(await object_import.listed_for_sale(connection, ids)):
             async with editing(connection, self._database.settings, some, self._editor) as edits:
                 for edit in edits:
-                    self.result.withdrawn += edit.flat.state.status in (Status.FREE, *HELD)
+                    was_listed = edit.flat.state.status in (Status.FREE, *HELD)
                     edit.say(Listing(status=None))
+                    is_heard = edit.flat.inventory_word is InventoryWord.UNLISTED
+                    self.result.withdrawn += was_listed and is_heard
         if self.result.withdrawn > max_changes:
             raise UserError(
                 f"Nothing was changed: {self.result.withdrawn:,} objects would go off sale, and "

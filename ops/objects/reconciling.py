@@ -18,7 +18,7 @@ from domain.wire.envelope import Wire
 from infra.errors import UserError
 from ops.editor import Editor
 from ops.objects import differences
-from ops.objects.differences import Kind
+from ops.objects.differences import DifferenceKind
 from ops.objects.edits import Selection, edit_objects
 from ops.objects.importing import ObjectRow
 from ops.objects.times import require_past
@@ -52,7 +52,7 @@ class Difference(Wire):
     """`status`, `hold_deal_id` and `held_until` are what the service had before any repair."""
 
     property_object_id: UUID
-    kind: Kind
+    kind: DifferenceKind
     status: Status | None
     hold_deal_id: UUID | None
     held_until: datetime | None
@@ -75,7 +75,7 @@ class Report(Wire):
     gaps_closed: int = 0
     is_over_limit: bool = False
     """A repair was asked for, and not made, because too many objects need one."""
-    kinds: dict[Kind, int] = field(default_factory=dict)
+    kinds: dict[DifferenceKind, int] = field(default_factory=dict)
     differences: list[Difference] = field(default_factory=list)
 
 
@@ -141,7 +141,7 @@ class _Comparison:
         return stored
 
     def _judge(self, flat: PropertyObject | None, row: ObjectRow) -> None:
-        kind = differences.kind_of(flat, row) if flat else Kind.UNKNOWN_HERE
+        kind = differences.kind_of(flat, row) if flat else DifferenceKind.UNKNOWN_HERE
         as_of = self._request.as_of
         if flat and kind and differences.is_outdated(flat, row, as_of):
             self._report.changed_since += 1
@@ -205,14 +205,14 @@ class _Comparison:
         """The object must remember such a hold or sale, or it would later go on sale in between."""
         return (
             difference is not None
-            and difference.kind in (Kind.HIDDEN_HERE, Kind.SOLD_HERE)
+            and difference.kind in (DifferenceKind.HIDDEN_HERE, DifferenceKind.SOLD_HERE)
             and difference.crm_status not in (Status.FREE, Status.HIDDEN)
             and self._rows[difference.property_object_id].is_whole
         )
 
     async def conclude(self) -> Report:
         report, request = self._report, self._request
-        order = {kind: place for place, kind in enumerate(Kind)}
+        order = {kind: place for place, kind in enumerate(DifferenceKind)}
         report.differences = sorted(self._differences.values(), key=lambda each: order[each.kind])
         report.kinds = dict(Counter(each.kind for each in report.differences))
         report.repaired = sum(each.result is Result.REPAIRED for each in report.differences)

@@ -58,8 +58,8 @@ async def raise_rollback(connection: Connection, since: datetime, until: datetim
     detail = (
         f"Postgres has gone back in time. What was written between {since:%F %T} and "
         f"{until:%F %T} UTC may be lost. The CRM's events and changes of status come back by "
-        "themselves. Prices, labels, new flats, moves, a wish to hide a held flat, and tokens or "
-        "webhooks that were made or revoked do not. Do those again."
+        "themselves. Prices, labels, new flats, moves, archivings, a wish to hide a held flat, "
+        "and tokens or webhooks that were made or revoked do not. Do those again."
     )
     query = "insert into concerns (kind, detail) values ($1, $2)"
     await connection.execute(query, _ROLLBACK, detail)

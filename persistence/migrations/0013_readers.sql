@@ -71,9 +71,10 @@ create trigger outside_edits after update or delete on objects for each row
 -- What the status topic has from before this time is another database's, or another program's.
 create table live_since (
     is_the_row boolean primary key default true constraint only_one_row check (is_the_row),
-    at timestamptz not null default now()
+    at timestamptz not null default now(),
+    table_oid oid not null
 );
-insert into live_since default values;
+insert into live_since (table_oid) values ('live_since'::regclass);
 
 -- Status events that a rollback has undone, until their objects have taken them up.
 create table lost_changes (

@@ -19,6 +19,14 @@ async def live_since(connection: Connection) -> datetime:
     return since
 
 
+async def is_newly_restored(connection: Connection) -> bool:
+    """True once after a dump was restored, which gives every table another oid."""
+    tag = await connection.execute(
+        "update live_since set table_oid = tableoid where table_oid <> tableoid"
+    )
+    return tag == "UPDATE 1"
+
+
 async def add_unknown(connection: Connection, published: Mapping[UUID, StatusChanged]) -> int:
     """Given changes by their MessageId, store those that the database lacks, and count them.
 
@@ -62,7 +70,8 @@ async def remain(connection: Connection) -> bool:
 async def take(connection: Connection, *, is_caught_up: bool) -> dict[UUID, list[StatusChanged]]:
     """Remove some stored objects' changes, and give them in order.
 
-    An object that also lost a change by the CRM is left until the CRM's events have come again.
+    An object that also lost a change by the CRM is left until the CRM's events have come again,
+    unless its last change took it off sale.
     """
     rows = await connection.fetch(
         """
@@ -70,6 +79,11 @@ async def take(connection: Connection, *, is_caught_up: bool) -> dict[UUID, list
             delete from lost_changes where object_id = any(array(
                 select object_id from lost_changes join objects on objects.id = object_id
                 group by 1 having $1 or bool_and(change ->> 'StatusSource' <> all($2))
+                    or (array_agg(
+                        change ->> 'StatusSource' <> all($2)
+                        and change ->> 'ToStatus' in ('Hidden', 'Sold')
+                        order by lost_changes.id desc
+                    ))[1]
                 order by 1 limit $3
             ))
             returning *

@@ -13,7 +13,7 @@ from domain.outcomes import ErrorCode, Outcome
 from domain.state import Source, Status
 from domain.wire.envelope import Wire
 from persistence.connection import environment
-from persistence.database import Connection
+from persistence.database import IDLE_IN_TRANSACTION_MS, Connection
 from persistence.objects import objects
 
 
@@ -81,13 +81,16 @@ class Heard(NamedTuple):
 
 
 async def wait_for_others(connection: Connection) -> None:
+    """Until `stage`, no object is locked, and the caller may take long to match its rows."""
     await environment.lock(connection, objects.IMPORT_LOCK)
+    await connection.execute("set local idle_in_transaction_session_timeout = '5min'")
 
 
 async def stage(connection: Connection, rows: Iterable[tuple[object, ...]]) -> int:
     """Copy the rows in, each followed by its `Heard`, and give their count."""
     await connection.execute(
-        """
+        f"""
+        set local idle_in_transaction_session_timeout = {IDLE_IN_TRANSACTION_MS};
         create temporary table incoming (
             id uuid, tenant_id uuid, project_id uuid,
             section text, floor integer, number text, status text,
@@ -182,7 +185,7 @@ async def add_new(
                    case when first_status = 'Reserved' then reserved_until end,
                    case when first_status = 'Booked' then booked_until end,
                    case when status = 'Sold' then coalesce(sold_at, $2::timestamptz) end,
-                   coalesce(word, case when status = 'Hidden' then 'OffSale' else 'OnSale' end),
+                   coalesce(word, 'OnSale'),
                    case when is_snapshot then $4 end
             from fresh order by id
         ), details as (
@@ -301,10 +304,14 @@ async def with_other_statuses(connection: Connection) -> list[Kept]:
 
 
 async def listed_for_sale(connection: Connection, ids: Collection[UUID]) -> list[UUID]:
-    """Those of which the inventory last said that they are on sale."""
+    """Those that the inventory's last word does not keep off sale."""
     rows = await connection.fetch(
-        "select id from objects where id = any($1) and inventory_word = $2 order by id",
-        *(ids, InventoryWord.ON_SALE),
+        """
+        select id from objects where id = any($1) and inventory_word <> 'Unlisted'
+          and (inventory_word = 'OnSale' or status not in ('Sold', 'Hidden'))
+        order by id
+        """,
+        ids,
     )
     return [row[0] for row in rows]
 

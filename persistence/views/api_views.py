@@ -81,7 +81,7 @@ async def history(
             select max(id) as moved, max(recorded_at) as moved_at from own
             where event_type = '{Action.MOVE_TENANT}'
         )
-        select id, deal_id in (select deal_id from own where id <= moved),
+        select id, deal_id in (select deal_id from own where id <= moved or event_at < moved_at),
                author in (select name from api_tokens where tenant_id = $4)
                    or author is null and moved is null,
                {STEP_COLUMNS}

@@ -170,3 +170,14 @@ def test_the_status_topic_is_read_back_in_every_layout(name):
 
     ((message_id, change),) = changes_in([record], layout).items()
     assert (message_id, change.property_object_id) == (event["MessageId"], A)
+
+
+async def test_a_restore_that_lost_no_status_event_is_reported_too(world, chessboard):
+    await world.create_topics()
+    await chessboard("tokens", "create", "--name", "leaked", "--scope", "read")
+    await back_up(world)
+    await chessboard("tokens", "revoke", "leaked")
+    await restore(world)
+
+    async with world.running():
+        assert len(await eventually(lambda: rollbacks(chessboard))) == 1

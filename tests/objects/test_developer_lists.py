@@ -2,12 +2,14 @@
 
 import asyncio
 import shlex
+import time
 from pathlib import Path
 from uuid import uuid4
 
 import pytest
 
 from ops.editor import Editor
+from ops.objects import matching
 from ops.objects.file_import import import_file
 from ops.objects.import_file import ObjectFile
 from ops.objects.rows import Reading
@@ -243,3 +245,19 @@ async def test_a_sale_counts_on_its_own_day_and_an_undated_one_on_none(seller):
     assert days[:2] == [("2025-03-04", 1, 1), ("2025-03-05", 1, 1)]
     assert [day[1:] for day in days[2:]] == [(0, -1)]
     assert ran.json[0]["NetSalesByProject"] == {str(crm.PROJECT): 1}
+
+
+async def test_matching_a_long_list_may_outlast_the_limit_of_an_idle_transaction(
+    seller, monkeypatch
+):
+    fits = matching.fits
+    monkeypatch.setattr(matching, "fits", lambda *given: time.sleep(4.2) or fits(*given))
+    assert (await seller.first("Номер\n1")).json["Created"] == 1
+
+
+async def test_a_complete_list_withdraws_a_relisted_flat_that_it_lacks(seller):
+    await seller.first("Номер;Статус\n1;Free\n2;Продана")
+    (_, sold) = await seller.flats("PropertyObjectId")
+    await seller.chessboard("objects", "relist", sold, "--reason", "returned")
+    assert (await seller.send("Номер\n1", "--complete")).json["Withdrawn"] == 1
+    assert await seller.flats("Status") == ["Free", "Hidden"]

@@ -258,8 +258,8 @@ async def test_changes_has_the_published_source_and_the_author_of_a_wish(world, 
 async def test_a_tenant_sees_neither_a_former_tenants_deal_nor_an_operators_words(flat, api):
     heir = uuid4()
     token = await api.token("developer", heir, name="their cabinet")
-    await flat.hears(crm.created, A, 1)
     await flat.edit("move", "--to-tenant", heir)
+    await flat.hears(crm.created, A, 1)
     cursor = (await api.get("/changes", token))["Next"]
     await flat.hears(crm.confirmed, A, now())
     path = f"/objects/{flat.id}"
@@ -275,3 +275,9 @@ async def test_a_tenant_sees_neither_a_former_tenants_deal_nor_an_operators_word
         (None, None, ""),
         ("their cabinet", None, "a show flat"),
     ]
+
+
+async def test_the_inventory_does_not_lift_what_the_crms_snapshot_brought_in_hidden(world, api):
+    await put_as_of_now(api, "crm", [hidden := row(Status="Hidden")])
+    await api.add(hidden | {"Status": "Free"})
+    assert (await world.flat(hidden["PropertyObjectId"]))["status"] == "Hidden"

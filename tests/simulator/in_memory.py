@@ -1,6 +1,8 @@
 """The service without its servers: one object's actor, stored and loaded as a shard would."""
 
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from itertools import count
 from uuid import UUID
 
@@ -9,7 +11,7 @@ import msgspec
 from actors.objects.repository import ObjectRepository
 from actors.shard.commands import Wake
 from domain.edits import Action
-from domain.objects import crm_events, statements
+from domain.objects import crm_events, rollback, statements
 from domain.objects.memory import Memory
 from domain.objects.pending import RETRIED, Letter
 from domain.objects.property_object import PropertyObject, StatusChanged
@@ -17,6 +19,7 @@ from domain.state import Source, State, Status
 from domain.steps import Wait
 from domain.wire.contracts import Event
 from domain.wire.messages import Record
+from infra.clock import new_id
 from infra.settings import Settings
 from ops.editor import Editor
 from ops.objects.importing import ObjectRow
@@ -48,6 +51,7 @@ class InMemory:
         self._flat = PropertyObject(FLAT, crm.TENANT, crm.PROJECT, 1, 0, 0, free, Memory())
         self._pending, self._ids = {}, count(1)
         self._actor = None
+        self.topic = []
 
     def serve(self, request, now):
         """One transaction. Only an event that follows an event finds the actor in memory."""
@@ -81,6 +85,7 @@ class InMemory:
                     self._pending[event.key] = Letter(event, step.code)
             for message in step.published:
                 sent = _PUBLISHED.decode(message.value).Payload
+                self.topic.append(sent)
                 move = sent.from_status, sent.to_status, sent.sequence
                 published.append((*move, sent.status_source, sent.implied))
         return tuple(published)
@@ -95,8 +100,13 @@ class InMemory:
     def end_waits(self):
         self._actor.wake(Wake(FLAT, cleared=self._actor.now + timedelta(hours=1)))
 
-    def sweep(self):
-        self._actor.wake(Wake(FLAT, expired_timer=self._flat.state.held_until))
+    def sweep(self, timer):
+        self._actor.wake(Wake(FLAT, expired_timer=timer))
+
+    def recall(self, lost):
+        actor = self._actor
+        say = partial(actor.hear, author=_EDITOR)
+        actor.steps += rollback.repair(self._flat, lost, say, new_id, actor.now)
 
     def hide(self, when_free):
         return statements.Hide(when_free=when_free)
@@ -132,14 +142,39 @@ def play(plan):
         return (now := now + _TICK)
 
     life = Life(tick)
-    steps, board = life.live(plan), None
+    steps, board, served = life.live(plan), None, []
     try:
-        while True:
-            board = service.serve(steps.send(board), tick())
-    except StopIteration:
-        return None
+        with suppress(StopIteration):
+            while True:
+                served.append((steps.send(board), tick()))
+                board = service.serve(*served[-1])
+        if life.restored:
+            _restore(served, *life.restored, life.story)
     except WrongError as error:
         return "\n".join([*map(_told, life.story), f"Wrong: {_told(error.args)}"])
+    return None
+
+
+def _restore(served, backed_up_at, restored_at, is_rightly_off, story):
+    """Play the life again, with Postgres going back between those two of its requests."""
+    whole, restored = InMemory(), InMemory()
+    boards = [whole.serve(*each) for each in served[:restored_at]]
+    for each in served[:backed_up_at]:
+        restored.serve(*each)
+    if not (lost := whole.topic[len(restored.topic) :]):
+        return
+    story[restored_at:] = [("restore to before step", backed_up_at + 1)]
+    restored.topic, now = list(whole.topic), served[restored_at - 1][1] + _TICK
+    for request, _ in served[backed_up_at:restored_at]:
+        if request[0] in ("deliver", "sweep"):
+            restored.serve(request, now)
+    restored.serve(("end_waits",), now)
+    board = restored.serve(("recall", lost), now)
+    highest = max(reversed(restored.topic), key=lambda each: each.sequence)
+    if not restored.topic[-1].to_status == highest.to_status == board.status:
+        raise WrongError("readers do not end at", board.status)
+    if board.status == "Free" and is_rightly_off:
+        raise WrongError("it is on sale, though it was", boards[-1].status)
 
 
 def shrunk(plan):

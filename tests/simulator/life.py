@@ -23,6 +23,7 @@ PARTIES = {
     "sweep": 2,
     "export": 2,
     "move": 1,
+    "backup": 1,
 }
 """With how often each acts."""
 
@@ -52,7 +53,10 @@ class Life:
         self._tenant, self._tenants = crm.TENANT, {}
         self._unsent, self._sent, self._export = [], [], None
         self._board, self._word, self._reader = Board(), Word(), Reader()
+        self._backed_up_at = None
         self.story = []
+        self.restored = None
+        """How many requests there had been at a backup and at its restore, and if Free is wrong."""
 
     def live(self, plan):
         for party, number in plan:
@@ -143,7 +147,7 @@ class Life:
     def _sweep_acts(self, _):
         if holder := self._board.holder:
             self._word.swept[holder] = self._board.until
-            yield from self._ask("sweep")
+            yield from self._ask("sweep", self._board.until)
 
     def _export_acts(self, number):
         """It is taken at one turn and read at another. Its time needs a right clock."""
@@ -159,7 +163,20 @@ class Life:
         if not self._lead:
             self._word.moves[self._tenant] = self._now()
             self._tenant, self._export = UUID(int=self._tenant.int + 1), None
+            self._backed_up_at = None  # No topic can bring a move back.
             yield from self._ask("move", self._tenant)
+
+    def _backup_acts(self, _):
+        """The life goes on as if there had been no restore, which is played apart."""
+        if self._backed_up_at is None:
+            self._backed_up_at = len(self.story)
+        else:
+            board, truth, word = self._board, self._truth, self._word
+            is_held = board.holder and board.holder == truth.holder
+            is_held = is_held and not word.is_swept(board.holder, board.until)
+            is_sold = board.sold_at and (word.is_sold_elsewhere or board.sold_at == truth.sold_at)
+            is_rightly_off = is_held or is_sold or board.status == "Hidden"
+            self.restored = self._backed_up_at, len(self.story), is_rightly_off
 
     def _end(self):
         """What was lost comes after all. Then everyone takes back what keeps the flat off sale."""

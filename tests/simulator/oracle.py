@@ -49,7 +49,7 @@ class Word:
         """By deal, the time up to which its holds have ended."""
         self.swept = {}
         """By deal, the last timer that the sweep took for run out."""
-        self.exported_at = None
+        self.exports = []
         self.ended_sales = set()
         self.is_wished_hidden = self.is_off_sale = self.is_sold_elsewhere = False
         self.inventory = "Free"
@@ -58,7 +58,7 @@ class Word:
 
     def crm(self, fact):
         if fact.name == "export":
-            self.exported_at = max(fact.at, self.exported_at or fact.at)
+            self.exports.append(fact)
         if fact.until or fact.sold_at:
             self.claims.append(fact)
         elif fact.deal:
@@ -72,7 +72,8 @@ class Word:
         word = "Hidden" if status in HELD else status
         if word == self.inventory or (status in HELD and board.holder):
             return
-        if word is None and self.inventory != "Free":
+        is_gone = self.is_off_sale or self.is_sold_elsewhere or board.status == "Sold"
+        if word is None and is_gone and self.inventory != "Free":
             return
         self.inventory, self.is_off_sale = word, word in ("Hidden", None)
         if board.status != "Sold":
@@ -96,7 +97,11 @@ class Word:
         return deal in self.swept and until <= self.swept[deal]
 
     def _is_answered(self, claim):
-        if (self.exported_at and self.exported_at > claim.at) or self._has_wrong_tenant(claim):
+        is_outdated = any(
+            each.at > claim.at and not (claim.sold_at and each.sold_at == claim.sold_at)
+            for each in self.exports
+        )
+        if is_outdated or self._has_wrong_tenant(claim):
             return True
         is_released = self.released.get(claim.deal, claim.at) > claim.at
         newer = [each for each in self.claims if each.at > claim.at]
@@ -115,7 +120,7 @@ class Word:
             return False
         before = [each for each in self.claims if each.at < left_at]
         newest = max(before, key=lambda each: each.at, default=None)
-        is_outdated = newest and self.exported_at and newest.at < self.exported_at
+        is_outdated = newest and any(newest.at < each.at for each in self.exports)
         return (
             not newest
             or newest.deal != claim.deal

@@ -88,8 +88,8 @@ class Doors:
     async def end_waits(self, _):
         """The service has already ended them."""
 
-    async def sweep(self, flat):
-        await apply(self._shard, wakes=[Wake(flat.id, expired_timer=flat.board.until)])
+    async def sweep(self, flat, timer):
+        await apply(self._shard, wakes=[Wake(flat.id, expired_timer=timer)])
 
     async def hide(self, flat, when_free):
         await self._command("hide", flat, *["--when-free"] * when_free)
