@@ -206,7 +206,7 @@ class Snapshot(Statement, frozen=True, kw_only=True):
         if memory.newest_start > as_of and not memory.is_ahead:
             return False
         memory.sale = sale
-        if flat.state.status is not SOLD:
+        if flat.state.status not in (SOLD, HIDDEN):  # The inventory had spoken of this sale.
             memory.inventory = replace(memory.inventory, sold_at=None)
         if any(at > as_of for at in (memory.cancelled or {}).values()):
             step.cautions = (Caution.SALE_TERMINATED,)

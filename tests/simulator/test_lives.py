@@ -8,7 +8,7 @@ from domain.objects.property_object import InventoryWord, PropertyObject
 from tests.simulator.in_memory import play, shrunk
 from tests.simulator.life import plan_of
 
-SEEDS = range(5000)
+SEEDS = *range(5000), 163_674
 
 
 def first_wrong():
