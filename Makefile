@@ -1,5 +1,5 @@
 PYTHON ?= python3
-WORKERS ?= 2
+WORKERS ?= 3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
@@ -26,7 +26,7 @@ failover: .venv/.installed ## Measure latency with one actor killed, and each fa
 check: lint ## Run `make lint` and the tests that need no server, in seconds
 	$(BIN)/pytest --quiet --numprocesses 2 -m 'not servers' $(ARGS)
 
-# More workers than cores starve the services that tests start. A file's tests share fixtures and stay together.
+# Tests mostly wait, but many more workers than cores starve their services. A file's tests share fixtures and stay together.
 test: lint ## Run `make lint` and every test
 	$(BIN)/pytest --numprocesses $(WORKERS) --dist loadfile --no-loadscope-reorder $(ARGS)
 

@@ -315,6 +315,7 @@ CREATE INDEX inbox_by_time ON inbox (received_at);
 CREATE TABLE live_since (
     is_the_row boolean DEFAULT true NOT NULL,
     at timestamptz DEFAULT now() NOT NULL,
+    table_oid oid NOT NULL,
     CONSTRAINT only_one_row CHECK (is_the_row),
     PRIMARY KEY (is_the_row)
 );

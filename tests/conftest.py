@@ -11,10 +11,20 @@ from tests.support.databases import migrated_template, new_world
 
 _SERVER_FIXTURES = {"stack", "secured"}
 _FOLDERS_THAT_START_SERVERS = {"chaos", "demo", "local"}
+# No test cuts the power, and each one copies and drops a database.
+_POSTGRES_SETTINGS = {"fsync": "off", "shared_buffers": "64MB", "max_connections": 400}
+_SLOWEST_FIRST = (
+    "test_chaos",
+    "test_outages",
+    "test_acceptance",
+    "test_demo",
+    "test_running_service",
+)
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: item.path.stem not in _SLOWEST_FIRST)
     for item in items:
         starts_its_own = item.path.parent.name in _FOLDERS_THAT_START_SERVERS
         if starts_its_own or _SERVER_FIXTURES.intersection(item.fixturenames):
@@ -26,7 +36,9 @@ def pytest_xdist_setupnodes(config):
     if not os.environ.get("CHESSBOARD_TEST_HOME"):
         cleanup = ExitStack()
         config.add_cleanup(cleanup.close)
-        os.environ["CHESSBOARD_TEST_HOME"] = str(cleanup.enter_context(throwaway_stack()).home)
+        os.environ["CHESSBOARD_TEST_HOME"] = str(
+            cleanup.enter_context(throwaway_stack(_POSTGRES_SETTINGS)).home
+        )
 
 
 @pytest.fixture(scope="session")
@@ -38,7 +50,7 @@ def stack():
             pytest.exit(f"No stack is running in {home}. Start it, or unset CHESSBOARD_TEST_HOME.")
         yield existing
     else:
-        with throwaway_stack() as throwaway:
+        with throwaway_stack(_POSTGRES_SETTINGS) as throwaway:
             yield throwaway
 
 

@@ -18,12 +18,15 @@ def listen(settings: Settings) -> socket.socket:
 def listen_on(host: str, port: int, setting: str) -> socket.socket:
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        return socket.create_server((host, port), family=family)
+        listener = socket.create_server((host, port), family=family)
     except OSError as error:
         raise UserError(
             f"Cannot listen on {host}:{port}: {error.strerror}. "
             f"Set CHESSBOARD_{setting}_HOST or CHESSBOARD_{setting}_PORT."
         ) from None
+    # Connections inherit it. Without it, an answer's body waits 40 ms behind its headers.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def url_of(listener: socket.socket) -> str:

@@ -8,7 +8,7 @@ from tests.compatibility import release
 from tests.compatibility.interface import interface
 
 # Each has its upgrade step in the changelog.
-CHANGED_DEFAULTS = {"document_permissions": "True"}
+CHANGED_DEFAULTS = {"document_permissions": "True", "max_live_objects": "10000"}
 
 
 def test_a_program_written_against_the_release_still_runs(world):

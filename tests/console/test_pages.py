@@ -158,15 +158,15 @@ async def test_a_letter_shows_all_that_its_repair_needs_and_later_what_became_of
     assert "no dead letter 99" in await site.text("/letters/99", 404)
 
 
-async def test_the_advice_for_an_unknown_flat_is_to_import_it_and_replay_all(world, site):
+async def test_the_advice_for_an_unknown_flat_is_to_import_it(world, site):
     await apply(world.shard(), crm.created(await world.add_flat(), uuid4(), 0, TenantId=uuid4()))
     await world.sql(
         "update dead_letters set entity_id = $1, error_code = $2",
-        unknown := uuid4(),
+        uuid4(),
         "CHESSBOARD_PROPERTY_OBJECT_NOT_FOUND",
     )
     assert re.search(
-        f"objects import FILE.*dlq replay --object {unknown}.*dlq discard 1 ",
+        "objects import FILE.*dlq discard 1 ",
         await site.text("/letters/1"),
     )
 
@@ -185,7 +185,6 @@ async def test_a_stuck_flat_shows_its_timeline_and_the_commands_that_repair_it(w
     )
     for text in (page, await site.text(f"/letters/chessboard/{MISMATCH}")):
         assert f"chessboard objects release {flat} --deal {holder}" in text
-        assert f"chessboard dlq replay --object {flat}" in text
 
 
 async def test_a_flat_that_was_never_imported_shows_what_waits_for_it(world, site):

@@ -55,7 +55,8 @@ async def test_a_backlog_of_2000_flats_ends_right_and_a_second_reading_changes_n
     await world.send(*messages)
 
     # With no wait at all, only the barrier keeps the early events out of the DLQ.
-    with world.service(CHESSBOARD_INGESTS=str(ingests), CHESSBOARD_ORDERING_WAIT_S="0"):
+    world.configure(ordering_wait_s=0)
+    async with world.running(ingests=ingests):
         await world.settled()
 
     rows = await world.sql(f"select id, {STATE} from objects")

@@ -24,7 +24,7 @@ class Flat:
         # A reconciliation leaves agreeing flats alone, so here every export is an import.
         plan = [(party, 1 if party == "export" else n) for party, n in plan_of(seed)]
         self.steps, self.twin = Life(utc_now).live(plan), InMemory()
-        self.board, self.sequence = None, 0
+        self.board, self.sequence, self.has_begun = Board(), 0, False
 
     def row(self, **columns):
         ids = {"PropertyObjectId": self.id, "TenantId": self.tenant, "ProjectId": self.project}
@@ -124,8 +124,9 @@ class Doors:
 
 
 def _next_request(flat):
+    board, flat.has_begun = flat.board if flat.has_begun else None, True
     try:
-        return flat.steps.send(flat.board)
+        return flat.steps.send(board)
     except StopIteration:
         return None
 
