@@ -45,6 +45,7 @@ async def test_a_night_of_false_cancellations_ends_in_a_clean_reconciliation(
     async with AsyncExitStack() as stack:
         await two_copies(stack)
         await world.send(*(crm.confirmed(flat, deals[flat], 0) for flat in booked))
+        await world.settled()
         await world.send(crm.cancelled(booked[0], deals[booked[0]], 10))
         await world.settled()
         await next_step()

@@ -45,6 +45,8 @@ def processes_in(folder):
 async def test_data_and_addresses_survive_down_and_up_and_a_crash(own_stack):
     own_stack.up()
     addresses = own_stack.postgres_dsn, own_stack.kafka_bootstrap
+    assert await query(own_stack, "SHOW fsync") == "on"
+    assert await query(own_stack, "SHOW synchronous_commit") == "on"
     await query(own_stack, "CREATE TABLE kept AS SELECT 'Бронь' AS word")
     admin = AIOKafkaAdminClient(bootstrap_servers=own_stack.kafka_bootstrap)
     await admin.start()
@@ -127,8 +129,6 @@ def test_the_servers_listen_on_loopback_only(stack):
         assert {s.laddr.ip for s in sockets if s.status == psutil.CONN_LISTEN} == {"127.0.0.1"}
 
 
-async def test_postgres_is_durable_and_wants_its_password(stack):
-    assert await query(stack, "SHOW fsync") == "on"
-    assert await query(stack, "SHOW synchronous_commit") == "on"
+async def test_postgres_wants_its_password(stack):
     with pytest.raises(asyncpg.InvalidPasswordError):
         await asyncpg.connect(stack.postgres_dsn, password="wrong")
