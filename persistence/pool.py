@@ -4,7 +4,7 @@ It lends a `Database`, which asyncpg's pool cannot: edits take one, and it check
 drops a silent one at once, where that pool would wait on it to cancel the statement.
 """
 
-from asyncio import LifoQueue
+from asyncio import Semaphore
 from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
 
@@ -22,17 +22,18 @@ class Pool:
     def __init__(self, databases: Iterable[Database]) -> None:
         self._databases = list(databases)
         # Last in, first out: a quiet process then opens only one.
-        self._idle: LifoQueue[Database] = LifoQueue()
-        for database in self._databases:
-            self._idle.put_nowait(database)
+        self._idle = list(self._databases)
+        # Callers are served in order. A queue lets a newcomer take what a waiter was woken for.
+        self._turns = Semaphore(len(self._databases))
 
     @asynccontextmanager
     async def database(self) -> AsyncIterator[Database]:
-        database = await self._idle.get()
-        try:
-            yield database
-        finally:
-            self._idle.put_nowait(database)
+        async with self._turns:
+            database = self._idle.pop()
+            try:
+                yield database
+            finally:
+                self._idle.append(database)
 
     @asynccontextmanager
     async def connection(self) -> AsyncIterator[Connection]:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from itertools import islice
 from operator import attrgetter
 from typing import NoReturn
+from uuid import UUID
 
 from persistence.database import UNREACHABLE
 from persistence.events import change_log
@@ -20,6 +21,7 @@ _BETWEEN_READS_S = 0.005
 _POLL_S = 0.1
 _TIMEOUT_S = 4
 _NOWHERE = Cursor(0, 0)
+_CURSOR = attrgetter("cursor")
 
 
 class Tail:
@@ -32,6 +34,7 @@ class Tail:
         self._pool = pool
         self._tell = tell
         self._items: list[Item] = []
+        self._by_project: dict[UUID, list[Item]] = {}
         self._flats: feed.Flats = {}
         self._reading = asyncio.Lock()
         self._next_read: asyncio.Task[Exception | None] | None = None
@@ -48,11 +51,13 @@ class Tail:
         self, cursor: Cursor, audience: Audience, limit: int, pool: Pool, *, searched: int
     ) -> Stretch:
         """As `feed.read`, which is called through `pool` only for a cursor outside the tail."""
-        place = bisect_right(self._items, cursor, key=attrgetter("cursor"))
+        place = bisect_right(self._items, cursor, key=_CURSOR)
         if cursor != (self._items[place - 1].cursor if place else self._start):
             async with pool.connection() as connection:
                 return await feed.read(connection, cursor, audience, limit, searched=searched)
-        heard = (item for item in self._items[place:] if audience.hears(item.change))
+        near = self._by_project.get(audience.project_id, []) if audience.project_id else self._items
+        unread = near[bisect_right(near, cursor, key=_CURSOR) :]
+        heard = (item for item in unread if audience.hears(item.change))
         items = list(islice(heard, limit))
         end = items[-1].cursor if len(items) == limit else self.cursor
         return Stretch(items, self._flats, end, end != self.cursor)
@@ -98,17 +103,26 @@ class Tail:
                     self._add(Stretch(items, flats, end, False))
                     return
             self.cursor = self._start = await change_log.head(connection)
-            self._items, self._flats = [], {}
+            self._items, self._by_project, self._flats = [], {}, {}
             self._tell(None)
 
     def _add(self, new: Stretch) -> None:
-        self._items += new.items
+        self._keep(new.items)
         for item in new.items:
             self._flats.pop(item.change.object_id, None)  # Its row may have been deleted.
         self._flats.update(new.flats)
         self.cursor = new.next
         if len(self._items) > 2 * _KEPT:
-            self._start, self._items = self._items[-_KEPT - 1].cursor, self._items[-_KEPT:]
+            self._start, newest = self._items[-_KEPT - 1].cursor, self._items[-_KEPT:]
+            self._items, self._by_project = [], {}
+            self._keep(newest)
             kept = {item.change.object_id for item in self._items}
             self._flats = {id: flat for id, flat in self._flats.items() if id in kept}
         self._tell(new)
+
+    def _keep(self, items: list[Item]) -> None:
+        self._items += items
+        for item in items:
+            for project_id in {item.change.project_id, item.change.former_project_id}:
+                if project_id:
+                    self._by_project.setdefault(project_id, []).append(item)
