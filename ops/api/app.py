@@ -46,6 +46,7 @@ ROUTES = (
     *(writes.hide, writes.unhide, writes.import_objects),
 )
 
+_TURNS_PER_PUBLIC_CALL = 8
 _OPENAPI = OpenAPIConfig(
     title="pin-chessboard",
     version="1",
@@ -146,10 +147,11 @@ class Api:
             await send(message)
 
         if path.startswith(f"{PREFIX}/public/"):
-            # One for each turn of the event loop. Otherwise a caller with a token would wait for
-            # the whole crowd at each of its own steps.
+            # One in several turns of the event loop. Otherwise a caller with a token would wait
+            # for the whole crowd at each of its own steps.
             async with self._public_turn:
-                await asyncio.sleep(0)
+                for _ in range(_TURNS_PER_PUBLIC_CALL):
+                    await asyncio.sleep(0)
         await self._app(scope, receive, finishing)
 
     def _admitting(self, app: asgi.ASGIApp) -> asgi.ASGIApp:
