@@ -5,14 +5,12 @@ from pathlib import Path
 
 import pytest
 
-from ops.local.stack import LocalStack, throwaway_stack
+from ops.local.stack import LocalStack
 from tests.support.commands import chessboard  # noqa: F401
-from tests.support.databases import migrated_template, new_world
+from tests.support.databases import migrated_template, new_world, shared_stack
 
 _SERVER_FIXTURES = {"stack", "secured"}
 _FOLDERS_THAT_START_SERVERS = {"chaos", "demo", "local"}
-# No test cuts the power, and each one copies and drops a database.
-_POSTGRES_SETTINGS = {"fsync": "off", "shared_buffers": "64MB", "max_connections": 400}
 _SLOWEST_FIRST = (
     "test_chaos",
     "test_outages",
@@ -36,9 +34,7 @@ def pytest_xdist_setupnodes(config):
     if not os.environ.get("CHESSBOARD_TEST_HOME"):
         cleanup = ExitStack()
         config.add_cleanup(cleanup.close)
-        os.environ["CHESSBOARD_TEST_HOME"] = str(
-            cleanup.enter_context(throwaway_stack(_POSTGRES_SETTINGS)).home
-        )
+        os.environ["CHESSBOARD_TEST_HOME"] = str(cleanup.enter_context(shared_stack()).home)
 
 
 @pytest.fixture(scope="session")
@@ -50,7 +46,7 @@ def stack():
             pytest.exit(f"No stack is running in {home}. Start it, or unset CHESSBOARD_TEST_HOME.")
         yield existing
     else:
-        with throwaway_stack(_POSTGRES_SETTINGS) as throwaway:
+        with shared_stack() as throwaway:
             yield throwaway
 
 

@@ -4,12 +4,16 @@ import asyncio
 import json
 import os
 import sys
+from functools import cache
 from typing import NamedTuple
 
 import pytest
+import typer.main
 
 from ops.cli.main import main
 from ops.service.process import environment_of
+
+_built_once = cache(typer.main.get_command)
 
 
 class Ran(NamedTuple):
@@ -38,6 +42,7 @@ def chessboard(world, capsys):
                 patch.delenv(name)
             for name, value in wanted.items():
                 patch.setenv(name, value)
+            patch.setattr(typer.main, "get_command", _built_once)
             patch.setattr(sys, "argv", ["chessboard", *map(str, words)])
             code = await asyncio.to_thread(run)
         return Ran(code, *capsys.readouterr())

@@ -1,12 +1,14 @@
-"""Databases cloned from a migrated template, and worlds around them."""
+"""The tests' shared servers, databases cloned from a migrated template, and worlds around them."""
 
 import asyncio
 from contextlib import contextmanager
+from urllib.parse import urlsplit
 from uuid import uuid4
 
 import asyncpg
 
 from infra.settings import Settings
+from ops.local.stack import throwaway_stack
 from ops.servers.backends import apply_migrations
 from tests.support.world import World
 
@@ -26,6 +28,21 @@ def run_apart(coroutine):
     """Run on a loop of its own, leaving the one that pytest-asyncio has set up in place."""
     with asyncio.Runner(loop_factory=asyncio.new_event_loop) as runner:
         return runner.run(coroutine)
+
+
+@contextmanager
+def shared_stack():
+    """No test cuts the power, and SCRAM would cost each of their many connections 20 ms."""
+    settings = {"fsync": "off", "shared_buffers": "64MB", "max_connections": 400}
+    with throwaway_stack(settings | {"password_encryption": "md5"}) as stack:
+        rules = stack.postgres.directory / "cluster/data/pg_hba.conf"
+        rules.write_text(rules.read_text().replace("scram-sha-256", "md5"))
+        stack.postgres.stop()
+        stack.postgres.start()
+        _execute(
+            stack, f"alter role current_user password '{urlsplit(stack.postgres_dsn).password}'"
+        )
+        yield stack
 
 
 @contextmanager
