@@ -11,13 +11,11 @@ from tests.support.databases import migrated_template, new_world, shared_stack
 
 _SERVER_FIXTURES = {"stack", "secured"}
 _FOLDERS_THAT_START_SERVERS = {"chaos", "demo", "local"}
-_SLOWEST_FIRST = (
-    "test_chaos",
-    "test_outages",
-    "test_acceptance",
-    "test_demo",
-    "test_running_service",
-)
+# Otherwise one of them may begin last, and run alone.
+_SLOWEST_FIRST = {
+    *("test_chaos", "test_outages", "test_acceptance", "test_demo", "test_running_service"),
+    *("test_real_lives", "test_backlogs", "test_going_live", "test_working_week", "test_stack"),
+}
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -65,6 +63,6 @@ def _world(stack, template, tmp_path):
 @pytest.fixture
 async def world(_world):
     """A fresh database with the schema, and a topic prefix of its own."""
-    yield _world
-    _world.close()
+    with _world.keeping_connections():
+        yield _world
     await asyncio.sleep(0)  # Lets the loop close the sockets.

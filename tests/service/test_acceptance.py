@@ -1,5 +1,6 @@
 """The consumer's nine acceptance criteria, through real Kafka, Ray and Postgres, in both modes."""
 
+import asyncio
 import json
 from uuid import uuid4
 
@@ -15,7 +16,7 @@ A, B = uuid4(), uuid4()
 
 
 @pytest.fixture(scope="module", params=["event-time", "arrival"])
-def live(request, stack, template, tmp_path_factory):
+def served(request, stack, template, tmp_path_factory):
     with new_world(stack, template, tmp_path_factory.mktemp("acceptance")) as world:
         run_apart(world.create_topics(partitions=3))
         with world.service(
@@ -25,6 +26,13 @@ def live(request, stack, template, tmp_path_factory):
         ) as world.process:
             yield world
         assert world.process.process.returncode == 0
+
+
+@pytest.fixture
+async def live(served):
+    with served.keeping_connections():
+        yield served
+    await asyncio.sleep(0)  # Lets the loop close the sockets.
 
 
 async def play(world, *messages):

@@ -6,7 +6,7 @@ import json
 import subprocess
 import sys
 import time
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass
 from uuid import uuid4
 
@@ -29,6 +29,8 @@ from ops.service.process import ServiceProcess, environment_of
 from persistence.events import outbox
 from persistence.events.outbox import UNSENT
 from tests.support.crm import PROJECT, TENANT
+
+_LOST = asyncpg.InterfaceError, asyncpg.PostgresConnectionError, asyncpg.AdminShutdownError, OSError
 
 
 async def eventually(check, timeout_s=60):
@@ -55,6 +57,7 @@ class World:
     def __init__(self, settings):
         self.settings = settings
         self._closers = []
+        self._kept = None
 
     def configure(self, **changes):
         self.settings = self.settings.model_copy(update=changes)
@@ -62,18 +65,42 @@ class World:
     def close(self):
         for close in self._closers:
             close()
+        while self._kept:
+            self._kept.pop().terminate()
 
     # Postgres
 
     async def connect(self):
-        return await asyncpg.connect(self.settings.postgres_dsn.get_secret_value())
+        dsn = self.settings.postgres_dsn.get_secret_value()
+        return await asyncpg.connect(dsn, statement_cache_size=0)
+
+    @contextmanager
+    def keeping_connections(self):
+        """Meanwhile `sql` uses them again: opening one costs as much as a hundred queries."""
+        self._kept = []
+        try:
+            yield
+        finally:
+            self.close()
+            self._kept = None
 
     async def sql(self, query, *arguments):
-        connection = await self.connect()
+        if self._kept:
+            with suppress(*_LOST):
+                return await self._ask(self._kept.pop(), query, arguments)
+        return await self._ask(await self.connect(), query, arguments)
+
+    async def _ask(self, connection, query, arguments):
         try:
-            return [dict(row) for row in await connection.fetch(query, *arguments)]
-        finally:
+            rows = [dict(row) for row in await connection.fetch(query, *arguments)]
+        except BaseException:
+            connection.terminate()
+            raise
+        if self._kept is None:
             await connection.close()
+        else:
+            self._kept.append(connection)
+        return rows
 
     async def count(self, table):
         return (await self.sql(f"select count(*) from {table}"))[0]["count"]
