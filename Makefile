@@ -26,9 +26,9 @@ failover: .venv/.installed ## Measure latency with one actor killed, and each fa
 check: lint ## Run `make lint` and the tests that need no server, in seconds
 	$(BIN)/pytest --quiet --numprocesses 2 -m 'not servers' $(ARGS)
 
-# Tests mostly wait, but many more workers than cores starve their services. A file's tests share fixtures and stay together.
+# Tests mostly wait, but many more workers than cores starve their services.
 test: lint ## Run `make lint` and every test
-	$(BIN)/pytest --numprocesses $(WORKERS) --dist loadfile --no-loadscope-reorder $(ARGS)
+	$(BIN)/pytest --numprocesses $(WORKERS) --dist loadgroup --no-loadscope-reorder $(ARGS)
 
 bench: .venv/.installed ## Measure against a Spring Kafka consumer and the targets
 	$(BIN)/python -m bench $(ARGS)

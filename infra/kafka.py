@@ -148,12 +148,20 @@ async def _started(client: Any, stop: Any) -> AsyncIterator[None]:
         await asyncio.shield(starting)
         yield
     finally:
-        # aiokafka leaks its socket if it is cancelled while it connects.
-        with suppress(Exception):
-            await asyncio.wait_for(starting, _LAST_WAIT_S)
-        # Stopping hangs while the broker is away, and repeats an error that was already raised.
-        with suppress(Exception):
-            await until_one_ends(stop(), asyncio.sleep(_STOP_TIMEOUT_S))
+        stopping = asyncio.create_task(_stop(starting, stop))
+        try:
+            await asyncio.shield(stopping)
+        finally:
+            await stopping
+
+
+async def _stop(starting: asyncio.Task[None], stop: Any) -> None:
+    """aiokafka leaks its socket if it is cancelled while it connects or stops."""
+    with suppress(Exception):
+        await asyncio.wait_for(starting, _LAST_WAIT_S)
+    # Stopping hangs while the broker is away, and repeats an error that was already raised.
+    with suppress(Exception):
+        await until_one_ends(stop(), asyncio.sleep(_STOP_TIMEOUT_S))
 
 
 async def _start(client: Any) -> None:

@@ -22,6 +22,9 @@ _SLOWEST_FIRST = {
 def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: item.path.stem not in _SLOWEST_FIRST)
     for item in items:
+        # Tests that share a file's fixtures, or the secured servers, go to one worker.
+        group = "secured" if "secured" in item.fixturenames else item.nodeid.partition("::")[0]
+        item.add_marker(pytest.mark.xdist_group(group))
         starts_its_own = item.path.parent.name in _FOLDERS_THAT_START_SERVERS
         if starts_its_own or _SERVER_FIXTURES.intersection(item.fixturenames):
             item.add_marker(pytest.mark.servers)

@@ -14,14 +14,14 @@ def secured():
 
 
 @pytest.fixture(scope="package")
-def _own_template(secured, tmp_path_factory):
+def own_template(secured, tmp_path_factory):
     with migrated_template(secured.stack, tmp_path_factory.mktemp("own")) as name:
         yield name
 
 
 @pytest.fixture
-def _own_world(secured, _own_template, tmp_path):
-    with new_world(secured.stack, _own_template, tmp_path) as world:
+def _own_world(secured, own_template, tmp_path):
+    with new_world(secured.stack, own_template, tmp_path) as world:
         yield world
         secured.stack.up()  # A failed test may have left a server down.
 

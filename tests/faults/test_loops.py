@@ -2,6 +2,7 @@ import asyncio
 
 import pytest
 
+from infra import kafka
 from infra.loops import Backoff, recovery
 from infra.telemetry import Telemetry
 
@@ -28,3 +29,13 @@ async def test_a_loop_that_is_stopped_just_as_its_server_returns_does_stop(ticks
 
     with pytest.raises(asyncio.CancelledError):
         await task
+
+
+async def test_a_task_that_is_stopped_as_it_lets_go_of_a_kafka_client_does_stop(world):
+    async def ask():
+        async with kafka.admin(world.settings):
+            asyncio.get_running_loop().call_soon(task.cancel)
+
+    await asyncio.wait([task := asyncio.create_task(ask())])
+
+    assert task.cancelled()

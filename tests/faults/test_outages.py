@@ -7,12 +7,15 @@ from asyncio import to_thread
 from datetime import UTC, datetime
 from uuid import uuid4
 
+import pytest
+
 from domain.objects.property_object import STATUS_TOPIC
 from infra import kafka
 from persistence.events.outbox import UNSENT
 from persistence.service import services
 from tests.faults.observe import Logs, assert_no_dead_letter, assert_reserved_once
 from tests.support import crm
+from tests.support.databases import new_world, run_apart
 from tests.support.world import apply, eventually
 
 
@@ -93,53 +96,58 @@ def restarted_and_failing(service, since):
     return {"ingest", "relay"} <= {fault["Actor"].partition("-")[0] for fault in recent}
 
 
+@pytest.fixture(scope="module")
+def served(secured, own_template, tmp_path_factory):
+    with new_world(secured.stack, own_template, tmp_path_factory.mktemp("served")) as world:
+        run_apart(world.create_topics())
+        with world.service() as world.process:
+            yield world
+
+
 async def test_actors_killed_while_postgres_is_down_come_back_and_apply_the_event_once(
-    own_world, secured
+    served, secured
 ):
     # JasperFx/wolverine#1708 and ray-project/ray#46746
-    world, postgres = own_world, secured.stack.postgres
-    await world.create_topics()
+    world, service, postgres = served, served.process, secured.stack.postgres
     flat = await world.add_flat()
-    with world.service() as service:
-        killed = await eventually(lambda: actors(world))
-        postgres.stop()
-        await world.send(crm.created(flat, uuid4(), 0))
-        for pid in set(killed.values()):
-            os.kill(pid, signal.SIGKILL)
-        killed_at = datetime.now(UTC)
+    killed = await eventually(lambda: actors(world))
+    postgres.stop()
+    await world.send(crm.created(flat, uuid4(), 0))
+    for pid in set(killed.values()):
+        os.kill(pid, signal.SIGKILL)
+    killed_at = datetime.now(UTC)
 
-        await eventually(lambda: restarted_and_failing(service, since=killed_at))
-        assert await world.lag() == 1
-        postgres.start()
-        await world.settled()
+    await eventually(lambda: restarted_and_failing(service, since=killed_at))
+    assert await world.lag() == 1
+    postgres.start()
+    await world.settled()
 
-        async def all_replaced():
-            now = await actors(world)
-            return now.keys() == killed.keys() and not {*now.values()} & {*killed.values()}
+    async def all_replaced():
+        now = await actors(world)
+        return now.keys() == killed.keys() and not {*now.values()} & {*killed.values()}
 
-        await eventually(all_replaced)
+    await eventually(all_replaced)
     await assert_reserved_once(world, flat)
     await assert_no_dead_letter(world)
 
 
-async def test_the_spare_supervises_while_the_supervisor_is_frozen_and_then_hands_back(world):
-    await world.create_topics()
+async def test_the_spare_supervises_while_the_supervisor_is_frozen_and_then_hands_back(served):
+    world = served
     booked, _free = await world.add_flat(), await world.add_flat()
 
     async def are(*states):
         found = await described(world)
         return found and (found["supervisor"].state, found["supervisor-1"].state) == states
 
-    with world.service():
-        await eventually(lambda: are("active", "standby"))
-        pid = (await eventually(lambda: actors(world)))["supervisor"]
-        os.kill(pid, signal.SIGSTOP)
-        try:
-            await world.send(crm.created(booked, uuid4(), 0))
-            await world.settled()
-            await eventually(lambda: world.sql("select from projects where free_count = 1"))
-            await eventually(lambda: are("down", "active"))
-        finally:
-            os.kill(pid, signal.SIGCONT)
-        await eventually(lambda: are("active", "standby"))
+    await eventually(lambda: are("active", "standby"))
+    pid = (await eventually(lambda: actors(world)))["supervisor"]
+    os.kill(pid, signal.SIGSTOP)
+    try:
+        await world.send(crm.created(booked, uuid4(), 0))
+        await world.settled()
+        await eventually(lambda: world.sql("select from projects where free_count = 1"))
+        await eventually(lambda: are("down", "active"))
+    finally:
+        os.kill(pid, signal.SIGCONT)
+    await eventually(lambda: are("active", "standby"))
     await assert_reserved_once(world, booked)

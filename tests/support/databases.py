@@ -48,7 +48,7 @@ def shared_stack():
 @contextmanager
 def database(stack, template="template0"):
     name = f"test_{uuid4().hex[:12]}"
-    _execute(stack, f"create database {name} template {template}")
+    _execute(stack, f"create database {name} template {template} strategy file_copy")
     try:
         yield name
     finally:
