@@ -128,13 +128,17 @@ async def test_a_row_too_large_for_the_broker_is_kept_and_reported_and_blocks_no
     # Farfetch/kafkaflow-retry-extensions#158
     large, huge = os.urandom(2 * 2**20), os.urandom(17 * 2**20)
     await to_log(connection, [row(b"before"), row(large, b"a"), row(huge, b"b"), row(b"after")])
+
+    def reported():
+        return [n for line in logs.of("outbox-refused", Level="error") for n in line["OutboxIds"]]
+
     async with relays(world) as (_, logs):
         await drained(world, leaving=2)
+        await eventually(lambda: len(reported()) >= 2)
     assert await values(world) == [b"before", b"after"]
     kept = await connection.fetch("select id, value from outbox order by id")
     assert [each["value"] for each in kept] == [large, huge]
-    reported = [n for line in logs.of("outbox-refused", Level="error") for n in line["OutboxIds"]]
-    assert sorted(reported) == [each["id"] for each in kept]
+    assert sorted(reported()) == [each["id"] for each in kept]
     assert (await upkeep.backlog(connection)).outbox_refused == 2
 
 
