@@ -1,9 +1,11 @@
+from urllib.error import HTTPError
 from uuid import UUID, uuid4
 
 from pydantic import SecretStr
 
 from domain.objects.property_object import STATUS_TOPIC
 from ops.local.ports import free_port
+from ops.service.process import ApiProcess
 from tests.api.support import BOARD, PUBLIC_BOARD, flats_on, row, serve
 from tests.support import crm
 from tests.support.world import apply, eventually
@@ -124,17 +126,24 @@ async def test_without_postgres_the_api_is_alive_but_not_ready(world):
 
 async def test_the_api_waits_for_its_schema_alive_but_not_ready(world):
     await world.sql("alter table chessboard_migrations rename to elsewhere")
-    async with serve(world) as api:
+    api = ApiProcess(world.settings, world.settings.home / "api.log")
 
-        async def probe(path):
-            async with api.client.get(api.url + path) as response:
-                return response.status
+    def answer(path):
+        try:
+            return 200, api.get(path)
+        except HTTPError as refusal:
+            with refusal:
+                return refusal.status, refusal.read().decode()
 
-        assert (await probe("/healthz"), await probe("/readyz")) == (200, 503)
-        assert "migrate" in (await api.get(PUBLIC_BOARD, status=503))["detail"]
+    try:
+        await eventually(lambda: "API: " in api.log_path.read_text())
+        assert (answer("/healthz")[0], answer("/readyz")[0]) == (200, 503)
+        status, problem = answer(f"/api/v1{PUBLIC_BOARD}")
+        assert (status, "migrate" in problem) == (503, True)
         await world.sql("alter table elsewhere rename to chessboard_migrations")
-        assert await probe("/readyz") == 200
-        await api.get(PUBLIC_BOARD, status=404)
+        assert (answer("/readyz")[0], answer(f"/api/v1{PUBLIC_BOARD}")[0]) == (200, 404)
+    finally:
+        api.stop()
 
 
 async def test_a_reader_refills_from_the_list_and_then_follows_the_topic_under_traffic(world, api):
