@@ -18,6 +18,7 @@ from infra.metrics import OFFSETS_LOST, REWINDS
 from infra.settings import Settings
 from infra.telemetry import Telemetry
 from ingest.resume import Resume, resume
+from persistence.connection import incarnation
 from persistence.database import Connection, Database
 from persistence.events import gaps, positions
 from persistence.events.gaps import Cause
@@ -32,6 +33,7 @@ _SESSION = {"synchronous_commit": "off"}
 class Positions:
     """All but `claim` is for use inside a `claim` block."""
 
+    incarnation: str
     _connection: Connection
     _claim: Claim
 
@@ -123,6 +125,7 @@ class Positions:
     async def _resume(self, partitions: Collection[TopicPartition]) -> None:
         known = await topic_ids(self._admin, list({tp.topic for tp in partitions}))
         group = await group_offsets(self._admin, self._group, partitions)
+        self.incarnation = await incarnation.current(self._connection)
         stored = await positions.load(self._connection, self._name)
         # A topic that is not shown for the moment keeps the id that it had.
         ids = {
@@ -150,6 +153,8 @@ class Positions:
         await self._claim.take(
             {tp: Position(ids[tp], at, self._epochs.get(tp)) for tp, at in self._stored.items()}
         )
+        if await incarnation.current(self._connection) != self.incarnation:
+            raise ClaimLostError
 
     async def _commit(self, offsets: Mapping[TopicPartition, int]) -> None:
         if not offsets:

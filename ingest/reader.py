@@ -63,7 +63,9 @@ class Reader:
         self._positions = positions
         self._fetched_to = dict(offsets)
         self._merge = Merge(offsets, by_time=by_time)
-        self._router = Router(shards, seat if by_time else ALONE, self._hand_over)
+        self._router = Router(
+            shards, seat if by_time else ALONE, self._hand_over, positions.incarnation
+        )
         self._resting_until: dict[TopicPartition, float] = {}
         self._moved = asyncio.Event()
         self._is_draining = False

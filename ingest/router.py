@@ -36,11 +36,14 @@ _Share: TypeAlias = tuple[list[Item], Checkpoint]
 
 
 class Router:
-    def __init__(self, shards: ShardPool, seat: Seat, on_progress: Callable[[], None]) -> None:
+    def __init__(
+        self, shards: ShardPool, seat: Seat, on_progress: Callable[[], None], incarnation: str
+    ) -> None:
         self.checkpoints = Checkpoints()
         self._shards = shards
         self._seat = seat
         self._on_progress = on_progress
+        self._incarnation = incarnation
         self._lanes: list[deque[_Share]] = [deque() for _ in range(shards.size)]
         self._has_news = [asyncio.Event() for _ in range(shards.size)]
         self._progress = asyncio.Event()
@@ -119,7 +122,7 @@ class Router:
 
     def _batch(self, home: int, taken: list[_Share]) -> Batch:
         records = [item.record for items, _ in taken for item in items]
-        batch = Batch(records=records, generation=self._generation)
+        batch = Batch(records=records, generation=self._generation, incarnation=self._incarnation)
         if self._seat != ALONE:
             lane = self._lanes[home]
             times = [item.time for items, _ in taken for item in items]

@@ -54,3 +54,5 @@ class Batch(Struct, array_like=True):
     generation: int = 0
     """Changes whenever Postgres may have gone back in time, and so may use a version twice."""
     progress: Progress | None = None
+    incarnation: str | None = None
+    """The only one to store the records in: any other may lack the records before them."""

@@ -69,9 +69,9 @@ class Shard(Generic[A]):
             async with self._turn:
                 self._generations.append(work.generation)
                 self._cache.clear()
-        if work.progress:
+        if work.progress:  # Only for objects, which end right in any order.
             return await self._alignment.handle(work.records, work.progress)
-        return await self._handle(work.records, work.wakes)
+        return await self._handle(work.records, work.wakes, work.incarnation)
 
     async def replay(
         self,
@@ -107,18 +107,22 @@ class Shard(Generic[A]):
         store = SetAside(self._consumer, self._database, report)
         await store.as_letters(events, ErrorCode.SET_ASIDE, reason)
 
-    async def _handle(self, records: Sequence[Record], wakes: Sequence[Wake] = ()) -> str | None:
+    async def _handle(
+        self, records: Sequence[Record], wakes: Sequence[Wake] = (), into: str | None = None
+    ) -> str | None:
         invalid: list[Step] = []
         events = self._read(records, self._consumer.read, Origin.KAFKA, invalid)
         try:
-            await self._run([*events, *wakes], invalid)
+            await self._run([*events, *wakes], invalid, into)
         except Exception as error:
             return describe(error)
         return None
 
-    async def _run(self, commands: list[Command], invalid: list[Step]) -> list[Step]:
+    async def _run(
+        self, commands: list[Command], invalid: list[Step], into: str | None = None
+    ) -> list[Step]:
         report = BatchReport(self._repository, self._telemetry, self._spans, self._clock)
-        process = partial(self._process, report)
+        process = partial(self._process, report, into)
         retries = Retries(
             self._repository, process, report, self._troubles, self._database, self._telemetry
         )
@@ -128,14 +132,18 @@ class Shard(Generic[A]):
         return report.steps
 
     async def _process(
-        self, report: BatchReport, commands: list[Command], only_waits: Sequence[Wait] | None
+        self,
+        report: BatchReport,
+        into: str | None,
+        commands: list[Command],
+        only_waits: Sequence[Wait] | None,
     ) -> Conflicts:
         """A batch's life."""
         work = UnitOfWork(commands, self._repository, self._cache, self._database, only_waits)
         await work.load()
         work.decide(self._clock())
         report.storing()
-        steps, conflicts = await work.store()
+        steps, conflicts = await work.store(into)
         report.committed(steps)
         return conflicts
 

@@ -14,6 +14,7 @@ from domain.letters import fingerprint
 from domain.outcomes import ErrorCode, Outcome
 from domain.steps import Step, Wait, duplicate
 from domain.wire.contracts import Consumer, Event
+from persistence.connection import incarnation
 from persistence.database import Connection, Database
 from persistence.events import corrections, inbox, journal, letters, waiting
 
@@ -82,7 +83,7 @@ class UnitOfWork(Generic[A]):
         """What has been decided, for the entities that have not lost the version check."""
         return [step for actor in self._actors.values() for step in actor.steps] + self._duplicates
 
-    async def store(self) -> tuple[list[Step], Conflicts]:
+    async def store(self, into: str | None) -> tuple[list[Step], Conflicts]:
         """Commit the steps of the entities that pass the version check, and give those steps."""
         # Skips and refusals are saved too: they were decided on a state that may be outdated.
         touched = [
@@ -103,6 +104,8 @@ class UnitOfWork(Generic[A]):
                     await corrections.store(connection, name, event)
                     await inbox.mark_anew(connection, name, [event])
             await journal.write(connection, self._consumer, steps)
+            if into:  # Last, as our locks now keep a restore out until the commit.
+                await incarnation.require(connection, into)
         if self._only_waits is None:
             for actor in self._actors.values():
                 self._cache.put(actor)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from datetime import datetime
-from operator import attrgetter
 from uuid import UUID
 
 from msgspec.structs import replace
@@ -61,8 +60,11 @@ def repair(
     if said and flat.state.status is FREE and last.to_status is not FREE and is_unanswered:
         # No event will bring it back: a lost snapshot had stated it, and a lost edit had shown it.
         say(Recall(lost=[replace(last, status_source=Source.OPERATOR)], source=Source.OPERATOR))
-    seen = max(reversed(lost), key=attrgetter("sequence"))
-    if flat.sequence > seen.sequence or flat.state.status is seen.to_status:
+    # Several rollbacks may each have undone an event with the highest Sequence.
+    highest = max(each.sequence for each in lost)
+    believed = [*(each for each in lost if each.sequence == highest), last]
+    seen = next((each for each in believed if each.to_status is not flat.state.status), None)
+    if flat.sequence > highest or seen is None:
         return []
     step = Step(entity_id=flat.id, origin=EDIT, outcome=APPLIED, edit=Action.ROLLBACK)
     step.reason, true, flat.state = "the topic had named another status", flat.state, _state(seen)

@@ -7,6 +7,7 @@ from uuid import uuid4
 import asyncpg
 import pytest
 
+from actors.shard.shard import Shard
 from ops.local.postgres import _binaries
 from persistence.events.positions import Claim, ClaimLostError, Position
 from tests.faults.observe import Logs, assert_no_dead_letter, sequences
@@ -27,7 +28,7 @@ async def back_up(world):
 
 async def restore(world):
     """Under a running service it may lose a deadlock, which changes nothing."""
-    arguments = "--clean", "--single-transaction", f"{world.settings.home}/backup"
+    arguments = "--clean", "--if-exists", "--single-transaction", f"{world.settings.home}/backup"
     await eventually(lambda: postgres_tool("pg_restore", world, *arguments))
 
 
@@ -115,3 +116,33 @@ async def test_no_position_covers_work_that_a_restore_undid_though_it_kept_the_p
             await attempt
     await connection.close()
     assert await world.sql("select next_offset from positions") == [{"next_offset": 7}]
+
+
+@pytest.mark.parametrize("in_place", [True, False])
+async def test_a_batch_that_was_on_its_way_cannot_overtake_what_a_restore_undid(
+    world, stack, monkeypatch, in_place
+):
+    await world.create_topics()
+    flat, deal = await world.add_flat(), uuid4()
+    await back_up(world)
+    sent, handle = [], Shard.handle
+    monkeypatch.setattr(Shard, "handle", lambda to, batch: sent.append(batch) or handle(to, batch))
+    async with world.running():
+        await world.send(crm.created(flat, deal, 0))
+        await world.settled()
+        await world.send(confirmation := crm.confirmed(flat, deal, 1))
+        await world.settled()
+    late = next(batch for batch in sent if confirmation.record().value in batch)
+    world.close()
+    if not in_place:
+        name = world.settings.postgres_dsn.get_secret_value().rpartition("/")[2]
+        server = await asyncpg.connect(stack.postgres_dsn)
+        await server.execute(f"drop database {name} with (force)")
+        await server.execute(f"create database {name}")
+        await server.close()
+    await restore(world)
+
+    fault = await world.shard().handle(late)
+
+    assert await world.sql("select event_type from history where message_id is not null") == []
+    assert "restored" in fault

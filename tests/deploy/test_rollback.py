@@ -9,6 +9,7 @@ from aiokafka import ConsumerRecord
 from actors.relay.lookout import changes_in
 from domain.objects.property_object import STATUS_TOPIC
 from domain.wire.packing import Packer
+from infra import kafka
 from infra.layouts import presets
 from persistence.events import change_log
 from tests.compatibility.events import now
@@ -181,3 +182,22 @@ async def test_a_restore_that_lost_no_status_event_is_reported_too(world, chessb
 
     async with world.running():
         assert len(await eventually(lambda: rollbacks(chessboard))) == 1
+
+
+async def test_readers_converge_when_two_undone_pasts_used_one_sequence(world):
+    await world.create_topics()
+    flat = await world.add_flat()
+    await back_up(world)
+    async with world.running():
+        await apply(world.shard(), crm.created(flat, A, 0))
+        await world.settled()
+    (first,) = await world.read(STATUS_TOPIC)
+    second = json.loads(first.value) | {"MessageId": str(uuid4())}
+    second["Payload"] |= {"ToStatus": "Booked"}
+    async with kafka.producer(world.settings) as producer:
+        await producer.send_and_wait(first.topic, json.dumps(second).encode(), first.key)
+    await restore(world)
+    await apply(world.shard(), crm.confirmed(flat, A, 1))
+
+    async with world.running():
+        await eventually(lambda: readers_agree(world, {flat: "Booked"}), 20)

@@ -144,7 +144,7 @@ async def test_three_ingests_bring_a_backlog_to_each_shard_in_order(seed):
         fetched = dict.fromkeys(range(seat, 9, 3), 0)
         merge = Merge(fetched)
         router = Router(
-            ShardPool(shards, Telemetry("ingest", "info"), CHESSBOARD), Seat(seat, 3), int
+            ShardPool(shards, Telemetry("ingest", "info"), CHESSBOARD), Seat(seat, 3), int, ""
         )
         routing = asyncio.create_task(router.run())
         while router.checkpoints.safe != {each: len(logs[each]) for each in fetched}:

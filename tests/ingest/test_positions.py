@@ -58,7 +58,7 @@ def taken(offsets, shard, size_bytes=1):
 @pytest.fixture
 async def routed():
     shards = [GatedShard(), GatedShard()]
-    router = Router(ShardPool(shards, Telemetry("ingest", "info"), CHESSBOARD), ALONE, int)
+    router = Router(ShardPool(shards, Telemetry("ingest", "info"), CHESSBOARD), ALONE, int, "")
     task = asyncio.create_task(router.run())
     yield router, *shards
     task.cancel()
