@@ -153,6 +153,7 @@ class Positions:
         await self._claim.take(
             {tp: Position(ids[tp], at, self._epochs.get(tp)) for tp, at in self._stored.items()}
         )
+        # A restore between the load and the claim has left the claim valid, but its offsets stale.
         if await incarnation.current(self._connection) != self.incarnation:
             raise ClaimLostError
 
