@@ -24,7 +24,7 @@ from infra.loops import describe, keep_running, repeat, until_one_ends
 from infra.metrics import API_DURATION, API_REQUESTS
 from infra.settings import Settings
 from infra.telemetry import Telemetry
-from ops.api import boards, changes, objects, writes
+from ops.api import boards, changes, edits, imports, objects
 from ops.api.answers import Encoded
 from ops.api.calls import MAX_BODY_BYTES, Call, Shared
 from ops.api.kept_boards import KeptBoards
@@ -43,7 +43,7 @@ ROUTES = (
     *(boards.public_chessboard, boards.list_projects, boards.chessboard),
     *(objects.list_objects, objects.get_object, objects.object_history),
     *(changes.list_changes, changes.public_chessboard_events),
-    *(writes.hide, writes.unhide, writes.import_objects),
+    *(edits.hide, edits.unhide, imports.import_objects),
 )
 
 _TURNS_PER_PUBLIC_CALL = 8

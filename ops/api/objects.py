@@ -12,7 +12,7 @@ from ops.api.answers import Page
 from ops.api.calls import Call
 from ops.api.problems import not_found
 from ops.api.routes import CURSOR, Id, PageSize, route
-from ops.objects.cells import MAX_LABEL_CHARS
+from ops.lists.cells import MAX_LABEL_CHARS
 from persistence.views import api_views, object_views
 from persistence.views.object_views import HistoryEntry, ObjectView
 

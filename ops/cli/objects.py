@@ -9,7 +9,7 @@ import typer
 from domain.objects.kind import Kind
 from domain.state import Status
 from domain.text import checked_text
-from ops.cli import object_edits, object_files
+from ops.cli import object_edits, object_import, reconcile
 from ops.cli.common import AsJson, Limit, ObjectId, project_option, read, with_database
 from ops.cli.lists import AsCsv, time_option, zone_option
 from ops.terminal.output import (
@@ -24,7 +24,8 @@ from ops.terminal.output import (
 
 app = typer.Typer(help="Import, look at and edit flats. None of it needs the service to run.")
 
-app.add_typer(object_files.app)
+app.add_typer(object_import.app)
+app.add_typer(reconcile.app)
 app.add_typer(object_edits.app)
 
 _COLUMNS = (

@@ -21,8 +21,8 @@ from ops.demo.day import day_ending
 from ops.demo.stage import WIDTH, Stage, Story, expect, heading, narrate
 from ops.editor import Editor
 from ops.files.events import send_events
+from ops.lists.import_file import ObjectFile
 from ops.objects.file_import import import_file
-from ops.objects.import_file import ObjectFile
 from ops.objects.text import OUTCOME_STYLES, print_facts, print_timeline
 from ops.terminal.output import print_table, stdout
 from persistence.database import Connection

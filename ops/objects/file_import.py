@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from uuid import UUID
 
 from ops.editor import Editor
-from ops.objects import matching
-from ops.objects.import_file import ObjectFile
+from ops.lists import matching
+from ops.lists.import_file import ObjectFile
 from ops.objects.importing import Import, ImportResult, MovedObjectsError, ObjectRow
 from persistence.database import Connection, Database
 from persistence.objects import mappings, places

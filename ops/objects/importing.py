@@ -4,14 +4,11 @@ from collections import Counter
 from collections.abc import AsyncIterator, Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import asynccontextmanager
 from datetime import datetime
-from decimal import Decimal
-from typing import NamedTuple
 from uuid import UUID
 
 from actors.objects.editing import Edit, editing
 from domain.changes import ChangeKind
 from domain.edits import Action
-from domain.objects.kind import Kind
 from domain.objects.memory import Memory
 from domain.objects.property_object import InventoryWord, PropertyObject
 from domain.objects.statements import Listing, Renumber, Snapshot
@@ -23,9 +20,10 @@ from infra.clock import utc_now
 from infra.errors import UserError
 from infra.loops import describe
 from ops.editor import Editor
+from ops.lists.object_row import ObjectRow as ObjectRow
+from ops.lists.times import is_same_time, require_past
 from ops.objects import import_warnings
 from ops.objects.edits import recount
-from ops.objects.times import is_same_time, require_past
 from persistence.database import UNREACHABLE, Connection, Database
 from persistence.events import change_log
 from persistence.objects import object_edits, object_import
@@ -42,62 +40,37 @@ _LISTED = {
 }
 
 
-class ObjectRow(NamedTuple):
-    """None leaves a stored value as it is, and makes a new object's status Free."""
-
-    id: UUID
-    tenant_id: UUID
-    project_id: UUID
-    section: str | None = None
-    floor: int | None = None
-    number: str | None = None
-    status: Status | None = None
-    hold_deal_id: UUID | None = None
-    reserved_until: datetime | None = None
-    booked_until: datetime | None = None
-    sold_at: datetime | None = None
-    project_name: str | None = None
-    building: str | None = None
-    rooms: int | None = None
-    area: Decimal | None = None
-    price: Decimal | None = None
-    """Zero removes the stored one."""
-    kind: Kind | None = None
-
-    @property
-    def held_until(self) -> datetime | None:
-        return self.reserved_until if self.status == Status.RESERVED else self.booked_until
-
-    @property
-    def is_whole(self) -> bool:
-        """False for a hold that lacks its deal or its timer."""
-        return self.status not in HELD or bool(self.hold_deal_id and self.held_until)
-
-    def snapshot(
-        self, flat: PropertyObject, as_of: datetime, action: Action, reason: str, *, relist: bool
-    ) -> Snapshot:
-        """A whole row, as the CRM's word."""
-        status, until = Status(self.status or Status.FREE), self.held_until
-        if self.hold_deal_id == flat.memory.holder:
-            # The row may give a timer less exactly.
-            known = filter(None, (flat.state.held_until, flat.memory.swept))
-            until = next((each for each in known if is_same_time(each, until)), until)
-        sold_at = self.sold_at or as_of
-        if (sale := flat.memory.sale) and is_same_time(sale.sold_at, sold_at):
-            sold_at = sale.sold_at
-        source = Source.OPERATOR if action is Action.RECONCILE else Source.TALENT
-        state = State(
-            status,
-            as_of,
-            source,
-            self.hold_deal_id if status in HELD else None,
-            until if status is Status.RESERVED else None,
-            until if status is Status.BOOKED else None,
-            sold_at if status is Status.SOLD else None,
-        )
-        return Snapshot(
-            action=action, source=source, reason=reason, as_of=as_of, state=state, may_relist=relist
-        )
+def snapshot_of(
+    row: ObjectRow,
+    flat: PropertyObject,
+    as_of: datetime,
+    action: Action,
+    reason: str,
+    *,
+    relist: bool,
+) -> Snapshot:
+    """A whole row, as the CRM's word."""
+    status, until = Status(row.status or Status.FREE), row.held_until
+    if row.hold_deal_id == flat.memory.holder:
+        # The row may give a timer less exactly.
+        known = filter(None, (flat.state.held_until, flat.memory.swept))
+        until = next((each for each in known if is_same_time(each, until)), until)
+    sold_at = row.sold_at or as_of
+    if (sale := flat.memory.sale) and is_same_time(sale.sold_at, sold_at):
+        sold_at = sale.sold_at
+    source = Source.OPERATOR if action is Action.RECONCILE else Source.TALENT
+    state = State(
+        status,
+        as_of,
+        source,
+        row.hold_deal_id if status in HELD else None,
+        until if status is Status.RESERVED else None,
+        until if status is Status.BOOKED else None,
+        sold_at if status is Status.SOLD else None,
+    )
+    return Snapshot(
+        action=action, source=source, reason=reason, as_of=as_of, state=state, may_relist=relist
+    )
 
 
 class ImportResult(Wire):
@@ -254,7 +227,7 @@ class Import:
         flat, before, as_of = edit.flat, edit.flat.state, self._as_of
         if as_of and self._heard(row).is_snapshot:
             reason = f"as of {as_of.isoformat()}"
-            edit.say(row.snapshot(flat, as_of, Action.IMPORT, reason, relist=False))
+            edit.say(snapshot_of(row, flat, as_of, Action.IMPORT, reason, relist=False))
         elif row.status or flat.inventory_word is InventoryWord.UNLISTED:
             status = Status(row.status or Status.FREE)
             edit.say(Listing(status=status, sold_at=row.sold_at, as_of=as_of))

@@ -3,8 +3,8 @@ from io import BytesIO
 from uuid import uuid4
 
 from ops.api.calls import MAX_BODY_BYTES
-from ops.api.writes import Row
-from ops.objects.columns import COLUMNS
+from ops.api.imports import Row
+from ops.lists.columns import COLUMNS
 from tests.api.support import PUBLIC_BOARD, flats_on, row
 from tests.support import crm
 from tests.support.world import apply

@@ -14,11 +14,11 @@ from hypothesis import strategies as st
 from domain.objects.kind import Kind
 from domain.state import Status
 from infra.errors import UserError
-from ops.objects import cells
-from ops.objects.columns import COLUMNS
-from ops.objects.import_file import ObjectFile
+from ops.lists import cells
+from ops.lists.columns import COLUMNS
+from ops.lists.import_file import ObjectFile
+from ops.lists.rows import Reading
 from ops.objects.importing import ObjectRow
-from ops.objects.rows import Reading
 from ops.terminal.spreadsheet import as_spreadsheet
 from tests.support.crm import PROJECT, TENANT
 from tests.support.workbooks import rewritten, workbook, zipped

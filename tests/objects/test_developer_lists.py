@@ -9,10 +9,10 @@ from uuid import uuid4
 import pytest
 
 from ops.editor import Editor
-from ops.objects import matching
+from ops.lists import matching
+from ops.lists.import_file import ObjectFile
+from ops.lists.rows import Reading
 from ops.objects.file_import import import_file
-from ops.objects.import_file import ObjectFile
-from ops.objects.rows import Reading
 from persistence.database import Database
 from tests.support import crm
 from tests.support.workbooks import workbook

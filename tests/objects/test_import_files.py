@@ -9,10 +9,10 @@ import pytest
 from domain.state import Status
 from infra.errors import UserError
 from ops.files.lines import MAX_FAULTS, MAX_FILE_BYTES
-from ops.objects.cells import NO_PRICE
-from ops.objects.import_file import ObjectFile
+from ops.lists.cells import NO_PRICE
+from ops.lists.import_file import ObjectFile
+from ops.lists.rows import Reading
 from ops.objects.importing import ObjectRow
-from ops.objects.rows import Reading
 from tests.support.crm import PROJECT, TENANT
 from tests.support.workbooks import workbook
 

@@ -22,7 +22,7 @@ from domain.wire.messages import Record
 from infra.clock import new_id
 from infra.settings import Settings
 from ops.editor import Editor
-from ops.objects.importing import ObjectRow
+from ops.objects.importing import ObjectRow, snapshot_of
 from persistence.objects.objects import stored_memory
 from tests.simulator.life import Life
 from tests.simulator.oracle import Board, WrongError
@@ -127,7 +127,7 @@ class InMemory:
         owner, timers = (FLAT, fact.tenant, crm.PROJECT), (fact.until, fact.until)
         row = ObjectRow(*owner, None, None, None, Status(status), fact.deal, *timers, fact.sold_at)
         action = Action.RECONCILE if relist else Action.IMPORT
-        return row.snapshot(self._flat, fact.at, action, "", relist=relist)
+        return snapshot_of(row, self._flat, fact.at, action, "", relist=relist)
 
     def move(self, tenant):
         return statements.Move(tenant_id=tenant)

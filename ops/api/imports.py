@@ -1,4 +1,4 @@
-"""Changing objects, through the code that the commands use."""
+"""Adding and updating objects, through the code that the import command uses."""
 
 import asyncio
 from dataclasses import dataclass
@@ -8,32 +8,26 @@ from typing import Annotated, Any
 from uuid import UUID
 
 import msgspec
-from litestar import Response
 from litestar.openapi.spec import OpenAPIMediaType, Operation, RequestBody
-from litestar.params import HeaderParameter, JSONBody, QueryParameter
+from litestar.params import QueryParameter
 from msgspec import Meta
 
 from domain.access import Scope
 from domain.errors import RefusedError
-from domain.objects.statements import Hide, Statement, Unhide
-from domain.text import MAX_REASON_CHARS
 from domain.wire.envelope import Instant, Wire
 from infra.errors import UserError
-from ops.api.answers import Encoded
 from ops.api.calls import Call
-from ops.api.objects import reachable
+from ops.api.edits import Person, editor_of
 from ops.api.problems import Refusal, not_found
-from ops.api.routes import Id, route
-from ops.editor import Editor
+from ops.api.routes import route
 from ops.files.lines import FaultyFileError
-from ops.objects.cells import HIGHEST_FLOOR, LOWEST_FLOOR, MAX_AREA, MAX_LABEL_CHARS, MAX_PRICE
-from ops.objects.edits import OutdatedError, UnknownObjectError, edit_one
+from ops.lists.cells import HIGHEST_FLOOR, LOWEST_FLOOR, MAX_AREA, MAX_LABEL_CHARS, MAX_PRICE
+from ops.lists.import_file import ObjectFile, RefusedRow
+from ops.lists.rows import Reading
 from ops.objects.file_import import import_file
-from ops.objects.import_file import ObjectFile, RefusedRow
 from ops.objects.importing import ImportResult
-from ops.objects.rows import Reading
 from persistence.views import api_views, object_views
-from persistence.views.object_views import KindName, ObjectView, StatusName
+from persistence.views.object_views import KindName, StatusName
 
 # Each costs far more memory than its two or three bytes. No body of real rows has as many.
 _MAX_VALUES = 1_000_000
@@ -43,15 +37,7 @@ _AS_OF = QueryParameter(
 )
 _PARTIAL = QueryParameter(description="Take the good rows, and list the others as `Refused`.")
 
-Person = Annotated[str | None, HeaderParameter(name="X-On-Behalf-Of")]
-IfMatch = Annotated[str | None, HeaderParameter(name="If-Match")]
 _Label = Annotated[str, Meta(max_length=MAX_LABEL_CHARS)]
-
-
-class Why(Wire, forbid_unknown_fields=True):
-    """The object's history keeps the reason."""
-
-    reason: Annotated[str, Meta(max_length=MAX_REASON_CHARS, pattern=r"^[^\x00]*$")] = ""
 
 
 class Row(Wire):
@@ -92,30 +78,6 @@ class Imported(ImportResult, kw_only=True):
     refused: list[RefusedRow]
 
 
-@route("POST", "/objects/{id:str}/hide", [Scope.DEVELOPER])
-async def hide(
-    request: Call,
-    id: Id,
-    data: JSONBody[Why | None] = None,
-    person: Person = None,
-    if_match: IfMatch = None,
-) -> Response[ObjectView]:
-    """Take a Free object off sale."""
-    return await _edit(request, id, Hide(reason=_reason(data)), person, if_match)
-
-
-@route("POST", "/objects/{id:str}/unhide", [Scope.DEVELOPER])
-async def unhide(
-    request: Call,
-    id: Id,
-    data: JSONBody[Why | None] = None,
-    person: Person = None,
-    if_match: IfMatch = None,
-) -> Response[ObjectView]:
-    """Put a Hidden object back on sale."""
-    return await _edit(request, id, Unhide(reason=_reason(data)), person, if_match)
-
-
 @route(
     "PUT",
     "/objects",
@@ -134,7 +96,7 @@ async def import_objects(
         raise Refusal(400, "The query is wrong: asOf needs an offset, such as Z.")
     if request.headers.get("If-Match", "*") != "*" or "If-None-Match" in request.headers:
         raise Refusal(412, "An import has no tag to compare. Send it with no condition.")
-    editor, body = _editor(request, person), await request.body()
+    editor, body = editor_of(request, person), await request.body()
     if body.count(b",") > _MAX_VALUES:
         raise Refusal(422, f"The body has over {_MAX_VALUES} values. Nothing was changed.")
     is_crm = request.auth is not None and request.auth.scope == Scope.CRM
@@ -163,28 +125,6 @@ async def import_objects(
         ignored_columns=sorted(file.faults.ignored),
         refused=file.refusals(),
     )
-
-
-async def _edit(
-    call: Call, id: UUID, statement: Statement, person: str | None, if_match: str | None
-) -> Response[ObjectView]:
-    editor, flat, version = _editor(call, person), await reachable(call, id), None
-    if if_match not in (None, "*"):
-        if not call.names("If-Match", Encoded(flat)):
-            raise _outdated()
-        version = flat.version
-    try:
-        async with call.shared.writers.database() as database:
-            await edit_one(
-                database, id, statement, editor, tenant_id=call.tenant_id, version=version
-            )
-    except UnknownObjectError:
-        raise not_found("object", id) from None
-    except OutdatedError:
-        raise _outdated() from None
-    except RefusedError as error:
-        raise Refusal(409, f"Refused: {error}.") from None
-    return call.answer(await reachable(call, id))
 
 
 async def _keep_to_tenant(call: Call, file: ObjectFile) -> bool:
@@ -216,21 +156,3 @@ async def _keep_to_tenant(call: Call, file: ObjectFile) -> bool:
                 refuse(row.id, Refusal(403, f"This token may not rename project {row.project_id}."))
     file.refuse_if_faulty()
     return bool(shared)
-
-
-def _editor(call: Call, person: str | None) -> Editor:
-    assert call.auth is not None
-    try:
-        return Editor.for_token(call.auth.name, person and person.encode("latin-1").decode())
-    except UnicodeError:
-        raise Refusal(400, "X-On-Behalf-Of is not UTF-8.") from None
-    except RefusedError as error:
-        raise Refusal(400, f"Refused: {error}.") from None
-
-
-def _reason(why: Why | None) -> str:
-    return why.reason.strip() if why else ""
-
-
-def _outdated() -> Refusal:
-    return Refusal(412, "The object has changed. Read it again.")

@@ -3,9 +3,9 @@
 import re
 from datetime import date, time, timedelta
 
-from ops.files.workbook import Cell, Formatted, Unknown
-from ops.objects.cells import MAX_LABEL_CHARS, BadCellError, WrongCellError, quoted
-from ops.objects.columns import FOREIGN_MONEY, PLACE, TIMES
+from ops.lists.cells import MAX_LABEL_CHARS, BadCellError, WrongCellError, quoted
+from ops.lists.columns import FOREIGN_MONEY, PLACE, TIMES
+from ops.lists.workbook import Cell, Formatted, Unknown
 from ops.terminal.spreadsheet import NOT_TEXT, unguarded
 
 _KEPT_AS_TEXT = re.compile(r'="((?:[^"]|"")*)"')

@@ -9,8 +9,9 @@ from domain.objects import rule
 from domain.objects.property_object import PropertyObject
 from domain.state import HELD, State, Status
 from infra.clock import new_id, utc_now
-from ops.objects.importing import ObjectRow
-from ops.objects.times import is_same_time
+from ops.lists.object_row import ObjectRow
+from ops.lists.times import is_same_time
+from ops.objects.importing import snapshot_of
 
 
 class DifferenceKind(StrEnum):
@@ -77,7 +78,7 @@ def is_outdated(flat: PropertyObject, row: ObjectRow, as_of: datetime) -> bool:
     if not row.is_whole:
         return True
     trial = deepcopy(flat)
-    snapshot = row.snapshot(flat, as_of, Action.RECONCILE, "", relist=True)
+    snapshot = snapshot_of(row, flat, as_of, Action.RECONCILE, "", relist=True)
     rule.hear(trial, snapshot, None, utc_now(), new_id)
     is_unheeded = flat.state.status is Status.HIDDEN and trial.memory.crm_state()
     return trial.state == flat.state and not is_unheeded

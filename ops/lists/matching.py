@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 from uuid import UUID
 
 from domain.objects.kind import Kind
-from ops.objects.importing import ObjectRow
+from ops.lists.object_row import ObjectRow
 from ops.terminal.spreadsheet import NOT_TEXT
 from persistence.objects.places import Placed
 

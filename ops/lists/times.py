@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta, tzinfo
 
 from infra.clock import utc_now
 from infra.errors import UserError
-from ops.objects.cells import BadCellError, quoted
+from ops.lists.cells import BadCellError, quoted
 
 _EARLIEST, _LATEST = datetime(1971, 1, 1, tzinfo=UTC), datetime(9999, 1, 1, tzinfo=UTC)
 _TIME = re.compile(

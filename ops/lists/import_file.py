@@ -16,14 +16,14 @@ from ops.files.lines import (
     lines_of,
     read_bytes,
 )
-from ops.files.workbook import is_workbook
-from ops.objects import mapping, matching
-from ops.objects.cells import quoted
-from ops.objects.columns import COLUMNS, Header, Headings, key_of
-from ops.objects.importing import ObjectRow
-from ops.objects.json_rows import json_rows
-from ops.objects.rows import Reading, RowParser
-from ops.objects.sheet import Row, csv_rows, workbook_rows
+from ops.lists import mapping, matching
+from ops.lists.cells import quoted
+from ops.lists.columns import COLUMNS, Header, Headings, key_of
+from ops.lists.json_rows import json_rows
+from ops.lists.object_row import ObjectRow
+from ops.lists.rows import Reading, RowParser
+from ops.lists.sheet import Row, csv_rows, workbook_rows
+from ops.lists.workbook import is_workbook
 
 _JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 _ENCODING_ADVICE = 'Name its encoding with --encoding, or save it as .xlsx or "CSV UTF-8".'

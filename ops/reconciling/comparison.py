@@ -17,11 +17,12 @@ from domain.state import Status
 from domain.wire.envelope import Wire
 from infra.errors import UserError
 from ops.editor import Editor
-from ops.objects import differences
-from ops.objects.differences import DifferenceKind
+from ops.lists.object_row import ObjectRow
+from ops.lists.times import require_past
 from ops.objects.edits import Selection, edit_objects
-from ops.objects.importing import ObjectRow
-from ops.objects.times import require_past
+from ops.objects.importing import snapshot_of
+from ops.reconciling import differences
+from ops.reconciling.differences import DifferenceKind
 from persistence.database import Database
 from persistence.events import gaps
 from persistence.objects import objects, reconciliations
@@ -195,7 +196,7 @@ class _Comparison:
         is_repairable = difference is not None and difference.result is Result.REPAIRABLE
         if is_repairable or row.id in self._agreeing or self._is_kept_back(difference):
             relist = self._request.relist
-            edit.say(row.snapshot(edit.flat, as_of, Action.RECONCILE, reason, relist=relist))
+            edit.say(snapshot_of(row, edit.flat, as_of, Action.RECONCILE, reason, relist=relist))
         if difference and is_repairable:
             difference.result = Result.REPAIRED
             if differences.kind_of(edit.flat, row):

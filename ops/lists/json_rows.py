@@ -7,10 +7,10 @@ from msgspec import Raw
 
 from infra.errors import UserError
 from ops.files.lines import FileFaults, json_objects
-from ops.files.workbook import Cell
-from ops.objects.cell_text import Verbatim
-from ops.objects.columns import Header, Headings
-from ops.objects.sheet import Row
+from ops.lists.cell_text import Verbatim
+from ops.lists.columns import Header, Headings
+from ops.lists.sheet import Row
+from ops.lists.workbook import Cell
 
 _SCALAR: msgspec.json.Decoder[str | int | float | None] = msgspec.json.Decoder(
     str | int | float | None

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from infra.errors import UserError
 from ops.files.lines import FileFaults
-from ops.files.workbook import Cell, Formatted, Sheet, visible_sheets
-from ops.objects.cells import GUID
-from ops.objects.columns import ID, IDS, Header, Headings, why_not_the_price
+from ops.lists.cells import GUID
+from ops.lists.columns import ID, IDS, Header, Headings, why_not_the_price
+from ops.lists.workbook import Cell, Formatted, Sheet, visible_sheets
 
 _SEPARATORS = ",;\t|"
 _HEADER_WITHIN_ROWS = 50

@@ -8,9 +8,9 @@ from typing import TypeVar
 from domain.objects.kind import Kind
 from domain.state import Status
 from domain.text import checked_text
-from ops.objects import cells
-from ops.objects.cells import BadCellError, quoted
-from ops.objects.columns import COLUMNS, IGNORE, key_of, why_not_the_price
+from ops.lists import cells
+from ops.lists.cells import BadCellError, quoted
+from ops.lists.columns import COLUMNS, IGNORE, key_of, why_not_the_price
 from persistence.objects.mappings import Mapping
 
 T = TypeVar("T")

@@ -10,13 +10,13 @@ from uuid import UUID, uuid4
 
 from domain.state import HELD, Status
 from ops.files.lines import FileFaults
-from ops.objects import cells
-from ops.objects.cell_text import text_of
-from ops.objects.cells import BadCellError, UnknownWordError, WrongCellError, quoted
-from ops.objects.columns import COLUMNS, ID, IDS, Header
-from ops.objects.importing import ObjectRow
-from ops.objects.sheet import Row
-from ops.objects.times import moment
+from ops.lists import cells
+from ops.lists.cell_text import text_of
+from ops.lists.cells import BadCellError, UnknownWordError, WrongCellError, quoted
+from ops.lists.columns import COLUMNS, ID, IDS, Header
+from ops.lists.object_row import ObjectRow
+from ops.lists.sheet import Row
+from ops.lists.times import moment
 from persistence.objects.mappings import Mapping
 
 T = TypeVar("T")

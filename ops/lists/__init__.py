@@ -1,0 +1,1 @@
+"""Reading a person's file into rows. It knows no database."""

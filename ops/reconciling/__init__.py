@@ -1,0 +1,1 @@
+"""Comparing the board with the CRM's export, and repairing it."""
