@@ -25,6 +25,7 @@ class Action(StrEnum):
     REPLAY = "Replay"
     DISCARD = "Discard"
     ACKNOWLEDGE = "Acknowledge"
+    ERASE = "Erase"
     PAUSE = "Pause"
     RESUME = "Resume"
     PAUSE_SWEEP = "PauseSweep"
