@@ -20,7 +20,7 @@ from persistence.events.change_log import Cursor, CursorGoneError
 from persistence.pool import Pool
 from persistence.service import webhooks
 from persistence.service.webhooks import Webhook
-from persistence.views import feed, object_views
+from persistence.views import feed, object_listing
 from persistence.views.feed import Audience, FeedItem
 
 _MESSAGE_SIZE = 100  # Under the 100 kB that some frameworks take by default.
@@ -127,7 +127,7 @@ class _Sender:
         after, opening = UUID(int=0), {"Reset": True}
         while True:
             async with self._all.pool.connection() as connection:
-                flats = await object_views.matching(
+                flats = await object_listing.matching(
                     connection, tenant_id=self._hook.tenant_id, after=after, limit=_MESSAGE_SIZE
                 )
             now, kind = utc_now(), ChangeKind.CREATED

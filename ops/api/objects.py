@@ -13,7 +13,7 @@ from ops.api.calls import Call
 from ops.api.problems import not_found
 from ops.api.routes import CURSOR, Id, PageSize, route
 from ops.lists.cells import MAX_LABEL_CHARS
-from persistence.views import api_views, object_views
+from persistence.views import api_views, object_listing, object_views
 from persistence.views.object_views import HistoryEntry, ObjectView
 
 _GUID = "[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
@@ -40,7 +40,7 @@ async def list_objects(
 ) -> Response[Page[ObjectView]]:
     """List objects in the order of their ids, so that no change makes a later page skip one."""
     async with request.shared.readers.connection() as connection:
-        found = await object_views.matching(
+        found = await object_listing.matching(
             connection,
             project_id=project,
             status=status,

@@ -49,7 +49,7 @@ def list_(
     as_csv: AsCsv = False,
 ) -> None:
     """List objects by project, building, section, floor and number. Archived ones are left out."""
-    from persistence.views.object_views import count, matching
+    from persistence.views.object_listing import count, matching
 
     wanted: dict[str, Any] = {"project_id": project, "status": status, "kind": kind}
     kept = limit if as_json or as_csv else limit or TABLE_ROWS

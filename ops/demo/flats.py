@@ -26,7 +26,7 @@ from ops.objects.file_import import import_file
 from ops.objects.text import OUTCOME_STYLES, print_facts, print_timeline
 from ops.terminal.output import print_table, stdout
 from persistence.database import Connection
-from persistence.views import letter_views, object_views
+from persistence.views import letter_views, object_listing, object_views
 
 
 class Beat(NamedTuple):
@@ -140,7 +140,7 @@ async def _outcomes(stage: Stage, event: ObjectEvent, first_step: int) -> tuple[
 
 async def _show_board(stage: Stage, expected: Mapping[str, str]) -> None:
     heading("The chessboard, from Postgres")
-    flats = await stage.query(object_views.matching)
+    flats = await stage.query(object_listing.matching)
     stdout.print(board(flats))
     expect("the flats' statuses", {flat.number: flat.status for flat in flats}, expected)
     free = sum(flat.status == "Free" for flat in flats)
