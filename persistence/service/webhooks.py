@@ -63,6 +63,18 @@ async def resume(connection: Connection, name: str, *, refill: bool) -> bool:
     return tag != "UPDATE 0"
 
 
+async def pause_all(connection: Connection, reason: str) -> list[str]:
+    """Give the names of those that were not paused yet. Each keeps its cursor."""
+    rows = await connection.fetch(
+        """
+        update webhooks set id = default, paused_at = now(), last_error = $1
+        where paused_at is null returning name
+        """,
+        reason,
+    )
+    return sorted(row[0] for row in rows)
+
+
 async def begin_message(connection: Connection, id: UUID, message_id: UUID, size: int) -> None:
     await connection.execute(
         "update webhooks set message_id = $2, message_size = $3 where id = $1", id, message_id, size

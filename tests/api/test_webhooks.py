@@ -5,6 +5,7 @@ from uuid import uuid4
 import pytest
 
 from actors.relay import webhooks
+from persistence.service.webhooks import pause_all
 from tests.api.support import Reader, receiving, row, sending_webhooks
 from tests.support import crm
 from tests.support.world import eventually
@@ -102,3 +103,18 @@ async def test_wrong_commands_change_nothing(chessboard):
     assert [(await chessboard(*add, "http://127.0.0.1:1")).code for _ in range(2)] == [0, 1]
     assert [(await chessboard("webhooks", "remove", "shop")).code for _ in range(2)] == [0, 1]
     assert (await chessboard("webhooks", "resume", "shop")).code == 1
+
+
+async def test_webhooks_that_are_all_paused_miss_nothing_once_resumed(world, api, chessboard):
+    async with receiving(chessboard, "shop") as shop:
+        connection = await world.connect()
+        assert [await pause_all(connection, "a clone") for _ in range(2)] == [["shop"], []]
+        await connection.close()
+        added = await api.add(row())
+        async with receiving(chessboard, "other") as other, sending_webhooks(world):
+            added += await api.add(row("2"))
+            await eventually(lambda: other.items)
+            hook = (await listed(chessboard))["shop"]
+            assert (hook["State"], hook["LastError"], shop.posts) == ("paused", "a clone", [])
+            await chessboard("webhooks", "resume", "shop")
+            await eventually(lambda: list(shop.copy) == added)
