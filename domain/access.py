@@ -12,4 +12,6 @@ class Scope(StrEnum):
     INVENTORY = "inventory"
     """Imports objects. Its statuses are the inventory's word, which knows no holds."""
     CRM = "crm"
-    """Imports objects. With a time, its statuses are the CRM's snapshot."""
+    """Sends the CRM's snapshot, to import it or to reconcile with it."""
+    OPERATOR = "operator"
+    """Sees what needs a person, releases holds, relists, and replays or discards dead letters."""
