@@ -7,6 +7,7 @@ from contextlib import suppress
 from contextvars import ContextVar
 from typing import Any, NoReturn
 
+from infra.jobs import HeldUpError, report_failure
 from infra.metrics import FAULTS
 from infra.telemetry import Telemetry
 
@@ -38,6 +39,7 @@ class Backoff:
 
     async def after(self, fault: str) -> None:
         delay_s, self._delay_s = self._delay_s, min(self._delay_s * 2, MAX_DELAY_S)
+        report_failure(fault)
         self._telemetry.count(FAULTS)
         self._telemetry.log("error", "fault", Task=self._task, Error=fault, RetryInS=delay_s)
         if recovered := recovery.get():
@@ -55,18 +57,36 @@ class Backoff:
 
 
 async def keep_running(
-    task: str, work: Callable[[Callable[[], None]], Awaitable[object]], telemetry: Telemetry
+    task: str,
+    work: Callable[[Callable[[], None]], Awaitable[object]],
+    telemetry: Telemetry,
+    *,
+    every_s: float | None = 0,
 ) -> NoReturn:
-    """Start `work` again whenever it ends. It calls its argument whenever it makes progress."""
+    """Run `work` as the job `task`, and start it again whenever it ends.
+
+    It calls its argument whenever it makes progress, which is due again `every_s` later. With None
+    it may have nothing to do, and is overdue only while it fails.
+    """
     backoff = Backoff(telemetry, task)
-    while True:
-        try:
-            await work(backoff.reset)
-        except (Exception, asyncio.CancelledError) as error:
-            # aiokafka lets the cancellation of its own tasks escape; only ours ends this loop.
-            if (current := asyncio.current_task()) and current.cancelling():
-                raise asyncio.CancelledError from error
-            await backoff.after(describe(error))
+
+    def progressed() -> None:
+        backoff.reset()
+        job.succeeded()
+
+    with telemetry.job(task, every_s=every_s) as job:
+        while True:
+            try:
+                await work(progressed)
+            except HeldUpError as error:
+                job.failed(str(error))
+                telemetry.log("warning", "job-held-up", Task=task, Error=str(error))
+                await asyncio.sleep(MAX_DELAY_S)
+            except (Exception, asyncio.CancelledError) as error:
+                # aiokafka lets the cancellation of its own tasks escape; only ours ends this loop.
+                if (current := asyncio.current_task()) and current.cancelling():
+                    raise asyncio.CancelledError from error
+                await backoff.after(describe(error))
 
 
 async def repeat(
@@ -87,7 +107,7 @@ async def repeat(
         rest_s = min((time.monotonic() - started) * rest_ratio, _MAX_REST_S)
         await asyncio.sleep(max(every_s, rest_s))
 
-    await keep_running(task, pass_and_rest, telemetry)
+    await keep_running(task, pass_and_rest, telemetry, every_s=every_s)
 
 
 async def until_one_ends(*work: Coroutine[Any, Any, object]) -> None:

@@ -106,6 +106,10 @@ REWINDS = _add(
 # The service.
 READY = _add("chessboard_ready", "gauge", "1 while this copy consumes or stands by, else 0")
 ACTOR_DOWN = _add("chessboard_actor_down", "gauge", "1 while an actor does not answer, else 0")
+JOB_OVERDUE = _add("chessboard_job_overdue", "gauge", "1 while a background job is overdue, else 0")
+JOB_SUCCEEDED_AT = _add(
+    "chessboard_job_success_timestamp_seconds", "gauge", "When a background job last succeeded"
+)
 PUBLISHED = _add("chessboard_published_total", "counter", "Messages that Kafka acknowledged")
 OUTBOX_AGE = _add("chessboard_outbox_age_seconds", "gauge", "Age of the oldest unsent message")
 OUTBOX_REFUSED = _add("chessboard_outbox_refused", "gauge", "Messages that the broker refuses")

@@ -5,9 +5,12 @@ plain tallies here, and the service hands them to the OpenTelemetry SDK.
 """
 
 import logging
+import time
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from copy import copy
 from itertools import pairwise
 from typing import Literal, TypeAlias
 
@@ -15,6 +18,7 @@ import msgspec
 from msgspec import Struct
 
 from infra.clock import utc_now
+from infra.jobs import Job, current_job
 from infra.metrics import LOG_LINES_DROPPED, Metric
 
 Level: TypeAlias = Literal["info", "warning", "error"]
@@ -34,12 +38,13 @@ class Histogram(Struct):
 
 
 class Report(Struct):
-    """Counters and histograms are increments since the last report; gauges are current."""
+    """Counters and histograms are increments since the last report; the rest is current."""
 
     counters: Counter[Series] = msgspec.field(default_factory=Counter)
     histograms: dict[Series, Histogram] = {}
     gauges: dict[Series, float] = {}
     logs: bytearray = bytearray()
+    jobs: list[Job] = []
 
 
 def series(metric: Metric, labels: Mapping[str, str]) -> Series:
@@ -59,11 +64,24 @@ class Telemetry:
     def __init__(self, actor: str, level: Level) -> None:
         self.actor = actor
         self.levels = _LEVELS[_LEVELS.index(level) :]
+        self.jobs: list[Job] = []
         self._report = Report()
 
     @property
     def has_news(self) -> bool:
         return bool(self._report.counters or self._report.logs)
+
+    @contextmanager
+    def job(self, name: str, *, every_s: float | None) -> Iterator[Job]:
+        """While the block lasts, the job is listed by `status`, and is reported when overdue."""
+        self.jobs.append(job := Job(name, every_s, started_at=time.time()))
+        outer = current_job.get()
+        current_job.set(job)
+        try:
+            yield job
+        finally:
+            current_job.set(outer)
+            self.jobs = [each for each in self.jobs if each is not job]
 
     def count(self, metric: Metric, amount: int = 1, /, **labels: str) -> None:
         self._report.counters[series(metric, labels)] += amount
@@ -97,6 +115,7 @@ class Telemetry:
 
     def collect(self) -> Report:
         report, self._report = self._report, Report(gauges=dict(self._report.gauges))
+        report.jobs = [copy(job) for job in self.jobs]
         return report
 
 

@@ -28,6 +28,7 @@ class Checkpoints:
         self.records = 0
         self.size_bytes = 0
         self._open: deque[Checkpoint] = deque()
+        self._oldest_seen: Checkpoint | None = None
 
     def open(
         self, positions: dict[TopicPartition, int], records: int, size_bytes: int
@@ -41,6 +42,11 @@ class Checkpoints:
         self.size_bytes += size_bytes
         self.advance()
         return checkpoint
+
+    def has_moved_on(self) -> bool:
+        """Whether the records that were the oldest in flight at the last call are durable now."""
+        before, self._oldest_seen = self._oldest_seen, self._open[0] if self._open else None
+        return self._oldest_seen is None or self._oldest_seen is not before
 
     def advance(self) -> None:
         while self._open and not self._open[0].pending:

@@ -56,7 +56,7 @@ class Ingest:
     async def run(self) -> None:
         """Returns after `stop`."""
         try:
-            work = keep_running(f"ingest {self._consumer.name}", self._serve, self._telemetry)
+            work = keep_running(f"reading {self._consumer.name}", self._serve, self._telemetry)
             await until_one_ends(work, self._stopped.wait())
         finally:
             self._shards.close()

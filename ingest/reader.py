@@ -13,6 +13,7 @@ from aiokafka.errors import OffsetOutOfRangeError, TopicAuthorizationFailedError
 from actors.shard.routing import ShardPool, owner
 from domain.wire.contracts import Consumer
 from domain.wire.messages import Record
+from infra.jobs import report_failure
 from infra.kafka_patches import UnreadablePartitionError, as_parsed
 from infra.loops import describe, until_one_ends
 from infra.metrics import FAULTS
@@ -84,7 +85,19 @@ class Reader:
             )
             await self._positions.record(self._router.checkpoints.safe)
 
-        await until_one_ends(self._router.run(), self._keep_recording(progressed), read_and_drain())
+        await until_one_ends(self._apply(), self._keep_recording(progressed), read_and_drain())
+
+    async def _apply(self) -> None:
+        async def watch() -> NoReturn:
+            while True:
+                if self._shards.all_down:
+                    job.failed("No shard answers")
+                elif not self._shards.faulted and self._router.checkpoints.has_moved_on():
+                    job.succeeded()
+                await asyncio.sleep(_CONFIRM_EVERY_S)
+
+        with self._telemetry.job(f"applying {self._consumer.name}", every_s=0) as job:
+            await until_one_ends(self._router.run(), watch())
 
     async def _keep_polling(self) -> NoReturn:
         self._seek(self._fetched_to)
@@ -168,6 +181,7 @@ class Reader:
 
     def _rest(self, partitions: Collection[TopicPartition], error: Exception) -> None:
         self._resting_until |= dict.fromkeys(partitions, time.monotonic() + _UNREADABLE_REST_S)
+        report_failure(describe(error))
         self._telemetry.count(FAULTS)
         self._telemetry.log(
             "error", "fault", Task="fetch", Error=describe(error), RetryInS=_UNREADABLE_REST_S
@@ -180,5 +194,8 @@ class Reader:
                     await self._moved.wait()
             self._moved.clear()
             await self._positions.record(self._router.checkpoints.safe)
-            progressed()
+            # A partition that is still unreadable fails again soon after its rest.
+            rested_until = max(self._resting_until.values(), default=-inf)
+            if time.monotonic() > rested_until + _UNREADABLE_REST_S:
+                progressed()
             await asyncio.sleep(_RECORD_EVERY_S)

@@ -48,7 +48,8 @@ class Relay:
                 return
             if topic not in publishers:
                 publishers[topic] = Publisher(topic, self._settings, self._telemetry)
-                work = keep_running(f"publishing {topic}", publishers[topic].run, self._telemetry)
+                name, run = f"publishing {topic}", publishers[topic].run
+                work = keep_running(name, run, self._telemetry, every_s=None)
                 tasks.append(asyncio.create_task(work))
             publishers[topic].has_work.set()
 

@@ -10,6 +10,7 @@ from actors.shard.entity import Repository
 from actors.shard.routing import ShardLink, ShardPool
 from actors.supervisor.edit_log import EditLog
 from actors.supervisor.gauges import Gauges
+from actors.supervisor.retention import Retention
 from actors.supervisor.timers import Timers
 from infra.loops import repeat, until_one_ends
 from infra.settings import Settings
@@ -18,7 +19,6 @@ from persistence.database import Database
 from persistence.events import projects
 from persistence.service import upkeep
 
-_PURGE_EVERY_S = 600
 _VACUUM_EVERY_S = 10
 
 
@@ -54,7 +54,7 @@ class Supervisor:
                 repeat("edit log", self._edit_log.report, telemetry, every_s=1, rest_ratio=5),
                 repeat("stalled batches", self.end_stalled_batches, telemetry, every_s=1),
                 repeat("vacuum", self.vacuum, telemetry, every_s=_VACUUM_EVERY_S, rest_ratio=30),
-                repeat("retention", self.purge, telemetry, every_s=_PURGE_EVERY_S),
+                Retention(self._settings).run(telemetry),
             )
         finally:
             self.close()
@@ -79,7 +79,3 @@ class Supervisor:
     async def vacuum(self) -> None:
         async with self._slow_database.connection() as connection:
             await upkeep.vacuum_queues(connection)
-
-    async def purge(self) -> None:
-        async with self._slow_database.connection() as connection:
-            await upkeep.purge_expired(connection, self._settings)

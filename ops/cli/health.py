@@ -19,6 +19,7 @@ from ops.terminal.output import (
 if TYPE_CHECKING:
     from ops.health.status import Group, ServiceStatus
     from persistence.database import Database
+    from persistence.service.jobs import JobHealth
     from persistence.service.services import ActorDescription
     from persistence.views.audit import Finding
 
@@ -33,7 +34,7 @@ _NODE_ID_CHARS = 8
 def status(
     check: Annotated[bool, typer.Option("--check", help="Exit 1 unless all is well.")] = False,
     verbose: Annotated[
-        bool, typer.Option("--verbose", "-v", help="Also each actor, and idle consumers.")
+        bool, typer.Option("--verbose", "-v", help="Also each actor and job, and idle consumers.")
     ] = False,
     as_json: AsJson = False,
 ) -> None:
@@ -50,6 +51,9 @@ def status(
             stdout.print("All is well.", style="green")
         print_attention(found.attention)
         _print_copies(found, verbose)
+        if verbose and found.jobs:
+            stdout.print()
+            print_table(["Job", "State", "Last success", "Last error"], map(_job_row, found.jobs))
         _print_backlog(found, verbose)
     if found.postgres_error or (check and found.attention):
         raise typer.Exit(1)
@@ -118,6 +122,12 @@ def _print_copies(found: "ServiceStatus", verbose: bool) -> None:
 def _actor_row(actor: "ActorDescription") -> tuple[object, ...]:
     node = actor.node and actor.node[:_NODE_ID_CHARS]
     return actor.name, actor.state, actor.pid, node, actor.label.removeprefix(f"{actor.name}: ")
+
+
+def _job_row(job: "JobHealth") -> tuple[object, ...]:
+    state = "OVERDUE" if job.overdue else "failing" if job.failing_since else "ok"
+    error = job.last_error and f"{plain(job.last_error_at)} {job.last_error}"
+    return job.name, state, job.last_success_at, error
 
 
 def _print_backlog(found: "ServiceStatus", verbose: bool) -> None:

@@ -10,9 +10,11 @@ from uuid import UUID
 
 from domain.objects.crm_events import CHESSBOARD
 from domain.outcomes import Caution
-from domain.wire.envelope import Wire
 from infra.clock import utc_now
 from ops.dlq.advice import cause_in_words
+from ops.health.item import DOCTOR, counted
+from ops.health.item import Item as Item
+from ops.health.overdue_jobs import overdue_jobs
 from ops.monitoring.thresholds import BARRIER_SHUT_S, OUTBOX_STUCK_S, RECONCILIATION_OVERDUE_S
 from ops.objects.naming import full_name
 from ops.terminal.output import plain
@@ -27,7 +29,6 @@ from persistence.views import letter_views, object_views
 _CONCERNS_OF_A_KIND = 10
 _FLATS_NAMED = 3
 
-_DOCTOR = "chessboard doctor"
 _RECONCILE = "chessboard objects reconcile FILE --as-of TIME"
 _DEPENDENCY = "A dependency is down"
 _PERSON = "Something needs a person"
@@ -50,23 +51,11 @@ _SALES: dict[str, tuple[str, str, str]] = {
 }
 
 
-class Item(Wire):
-    kind: str
-    text: str
-    command: str
-    """It runs as printed, but for FILE and TIME: a file of the reader's, and when it was made."""
-    runbook: str
-    """A heading of docs/runbooks.md."""
-    otherwise: str | None = None
-    """The command for the other case, where the text offers a choice."""
-    property_object_id: UUID | None = None
-
-
 POSTGRES_DOWN = Item(
-    "postgres-down", "Postgres does not answer. Events wait in Kafka.", _DOCTOR, _DEPENDENCY
+    "postgres-down", "Postgres does not answer. Events wait in Kafka.", DOCTOR, _DEPENDENCY
 )
 KAFKA_DOWN = Item(
-    "kafka-down", "Kafka does not answer, so no event is read or published.", _DOCTOR, _DEPENDENCY
+    "kafka-down", "Kafka does not answer, so no event is read or published.", DOCTOR, _DEPENDENCY
 )
 
 
@@ -106,7 +95,7 @@ async def _service(connection: Connection) -> AsyncIterator[Item]:
         text = "The service is not running. Events wait in Kafka."
         yield Item("service-stopped", text, "chessboard run", _DEPENDENCY)
     elif not any(copy.ready for copy in copies):
-        yield Item("service-not-ready", "The service is not consuming.", _DOCTOR, _DEPENDENCY)
+        yield Item("service-not-ready", "The service is not consuming.", DOCTOR, _DEPENDENCY)
     if down := {each.name for copy in copies for each in copy.actors if each.state == "down"}:
         text = f"Actors are down: {', '.join(sorted(down))}. Ray starts them again."
         yield Item("actor-down", text, verbose, _DEPENDENCY)
@@ -116,17 +105,17 @@ async def _service(connection: Connection) -> AsyncIterator[Item]:
             f"The barrier of {' and '.join(sorted(shut))} has been shut for over {BARRIER_SHUT_S} "
             "s: events are unread, so no wait ends and no hold expires."
         )
-        yield Item("barrier-shut", text, _DOCTOR, "The barrier is stuck")
+        yield Item("barrier-shut", text, DOCTOR, "The barrier is stuck")
 
 
 async def _outbox(connection: Connection) -> AsyncIterator[Item]:
     backlog, runbook = await upkeep.backlog(connection), "The outbox is stuck"
     if backlog.outbox_age_s > OUTBOX_STUCK_S:
         text = f"Changes have not reached Kafka for over {OUTBOX_STUCK_S} s. They are kept."
-        yield Item("outbox-stuck", text, _DOCTOR, runbook)
+        yield Item("outbox-stuck", text, DOCTOR, runbook)
     if count := backlog.outbox_refused:
-        text = f"Kafka refuses {_counted(count, 'message')}. The log's outbox-refused says why."
-        yield Item("outbox-refused", text, _DOCTOR, runbook)
+        text = f"Kafka refuses {counted(count, 'message')}. The log's outbox-refused says why."
+        yield Item("outbox-refused", text, DOCTOR, runbook)
 
 
 async def _letters(connection: Connection) -> AsyncIterator[Item]:
@@ -136,7 +125,7 @@ async def _letters(connection: Connection) -> AsyncIterator[Item]:
         ids = [each.property_object_id for each in oldest if each.property_object_id]
         whose = "" if cause.consumer == CHESSBOARD.name else f" of {cause.consumer}"
         subject = f" about {await _flats(connection, ids, cause.entities)}" if ids else whose
-        text = f"{_counted(cause.count, 'dead letter')}{subject}: {cause_in_words(cause)}."
+        text = f"{counted(cause.count, 'dead letter')}{subject}: {cause_in_words(cause)}."
         command = f"chessboard dlq list --consumer {cause.consumer} --code {cause.error_code}"
         if len(oldest) == 1:
             command = f"chessboard dlq show {oldest[0].id}"
@@ -189,7 +178,7 @@ async def _reconciliation(connection: Connection) -> AsyncIterator[Item]:
         return
     when = f"The last reconciliation, at {plain(last.finished_at)},"
     if last.remaining:
-        text = f"{when} left {_counted(last.remaining, 'difference')} from the CRM."
+        text = f"{when} left {counted(last.remaining, 'difference')} from the CRM."
         yield Item("differences", text, _RECONCILE, _DIFFERS)
     elif (utc_now() - last.finished_at).total_seconds() > RECONCILIATION_OVERDUE_S:
         yield Item("reconciliation-overdue", f"{when} is over a day old.", _RECONCILE, _DIFFERS)
@@ -212,6 +201,7 @@ async def _webhooks(connection: Connection) -> AsyncIterator[Item]:
 _SOURCES = (
     _pauses,
     _service,
+    overdue_jobs,
     _outbox,
     _concerns,
     _letters,
@@ -227,7 +217,3 @@ async def _flats(connection: Connection, ids: Sequence[UUID], total: int) -> str
     names |= {flat.property_object_id: full_name(flat) for flat in stored}
     others = f" and {total - len(names):,} more" if total > len(names) else ""
     return ", ".join(names.values()) + others
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -15,7 +15,8 @@ from ops.servers.backends import open_database
 from persistence.database import UNREACHABLE
 from persistence.events.concerns import count_open
 from persistence.objects import reconciliations
-from persistence.service import pauses, services, shadow, upkeep, vitals
+from persistence.service import jobs, pauses, services, shadow, upkeep, vitals
+from persistence.service.jobs import JobHealth
 from persistence.service.pauses import Brake, Pause
 from persistence.service.services import Description
 from persistence.views import letter_views
@@ -53,6 +54,8 @@ class ServiceStatus(Wire, kw_only=True):
     running: bool | None = None
     services: list[Description]
     consumers: list[Group]
+    jobs: list[JobHealth]
+    """Those that are running."""
     outbox: Outbox | None = None
     objects: dict[str, int] | None = None
     unknown_objects: int | None = None
@@ -71,7 +74,7 @@ async def status(settings: Settings) -> ServiceStatus:
         Group(name, settings.kafka_prefix + reading(repository.consumer, settings).group, lag=None)
         for name, repository in REPOSITORIES.items()
     ]
-    found = ServiceStatus(attention=[], services=[], consumers=groups)
+    found = ServiceStatus(attention=[], services=[], jobs=[], consumers=groups)
     await asyncio.gather(_ask_postgres(settings, found), _ask_kafka(settings, found))
     if found.shadow_since and not settings.shadow:
         # Only the database knows that the lag to show is that of the shadow's groups.
@@ -92,6 +95,7 @@ async def _ask_postgres(settings: Settings, found: ServiceStatus) -> None:
         ):
             found.attention = await attention.items(connection)
             copies = await services.running(connection)
+            found.jobs = [job for job in await jobs.every(connection) if job.running]
             backlog = await upkeep.backlog(connection)
             found.objects = await vitals.objects_by_status(connection)
             _, found.unknown_objects = await letter_views.awaited_objects(connection, 1)

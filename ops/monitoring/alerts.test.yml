@@ -359,3 +359,23 @@ tests:
               summary: Postgres lacked events that had been read, and may lack edits too.
               runbook_url: docs/runbooks.md#postgres-was-restored-or-failed-over
       - {alertname: ChessboardPostgresWentBack, eval_time: 70m, exp_alerts: []}
+
+  - name: An overdue job alerts once for two copies, until it succeeds
+    interval: 1m
+    input_series:
+      - series: chessboard_job_overdue{instance="a", task="sweep"}
+        values: 0 1x4 0
+      - series: chessboard_job_overdue{instance="b", task="sweep"}
+        values: 0 1x4 0
+      - series: chessboard_job_overdue{instance="a", task="relay"}
+        values: 0 1 0x4
+    alert_rule_test:
+      - {alertname: ChessboardJobOverdue, eval_time: 2m, exp_alerts: []}
+      - alertname: ChessboardJobOverdue
+        eval_time: 3m
+        exp_alerts:
+          - exp_labels: {severity: warning, task: sweep}
+            exp_annotations:
+              summary: The background job "sweep" is overdue. `chessboard status` says why.
+              runbook_url: docs/runbooks.md#a-background-job-is-overdue
+      - {alertname: ChessboardJobOverdue, eval_time: 6m, exp_alerts: []}

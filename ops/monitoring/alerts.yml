@@ -79,6 +79,16 @@ groups:
           summary: Calls to Postgres or Kafka keep failing.
           runbook_url: docs/runbooks.md#a-dependency-is-down
 
+      # The label is `task`, since `job` is Prometheus's own.
+      - alert: ChessboardJobOverdue
+        expr: max by (job, namespace, environment, task) (chessboard_job_overdue) > 0
+        for: 2m
+        labels:
+          severity: warning
+        annotations:
+          summary: The background job "{{ $labels.task }}" is overdue. `chessboard status` says why.
+          runbook_url: docs/runbooks.md#a-background-job-is-overdue
+
       - alert: ChessboardOutboxStuck
         expr: max by (job, namespace, environment) (chessboard_outbox_age_seconds) > 30
         for: 1m

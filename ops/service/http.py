@@ -51,10 +51,8 @@ def probes(is_ready: Callable[[], bool]) -> list[web.RouteDef]:
 
 
 @asynccontextmanager
-async def serving(
-    app: web.Application, listener: socket.socket, drain_s: float = 1
-) -> AsyncIterator[None]:
-    runner = web.AppRunner(app, access_log=None, shutdown_timeout=drain_s)
+async def serving(app: web.Application, listener: socket.socket) -> AsyncIterator[None]:
+    runner = web.AppRunner(app, access_log=None, shutdown_timeout=1)
     await runner.setup()
     try:
         await web.SockSite(runner, listener).start()

@@ -21,6 +21,7 @@ from ops.console.app import Console
 from ops.monitoring.totals import Totals
 from ops.service import http
 from ops.service.fleet import Fleet
+from ops.service.job_recorder import JobRecorder
 from ops.service.known_series import known_series
 from ops.service.log_writer import LogWriter
 from ops.service.meters import Meters
@@ -48,6 +49,7 @@ class Service:
         self._telemetry = Telemetry("service", settings.log_level)
         self._totals = Totals()
         self._console = Console(settings, self._totals)
+        self._jobs = JobRecorder(settings, self._telemetry)
         self._logs = LogWriter()
         self._database = Database(settings, "service", timeout_s=5)
         self._stopping = asyncio.Event()
@@ -68,6 +70,7 @@ class Service:
                         self._fleet.listen(),
                         repeat("heartbeat", self._announce, self._telemetry, every_s=1),
                         repeat("own report", self._report, self._telemetry, every_s=0.5),
+                        self._jobs.run(),
                         self._console.run(),
                         self._drain_when_asked(),
                     )
@@ -91,6 +94,7 @@ class Service:
 
     def _take_report(self, report: Report) -> None:
         self._totals.add(report)
+        self._jobs.hear(report.jobs)
         if dropped := self._logs.write(bytes(report.logs)):
             self._telemetry.count(LOG_LINES_DROPPED, dropped)
 

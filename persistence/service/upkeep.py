@@ -1,14 +1,9 @@
-"""Retention, vacuuming, and the sizes of the queues."""
+"""Vacuuming, stalled batches, and the sizes of the queues."""
 
-from datetime import timedelta
 from typing import NamedTuple
 
-from infra.settings import Settings
 from persistence.database import Connection
-from persistence.events import change_log
 from persistence.events.outbox import UNSENT
-
-_PURGE_ROWS = 20_000
 
 
 class Backlog(NamedTuple):
@@ -39,38 +34,6 @@ async def backlog(connection: Connection) -> Backlog:
         outbox[1].total_seconds() if outbox[1] else 0.0,
         outbox[2],
     )
-
-
-async def purge_expired(connection: Connection, settings: Settings) -> None:
-    keep = timedelta(days=settings.history_retention_days)
-    while await connection.fetchval("select tend_history($1)", keep):
-        pass
-    for table, column in (
-        ("dead_letters", "closed_at"),
-        ("deal_timeline", "recorded_at"),
-        ("deliveries", "recorded_at"),
-        ("deal_views", "dormant_since"),
-        ("concerns", "closed_at"),
-        ("gaps", "closed_at"),
-        ("edit_log", "recorded_at"),
-    ):
-        await _purge(connection, table, column, keep)
-    least = timedelta(days=settings.inbox_retention_days)
-    await _purge(connection, "inbox", "received_at", max(keep, least))
-    await _purge(connection, "services", "seen_at", timedelta(days=1))
-    await change_log.purge(connection)
-
-
-async def _purge(connection: Connection, table: str, column: str, keep: timedelta) -> None:
-    """Delete the rows whose time in `column` is older than `keep`, in short transactions."""
-    statement = f"""
-        delete from {table} where ctid = any(array(
-            select ctid from {table} where {column} < now() - $1::interval
-            order by {column} limit {_PURGE_ROWS}
-        ))
-    """
-    while await connection.execute(statement, keep) == f"DELETE {_PURGE_ROWS}":
-        pass
 
 
 async def vacuum_queues(connection: Connection) -> None:

@@ -9,10 +9,9 @@ import pytest
 from actors.deals.messenger import MessengerRepository
 from actors.deals.notifications import NotificationsRepository
 from actors.shard.commands import Wake
-from actors.supervisor.supervisor import Supervisor
 from infra import metrics
 from infra.clock import utc_now
-from infra.telemetry import Telemetry, series
+from infra.telemetry import series
 from tests.deals.events import (
     AGENT,
     EVERYONE,
@@ -27,6 +26,7 @@ from tests.deals.events import (
     stage,
 )
 from tests.support.crm import TENANT, at
+from tests.support.jobs import purge
 from tests.support.world import apply
 
 DEAL, PASSPORT = uuid4(), uuid4()
@@ -218,9 +218,7 @@ async def test_retention_forgets_ended_deals_and_keeps_those_in_progress(world, 
     await world.sql("update deal_views set dormant_since = dormant_since - interval '2 years'")
     await world.sql("update deliveries set recorded_at = now() - interval '2 years'")
     await apply(notifier, stage(DEAL, 1))
-    supervisor = Supervisor(world.settings, {}, Telemetry("supervisor", "info"))
-    await supervisor.purge()
-    supervisor.close()
+    await purge(world.settings)
     assert await world.sql("select deal_id from deal_views") == [{"deal_id": DEAL}]
     assert {n["DealId"] for n in await notifications(world)} == {str(DEAL)}
 

@@ -1,7 +1,11 @@
-from datetime import date
+from datetime import date, timedelta
+
+import pytest
 
 from infra.clock import utc_now
-from persistence.service import upkeep
+from infra.jobs import HeldUpError
+from persistence.service import retention
+from tests.support.jobs import purge
 
 FILL = """
     insert into inbox select gen_random_uuid(), 'BookingCreated', 'chessboard',
@@ -18,7 +22,7 @@ async def test_a_purge_reads_what_it_deletes_also_where_old_and_new_rows_share_p
     pages = await connection.fetchval("select relpages from pg_class where relname = 'inbox'")
     async with connection.transaction():
         before = await connection.fetchval(PAGES_READ)
-        await upkeep.purge_expired(connection, world.settings)
+        await retention.remove_some(connection, "inbox", utc_now() - timedelta(days=365))
         read = await connection.fetchval(PAGES_READ) - before
     await connection.close()
 
@@ -55,7 +59,7 @@ async def test_history_has_partitions_ahead_and_retention_drops_a_whole_one(worl
         "history_other"
     ] * 2
 
-    await upkeep.purge_expired(connection, world.settings)
+    await purge(world.settings)
 
     assert "history_20010201" not in await partitions(connection)
     assert await world.count("history") == 1
@@ -69,10 +73,11 @@ async def test_partitions_resume_after_they_ran_out_and_wait_for_no_reader(world
     assert await add_step(connection, "0") == "history_other"
     async with reader.transaction():
         await reader.execute("select from history")
-        await upkeep.purge_expired(connection, world.settings)
+        with pytest.raises(HeldUpError, match="locked"):
+            await purge(world.settings)
         assert await partitions(connection) == ["history_first", "history_other"]
 
-    await upkeep.purge_expired(connection, world.settings)
+    await purge(world.settings)
 
     assert await add_step(connection, "-2 min") != "history_other"
     assert await world.count("history") == 2

@@ -17,6 +17,7 @@ from persistence.events import outbox
 from persistence.service.seats import Seats
 from tests.postgres.support import ask, assert_serves, dsn_of, role, url_of, via
 from tests.support.crm import PROJECT, TENANT
+from tests.support.jobs import purge
 from tests.support.world import eventually
 
 
@@ -118,7 +119,7 @@ async def test_the_documented_grants_are_enough_whatever_the_databases_defaults(
         running = await assert_serves(world, service)
         assert b'"fault"' not in running.telemetry.collect().logs
         with closing(Supervisor(service.settings, {}, Telemetry("test", "info"))) as supervisor:
-            await supervisor.purge()
+            await purge(service.settings)
             await supervisor.vacuum()
         file = tmp_path / "flats.csv"
         file.write_text(f"PropertyObjectId,TenantId,ProjectId\n{uuid4()},{TENANT},{PROJECT}\n")

@@ -4,11 +4,10 @@ from datetime import timedelta
 from uuid import uuid4
 
 from actors.shard.commands import Wake
-from actors.supervisor.supervisor import Supervisor
 from domain.objects.property_object import STATUS_TOPIC
 from infra.clock import utc_now
-from infra.telemetry import Telemetry
 from tests.support import crm
+from tests.support.jobs import purge
 from tests.support.world import apply, eventually
 
 A, B = uuid4(), uuid4()
@@ -70,10 +69,8 @@ async def test_retention_removes_old_rows_but_never_an_open_letter(world):
         A,
     )
     await apply(world.shard(), crm.created(new, A, 1))
-    supervisor = Supervisor(world.settings, {}, Telemetry("supervisor", "info"))
 
-    await supervisor.purge()
-    supervisor.close()
+    await purge(world.settings)
 
     assert (await world.count("inbox"), await world.count("history")) == (0, 1)
     assert await world.sql("select deal_id from dead_letters") == [{"deal_id": B}]

@@ -1,0 +1,62 @@
+"""Background jobs as `status` sees them, beside `world.running()`, which has no driver."""
+
+from contextlib import closing
+from datetime import timedelta
+
+import pytest
+
+from actors.supervisor import retention
+from infra import loops
+from ops.health.overdue_jobs import overdue_jobs
+from ops.service.job_recorder import JobRecorder
+from persistence.database import Database
+from persistence.service import jobs
+from tests.support.world import eventually
+
+
+@pytest.fixture
+def impatient(monkeypatch):
+    """A job is overdue after a second, not a minute, and is tried again at once."""
+    monkeypatch.setattr(jobs, "GRACE", timedelta(seconds=1))
+    monkeypatch.setattr(loops, "FIRST_DELAY_S", 0.2)
+    monkeypatch.setattr(loops, "MAX_DELAY_S", 0.2)
+
+
+async def overdue(world, telemetry):
+    """Does what the driver does, and gives the overdue jobs by name, and the items about them."""
+    with closing(JobRecorder(world.settings, telemetry)) as recorder:
+        recorder.hear(telemetry.jobs)
+        await recorder.record()
+    with closing(Database(world.settings, "test")) as database:
+        async with database.connection() as connection:
+            late = {job.name: job for job in await jobs.every(connection) if job.overdue}
+            return late, [item async for item in overdue_jobs(connection)]
+
+
+async def reported(world, telemetry, name, cause=""):
+    """Wait until the job is overdue for that cause, and give the item that tells of the cause."""
+
+    async def item():
+        late, items = await overdue(world, telemetry)
+        is_reported = name in late and cause in (late[name].last_error or "")
+        telling = [each for each in items if is_reported and cause in each.text]
+        return max(telling, key=lambda each: f'"{name}"' in each.text, default=None)
+
+    return await eventually(item)
+
+
+async def mended(world, telemetry, name):
+    """Wait until the job is overdue no more."""
+
+    async def is_gone():
+        late, _ = await overdue(world, telemetry)
+        return name not in late
+
+    await eventually(is_gone)
+
+
+async def purge(settings):
+    """One pass of every retention."""
+    with closing(retention.Retention(settings)) as own:
+        for one_pass in own.passes.values():
+            await one_pass()
