@@ -7,7 +7,6 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ops.files.lines import FileFaults
-from persistence.views.object_views import ObjectView
 
 ID = "PropertyObjectId"
 IDS = (ID, "TenantId", "ProjectId")
@@ -38,6 +37,11 @@ _OTHER_HEADINGS = {
 }
 COLUMNS = tuple(_OTHER_HEADINGS)
 """In the order of `ObjectRow`'s fields."""
+
+_ONLY_LISTED = (
+    *("StatusChangedAt", "StatusSource", "Version", "Sequence", "UpdatedByUserId", "RelistedAt"),
+    *("HideWhenFree", "ArchivedAt", "OffSale"),
+)
 
 FOREIGN_MONEY = re.compile(
     r"[$€£¥₸₴₺₾֏]|\b(?:usd|eur|aed|kzt|byn|cny|долл\w*|евро|тенге|у\. ?е)\b", re.IGNORECASE
@@ -71,7 +75,7 @@ _MEANINGS = {
     for column, others in _OTHER_HEADINGS.items()
     for rank, heading in reversed(list(enumerate((column, *others))))
 }
-_LISTED = {key_of(name): Meaning(IGNORE, 0) for name in ObjectView.__struct_encode_fields__}
+_LISTED = {key_of(name): Meaning(IGNORE, 0) for name in _ONLY_LISTED}
 _BLOCK = _MEANINGS[key_of("Блок")]
 
 

@@ -16,7 +16,7 @@ from ops.files.lines import (
     lines_of,
     read_bytes,
 )
-from ops.lists import mapping, matching
+from ops.lists import mapping, places
 from ops.lists.cells import quoted
 from ops.lists.columns import COLUMNS, Header, Headings, key_of
 from ops.lists.json_rows import json_rows
@@ -165,8 +165,8 @@ class ObjectFile:
                 self.faults.warn(row.line, text, "ProjectName")
 
     def _find_repeated_places(self) -> None:
-        firsts: dict[matching.Key, UUID] = {}
+        firsts: dict[places.PlaceKey, UUID] = {}
         for row in self.rows.values():
-            first = firsts.setdefault(matching.key_of(row), row.id)
+            first = firsts.setdefault(places.place_key(row), row.id)
             if first != row.id:
-                self.fault(row.id, f"{self.line_of(first)} has {matching.described(row)} too")
+                self.fault(row.id, f"{self.line_of(first)} has {places.described(row)} too")

@@ -6,12 +6,12 @@ from collections.abc import Mapping as Words
 from typing import TypeVar
 
 from domain.objects.kind import Kind
+from domain.objects.list_mapping import Mapping
 from domain.state import Status
 from domain.text import checked_text
 from ops.lists import cells
 from ops.lists.cells import BadCellError, quoted
 from ops.lists.columns import COLUMNS, IGNORE, key_of, why_not_the_price
-from persistence.objects.mappings import Mapping
 
 T = TypeVar("T")
 

@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any, NamedTuple, TypeVar
 from uuid import UUID, uuid4
 
+from domain.objects.list_mapping import Mapping
 from domain.state import HELD, Status
 from ops.files.lines import FileFaults
 from ops.lists import cells
@@ -17,7 +18,6 @@ from ops.lists.columns import COLUMNS, ID, IDS, Header
 from ops.lists.object_row import ObjectRow
 from ops.lists.sheet import Row
 from ops.lists.times import moment
-from persistence.objects.mappings import Mapping
 
 T = TypeVar("T")
 

@@ -1,11 +1,13 @@
 """Importing a file: finding its rows' objects, and what follows from the objects that it lacks."""
 
 from collections.abc import Sequence
+from itertools import count
 from uuid import UUID
 
 from ops.editor import Editor
-from ops.lists import matching
 from ops.lists.import_file import ObjectFile
+from ops.lists.places import derived_id, described
+from ops.objects import matching
 from ops.objects.importing import Import, ImportResult, MovedObjectsError, ObjectRow
 from persistence.database import Connection, Database
 from persistence.objects import mappings, places
@@ -47,7 +49,7 @@ async def _take(job: Import, connection: Connection, file: ObjectFile) -> list[P
     if file.reading.command:
         stored = await places.in_projects(connection, project_ids)
         if not file.has_ids:
-            _identify(file, stored)
+            await _name_new(connection, file, _identify(file, stored))
         missing = _missing(file.rows, stored, file.reading.project_id)
     spell = matching.speller(
         await places.spellings(connection, project_ids), any_case=not file.has_ids
@@ -58,19 +60,36 @@ async def _take(job: Import, connection: Connection, file: ObjectFile) -> list[P
     return missing
 
 
-def _identify(file: ObjectFile, stored: Sequence[Placed]) -> None:
+def _identify(file: ObjectFile, stored: Sequence[Placed]) -> list[ObjectRow]:
+    """Gives the rows of new objects."""
     found = matching.fits(file.rows.values(), stored)
     claims: dict[UUID, UUID] = {}
     for row_id, flats in found.items():
         if len(flats) > 1:
-            both = " and ".join(f"{flat.id} ({matching.described(flat)})" for flat in flats[:2])
+            both = " and ".join(f"{flat.id} ({described(flat)})" for flat in flats[:2])
             file.fault(row_id, f"the row fits more than one object, such as {both}")
         elif (first := claims.setdefault(flats[0].id, row_id)) != row_id:
-            text = f"{file.line_of(first)} fits the same object, {matching.described(flats[0])}"
+            text = f"{file.line_of(first)} fits the same object, {described(flats[0])}"
             file.fault(row_id, text)
     file.refuse_if_faulty()
     for object_id, row_id in claims.items():
         file.identify(row_id, object_id)
+    return [row for row in file.rows.values() if row.id not in claims]
+
+
+async def _name_new(connection: Connection, file: ObjectFile, rows: Sequence[ObjectRow]) -> None:
+    """A renumbered or moved object keeps the id of its first place, so that id may be taken."""
+    for attempt in count():
+        if not rows:
+            return
+        ids = [derived_id(row, attempt) for row in rows]
+        taken, left = await places.existing(connection, ids), []
+        for row, object_id in zip(rows, ids, strict=True):
+            if object_id in taken or file.rows.get(object_id, row) is not row:
+                left.append(row)
+            else:
+                file.identify(row.id, object_id)
+        rows = left
 
 
 def _missing(
@@ -88,7 +107,7 @@ def _missing(
 
 
 def _compared(created: int, missing: Sequence[Placed]) -> str:
-    named = "; ".join(sorted(map(matching.described, missing))[:_NAMED])
+    named = "; ".join(sorted(map(described, missing))[:_NAMED])
     text = f"New objects: {created:,}. Stored ones that the file lacks: {len(missing):,} ({named}"
     text += "; …)." if len(missing) > _NAMED else ")."
     if created:

@@ -1,21 +1,11 @@
-"""What a project remembers of how to read its developer's own list."""
+"""Each project's saved mapping."""
 
 from uuid import UUID
 
 import msgspec
 
-from domain.objects.kind import Kind
-from domain.state import Status
-from domain.wire.envelope import Wire
+from domain.objects.list_mapping import Mapping as Mapping
 from persistence.database import Connection
-
-
-class Mapping(Wire):
-    columns: dict[str, str] = {}  # noqa: RUF012
-    """A column's name, or `ignore`, by the list's heading."""
-    statuses: dict[str, Status] = {}  # noqa: RUF012
-    kinds: dict[str, Kind] = {}  # noqa: RUF012
-    timezone: str | None = None
 
 
 async def load(connection: Connection, project_id: UUID) -> Mapping:

@@ -30,6 +30,13 @@ async def in_projects(connection: Connection, project_ids: Collection[UUID]) -> 
     return [Placed(*row) for row in rows]
 
 
+async def existing(connection: Connection, ids: Collection[UUID]) -> set[UUID]:
+    """Those of the ids that an object of any project has."""
+    return {
+        row[0] for row in await connection.fetch("select id from objects where id = any($1)", ids)
+    }
+
+
 async def spellings(
     connection: Connection, project_ids: Collection[UUID]
 ) -> list[tuple[UUID, str, str]]:

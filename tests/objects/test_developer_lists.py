@@ -9,9 +9,9 @@ from uuid import uuid4
 import pytest
 
 from ops.editor import Editor
-from ops.lists import matching
 from ops.lists.import_file import ObjectFile
 from ops.lists.rows import Reading
+from ops.objects import matching
 from ops.objects.file_import import import_file
 from persistence.database import Database
 from tests.support import crm
@@ -180,6 +180,24 @@ async def test_an_archived_flat_does_not_return_and_another_tenant_doubles_none(
     refusal = await seller.send("Номер\n2", "--tenant", uuid4(), code=1)
     assert "line 2, column TenantId" in refusal.err
     assert await seller.flats("Number") == ["2"]
+
+
+async def test_a_list_imported_again_after_a_restore_gives_the_same_ids(world, seller):
+    await seller.first("Секция;Номер;Тип;Статус\nА;1;;Free\nА;1;Паркинг;Free\nБ;1;;Free")
+    before = set(await seller.flats("PropertyObjectId", "Kind"))
+    await world.sql("truncate objects, object_details")
+    await seller.first("Секция;Номер;Тип;Статус\nб;1;Квартира;Sold\nA;1;м/м;Free\nA;1;Flat;Free")
+    assert set(await seller.flats("PropertyObjectId", "Kind")) == before
+    assert len(before) == 3
+
+
+async def test_a_new_flat_does_not_get_the_id_of_one_that_had_its_place(seller):
+    await seller.first("Номер;Статус\n1;Sold")
+    (first,) = await seller.flats("PropertyObjectId")
+    await seller.send(f"PropertyObjectId;Номер\n{first};2")
+    assert (await seller.send("Номер;Статус\n1;Free\n2;Sold")).json["Created"] == 1
+    new, old = await seller.flats("Number", "Status", "PropertyObjectId")
+    assert (new[:2], old) == (("1", "Free"), ("2", "Sold", first))
 
 
 async def test_two_imports_of_one_list_at_once_add_each_flat_once(world, database):
