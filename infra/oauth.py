@@ -5,7 +5,6 @@ import threading
 import time
 from functools import cache
 from typing import Any
-from urllib.parse import quote_plus
 
 from aiokafka.abc import AbstractTokenProvider
 from aiokafka.errors import AuthenticationFailedError
@@ -53,10 +52,8 @@ class _ClientCredentials(AbstractTokenProvider):  # type: ignore[misc]
 
         settings = self._settings
         name, secret = settings.kafka_sasl_username, settings.kafka_sasl_password.get_secret_value()
-        # RFC 6749, 2.3.1: both are form-encoded before they are joined.
-        session: Any = OAuth2Session(
-            quote_plus(name or ""), quote_plus(secret), scope=settings.kafka_oauth_scope
-        )
+        # Authlib form-encodes both, as RFC 6749 asks.
+        session: Any = OAuth2Session(name, secret, scope=settings.kafka_oauth_scope)
         session.register_compliance_hook("access_token_response", _successful)
         try:
             with session:
