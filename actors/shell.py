@@ -37,6 +37,7 @@ class Vitals(NamedTuple):
     """By the name of each job that the process hosts."""
     pid: int
     node: str
+    actor_id: str
     reports: list[Report]
 
 
@@ -50,6 +51,7 @@ class ActorShell:
         self._label = launch.label
         self._settings = launch.settings
         self._node = ray.get_runtime_context().get_node_id()
+        self._actor_id = str(ray.get_runtime_context().get_actor_id())
         self._tasks: set[asyncio.Future[object]] = set()
         self._telemetry = Telemetry(launch.name, launch.settings.log_level)
         self._telemetries = [self._telemetry]
@@ -90,7 +92,7 @@ class ActorShell:
         # The actor's own output is what the Ray dashboard shows as its log.
         sys.stdout.buffer.writelines(report.logs for report in reports)
         sys.stdout.buffer.flush()
-        return Vitals(self._told_states, os.getpid(), self._node, reports)
+        return Vitals(self._told_states, os.getpid(), self._node, self._actor_id, reports)
 
 
 class ShardActor(ActorShell):

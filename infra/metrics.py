@@ -92,6 +92,7 @@ EVENTS = _add("chessboard_events_total", "counter", "Results of events, by consu
 CONSUMER_LAG = _add("chessboard_consumer_lag", "gauge", "Offsets that are not yet stored")
 BARRIER_AGE = _add("chessboard_barrier_age_seconds", "gauge", "How long the barrier has been shut")
 WAITING = _add("chessboard_waiting_events", "gauge", "Events that wait in Postgres")
+WAITS_OVERDUE = _add("chessboard_waits_overdue", "gauge", "Waiting events that are past their turn")
 OPEN_LETTERS = _add("chessboard_open_dead_letters", "gauge", "Dead letters not yet dealt with")
 LIVE_OBJECTS = _add("chessboard_live_object_actors", "gauge", "Actors in a shard's memory")
 OFFSETS_LOST = _add(

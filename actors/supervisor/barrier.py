@@ -14,6 +14,7 @@ from uuid import UUID
 
 from aiokafka import TopicPartition
 
+from domain.objects.crm_events import CHESSBOARD
 from domain.wire.contracts import Consumer
 from infra import kafka
 from infra.clock import utc_now
@@ -22,13 +23,15 @@ from infra.metrics import BARRIER_AGE, CONSUMER_LAG
 from infra.settings import Settings
 from infra.telemetry import Telemetry
 from persistence.database import Connection, Database
-from persistence.events import positions
+from persistence.events import caught_up, positions
 from persistence.events.positions import Partition, Position, stamp
 
 _TICK_S = 0.25
 _IDLE_TICK_S = 1.0
 _IDLE_AFTER_S = 5.0
 _TIMEOUT_S = 5.0
+# A moment that a crash loses is soon written again, so it need not wait for the disk or a standby.
+_SESSION = {"synchronous_commit": "off"}
 
 
 class End(NamedTuple):
@@ -96,7 +99,9 @@ class Barrier:
 
     async def watch(self, progressed: Callable[[], None]) -> NoReturn:
         name = self._consumer.name
-        database = Database(self._settings, f"barrier {name}", timeout_s=_TIMEOUT_S)
+        database = Database(
+            self._settings, f"barrier {name}", timeout_s=_TIMEOUT_S, session=_SESSION
+        )
         previous, changed_at = None, 0.0
         try:
             async with _broker(self._settings, self._consumer) as broker:
@@ -118,7 +123,10 @@ class Barrier:
         stored = await positions.load(connection, name)
         if not ends.keys() <= stored.keys():
             ends = await broker.with_inherited(ends)
+        before = self.cleared
         self._samples.add(now, ends, stored)
+        if self._consumer is CHESSBOARD and self.cleared and self.cleared != before:
+            await caught_up.record(connection, utc_now() - self.cleared)
         self._last_cleared = self.cleared or self._last_cleared
         self._telemetry.gauge(CONSUMER_LAG, count_unread(ends, stored), consumer=name)
         return ends, stored

@@ -22,6 +22,7 @@ class Gauges:
     async def measure(self) -> None:
         async with self._database.connection() as connection:
             backlog = await upkeep.backlog(connection)
+            waits = await upkeep.waits(connection)
             open_concerns = await concerns.count_open(connection)
             on = {brake for brake in Brake if await pauses.current(connection, brake)}
             reconciled = await reconciliations.last(connection)
@@ -31,6 +32,7 @@ class Gauges:
         gauge(metrics.OUTBOX_REFUSED, backlog.outbox_refused)
         for name in self._consumers:
             gauge(metrics.WAITING, backlog.waiting.get(name, 0), consumer=name)
+            gauge(metrics.WAITS_OVERDUE, waits[name].late if name in waits else 0, consumer=name)
             gauge(metrics.OPEN_LETTERS, backlog.open_letters.get(name, 0), consumer=name)
         for kind, count in open_concerns.items():
             gauge(metrics.CONCERNS, count, kind=kind)

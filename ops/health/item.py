@@ -5,6 +5,9 @@ from uuid import UUID
 from domain.wire.envelope import Wire
 
 DOCTOR = "chessboard doctor"
+RECONCILE = "chessboard objects reconcile FILE --as-of TIME"
+DEPENDENCY = "A dependency is down"
+PERSON = "Something needs a person"
 
 
 class Item(Wire):

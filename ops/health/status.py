@@ -79,11 +79,8 @@ async def status(settings: Settings) -> ServiceStatus:
     if found.shadow_since and not settings.shadow:
         # Only the database knows that the lag to show is that of the shadow's groups.
         return await status(settings.model_copy(update={"shadow": True}))
-    down = (
-        (found.postgres_error, attention.POSTGRES_DOWN),
-        (found.kafka_error, attention.KAFKA_DOWN),
-    )
-    found.attention[:0] = [item for error, item in down if error]
+    if found.kafka_error:
+        found.attention.insert(0, attention.KAFKA_DOWN)
     return found
 
 
@@ -107,6 +104,7 @@ async def _ask_postgres(settings: Settings, found: ServiceStatus) -> None:
                 found.last_reconciliation = Reconciliation(*last)
     except UNREACHABLE as error:
         found.postgres_error = describe(error)
+        found.attention.insert(0, attention.postgres_trouble(error))
         return
     found.running, found.services = bool(copies), copies
     found.outbox = Outbox(backlog.outbox_rows, backlog.outbox_age_s, backlog.outbox_refused)

@@ -379,3 +379,21 @@ tests:
               summary: The background job "sweep" is overdue. `chessboard status` says why.
               runbook_url: docs/runbooks.md#a-background-job-is-overdue
       - {alertname: ChessboardJobOverdue, eval_time: 6m, exp_alerts: []}
+
+  - name: Events that wait past their turn alert, unless reading is paused
+    interval: 1m
+    input_series:
+      - series: chessboard_waits_overdue{consumer="chessboard"}
+        values: 0 7x6
+      - series: chessboard_paused
+        values: 0x4 1x2
+    alert_rule_test:
+      - {alertname: ChessboardWaitsOverdue, eval_time: 2m, exp_alerts: []}
+      - alertname: ChessboardWaitsOverdue
+        eval_time: 3m
+        exp_alerts:
+          - exp_labels: {severity: critical, consumer: chessboard}
+            exp_annotations:
+              summary: The chessboard consumer has 7 waiting events that are past their turn.
+              runbook_url: docs/runbooks.md#lag-is-over-the-sla
+      - {alertname: ChessboardWaitsOverdue, eval_time: 6m, exp_alerts: []}

@@ -119,6 +119,18 @@ groups:
           summary: The {{ $labels.consumer }} consumer has not caught up for {{ $value | humanizeDuration }}.
           runbook_url: docs/runbooks.md#the-barrier-is-stuck
 
+      # Lag is measured when an event has its result, so it misses those that never get one.
+      - alert: ChessboardWaitsOverdue
+        expr: |
+          max by (job, namespace, environment, consumer) (chessboard_waits_overdue) > 0
+          unless on (job, namespace, environment) max_over_time(chessboard_paused[2m]) == 1
+        for: 2m
+        labels:
+          severity: critical
+        annotations:
+          summary: The {{ $labels.consumer }} consumer has {{ $value }} waiting events that are past their turn.
+          runbook_url: docs/runbooks.md#lag-is-over-the-sla
+
       - alert: ChessboardOffsetsLost
         expr: |
           sum by (job, namespace, environment) (

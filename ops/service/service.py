@@ -14,7 +14,7 @@ from actors.dependencies import probing
 from infra.clock import new_id
 from infra.errors import UserError
 from infra.loops import repeat, until_one_ends
-from infra.metrics import ACTOR_DOWN, BARRIER_AGE, LOG_LINES_DROPPED, READY, SHADOW
+from infra.metrics import ACTOR_DOWN, BARRIER_AGE, CONSUMER_LAG, LOG_LINES_DROPPED, READY, SHADOW
 from infra.settings import Settings
 from infra.telemetry import LibraryLogs, Report, Telemetry
 from ops.console.app import Console
@@ -106,6 +106,7 @@ class Service:
         self._take_report(self._telemetry.collect())
 
     async def _announce(self) -> None:
+        gauge = self._totals.gauge
         actors = [
             services.ActorDescription(
                 member.name,
@@ -113,6 +114,7 @@ class Service:
                 member.state,
                 member.vitals.pid if member.vitals else None,
                 member.vitals.node if member.vitals else None,
+                member.vitals.actor_id if member.vitals else None,
             )
             for member in self._fleet.members
         ]
@@ -124,7 +126,8 @@ class Service:
             self._fleet.shard_count,
             self._consumers,
             actors,
-            {name: self._totals.gauge(BARRIER_AGE, consumer=name) for name in self._consumers},
+            {name: gauge(BARRIER_AGE, consumer=name) for name in self._consumers},
+            {name: int(gauge(CONSUMER_LAG, consumer=name)) for name in self._consumers},
         )
         async with self._database.connection() as connection:
             # A copy that was cut off from Postgres was not listed when another changed these.

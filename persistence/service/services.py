@@ -17,6 +17,8 @@ class ActorDescription(Wire):
     state: str
     pid: int | None
     node: str | None
+    actor_id: str | None = None
+    """Ray's, which a restart keeps."""
 
 
 class Description(Wire):
@@ -28,6 +30,8 @@ class Description(Wire):
     consumers: list[str]
     actors: list[ActorDescription]
     barrier_age_s: dict[str, float]
+    lag: dict[str, int] = msgspec.field(default_factory=dict)
+    """By consumer, as is the barrier's age."""
 
 
 async def announce(connection: Connection, description: Description) -> None:

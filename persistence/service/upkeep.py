@@ -1,9 +1,13 @@
 """Vacuuming, stalled batches, and the sizes of the queues."""
 
+from datetime import timedelta
 from typing import NamedTuple
 
+from domain.outcomes import ErrorCode
 from persistence.database import Connection
 from persistence.events.outbox import UNSENT
+
+_LATE_AFTER = timedelta(seconds=10)
 
 
 class Backlog(NamedTuple):
@@ -34,6 +38,27 @@ async def backlog(connection: Connection) -> Backlog:
         outbox[1].total_seconds() if outbox[1] else 0.0,
         outbox[2],
     )
+
+
+class Waits(NamedTuple):
+    events: int
+    late: int
+    """Those that should have had their result by now."""
+
+
+async def waits(connection: Connection) -> dict[str, Waits]:
+    """By consumer, without the events that wait for an import. One with no error waits its turn."""
+    rows = await connection.fetch(
+        """
+        select consumer, count(*), count(*) filter (
+            where case when error_code is null then since else due_at end < now() - $2::interval
+        )
+        from waiting_events where error_code is distinct from $1 group by 1
+        """,
+        ErrorCode.NOT_FOUND,
+        _LATE_AFTER,
+    )
+    return {row[0]: Waits(row[1], row[2]) for row in rows}
 
 
 async def vacuum_queues(connection: Connection) -> None:

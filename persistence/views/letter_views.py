@@ -11,6 +11,7 @@ from domain.objects.crm_events import CHESSBOARD
 from domain.outcomes import ErrorCode
 from domain.wire.envelope import Wire
 from persistence.database import Connection
+from persistence.views.object_views import KIND
 
 MAX_ID = 2**63 - 1
 
@@ -50,6 +51,8 @@ class Letter(Wire):
     object_tenant_id: UUID | None
     number: str | None
     project_name: str | None
+    object_kind: str | None
+    object_archived_at: datetime | None
 
 
 class Cause(Wire):
@@ -92,11 +95,13 @@ async def letters(
         f"""
         select page.id, error_code, consumer, {_OBJECT}, {_DEAL}, event_type, message_id, event_at,
                reason, created_at, replays, closed_at, resolution,
-               status, status_changed_at, hold_deal_id, tenant_id, number, projects.name
+               status, status_changed_at, hold_deal_id, tenant_id, number, projects.name,
+               case when objects.id is not null then {KIND} end, archived_at
         from (
             select * from dead_letters where {MATCHING} order by id {order} limit $9 offset $10
         ) as page
         left join objects on objects.id = {_OBJECT}
+        left join object_details on object_id = objects.id
         left join projects on projects.id = objects.project_id
         order by page.id {order}
         """,

@@ -93,6 +93,7 @@ async def test_the_overview_and_status_agree_on_every_kind_of_item(world, site, 
         await eventually(lambda: cut_off.says("/", "Kafka has been down"))
         paused = await agreed(cut_off, chessboard)
     assert "by Анна (the CRM is down)" in paused["paused"]["Text"]
+    assert "--set-aside-until" in paused["paused"]["Command"]
     assert "barrier-shut" not in paused
     await eventually(lambda: site.says("/letters", "Reading has been paused since"))
 
