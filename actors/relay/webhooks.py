@@ -1,14 +1,16 @@
 """Sends the feed to each webhook, in order and at least once. None waits for another."""
 
 import asyncio
-from collections.abc import Callable
+from bisect import bisect_right
+from collections.abc import Callable, Iterable
+from http import HTTPStatus
+from itertools import accumulate
 from typing import NoReturn
 from uuid import UUID, uuid4
 
-import aiohttp
 import msgspec
-from standardwebhooks import Webhook as Signer
 
+from actors.relay.posting import post
 from domain.changes import ChangeKind
 from infra.clock import utc_now
 from infra.loops import FIRST_DELAY_S, MAX_DELAY_S, keep_running
@@ -22,10 +24,11 @@ from persistence.service import webhooks
 from persistence.service.webhooks import Webhook
 from persistence.views import feed, object_listing
 from persistence.views.feed import Audience, FeedItem
+from persistence.views.object_listing import Wanted
 
-_MESSAGE_SIZE = 100  # Under the 100 kB that some frameworks take by default.
+_MAX_ITEMS = 100
+_MAX_ITEMS_BYTES = 99_000  # Express refuses a body over 100 kB by default.
 _MAX_SEARCHED = 10_000
-_ANSWER_S = 15
 _POLL_S, _UNUSED_POLL_S = 0.25, 2.0
 # Sending a change costs a quarter of what applying it does, so a backlog of events goes first.
 _SURGE_PER_S, _SURGE_REST_S = 3000, 1.0
@@ -81,40 +84,40 @@ class _Sender:
         self._hook = hook
         self._all = all
         self._audience = Audience(hook.tenant_id)
+        self._max_bytes = _MAX_ITEMS_BYTES
+        """Less, once the receiver has refused a message as too large."""
 
     async def run(self) -> None:
         after = Cursor.parse(self._hook.cursor)
         message_id, size = self._hook.message_id, self._hook.message_size
-        timeout, no_cookies = aiohttp.ClientTimeout(_ANSWER_S), aiohttp.DummyCookieJar()
-        async with aiohttp.ClientSession(timeout=timeout, cookie_jar=no_cookies) as self._client:
-            while True:
-                news = self._all.news
-                try:
-                    after, has_more = await self._send_after(after, message_id, size)
-                except CursorGoneError:
-                    after, has_more = await self._refill(), True
-                message_id = size = None
-                if not has_more:
-                    await news.wait()
-                if self._all.is_surge:
-                    await asyncio.sleep(_SURGE_REST_S)
+        while True:
+            news = self._all.news
+            try:
+                after, has_more = await self._send_after(after, message_id, size)
+            except CursorGoneError:
+                after, has_more = await self._refill(), True
+            message_id = size = None
+            if not has_more:
+                await news.wait()
+            if self._all.is_surge:
+                await asyncio.sleep(_SURGE_REST_S)
 
     async def _send_after(
         self, after: Cursor, message_id: UUID | None, size: int | None
     ) -> tuple[Cursor, bool]:
         async with self._all.pool.connection() as connection:
             found = await feed.read(
-                connection, after, self._audience, size or _MESSAGE_SIZE, searched=_MAX_SEARCHED
+                connection, after, self._audience, size or _MAX_ITEMS, searched=_MAX_SEARCHED
             )
+            items = self._fitting(found.shown_to(self._audience))
+            found = found.first(len(items))
             # A message that was begun earlier may be found in another shape: it is a new one then.
-            if not message_id or len(found.items) != size:
+            if not message_id or len(items) != size:
                 message_id = uuid4()
-            if found.items:
-                await webhooks.begin_message(
-                    connection, self._hook.id, message_id, len(found.items)
-                )
-        if found.items:
-            await self._deliver(message_id, {"Items": found.shown_to(self._audience)})
+            if items:
+                await webhooks.begin_message(connection, self._hook.id, message_id, len(items))
+        if items and not await self._deliver(message_id, items):
+            return after, True
         if found.next != after:
             await self._advance(found.next)
         return found.next, found.has_more
@@ -124,55 +127,54 @@ class _Sender:
         self._all.telemetry.log("warning", "webhook-refill", Name=self._hook.name)
         async with self._all.pool.connection() as connection:
             head = await change_log.head(connection)
-        after, opening = UUID(int=0), {"Reset": True}
+        wanted, after, is_first = Wanted(tenant_id=self._hook.tenant_id), UUID(int=0), True
         while True:
             async with self._all.pool.connection() as connection:
-                flats = await object_listing.matching(
-                    connection, tenant_id=self._hook.tenant_id, after=after, limit=_MESSAGE_SIZE
-                )
+                flats = await object_listing.matching(connection, wanted, _MAX_ITEMS, after)
             now, kind = utc_now(), ChangeKind.CREATED
-            items = [FeedItem(f.property_object_id, now, kind, object=f) for f in flats]
-            if items or opening:
-                await self._deliver(uuid4(), {"Items": items, **opening})
+            items = self._fitting(
+                FeedItem(f.property_object_id, now, kind, object=f) for f in flats
+            )
+            if (items or is_first) and not await self._deliver(uuid4(), items, resets=is_first):
+                continue
             await self._advance(None if items else head)
             if not items:
                 return head
-            after, opening = items[-1].property_object_id, {}
+            after, is_first = flats[len(items) - 1].property_object_id, False
+
+    def _fitting(self, items: Iterable[FeedItem]) -> list[msgspec.Raw]:
+        """As many of the first items as one message holds, and at least one."""
+        encoded = [msgspec.Raw(msgspec.json.encode(item)) for item in items]
+        fit = bisect_right(list(accumulate(map(len, encoded))), self._max_bytes)
+        return encoded[: max(fit, 1)]
 
     async def _advance(self, cursor: Cursor | None) -> None:
         async with self._all.pool.connection() as connection:
             await webhooks.advance(connection, self._hook.id, cursor)
 
-    async def _deliver(self, message_id: UUID, message: object) -> None:
-        """Returns once the receiver has it. A pause cancels it."""
-        body, delay_s = msgspec.json.encode(message), FIRST_DELAY_S
-        while error := await self._post(f"msg_{message_id.hex}", body):
+    async def _deliver(
+        self, message_id: UUID, items: list[msgspec.Raw], *, resets: bool = False
+    ) -> bool:
+        """True once the receiver has it; False if it wants smaller messages. A pause cancels it."""
+        body = msgspec.json.encode({"Items": items} | ({"Reset": True} if resets else {}))
+        delay_s = FIRST_DELAY_S
+        while failure := await post(self._hook, message_id, body):
+            if failure.status == HTTPStatus.REQUEST_ENTITY_TOO_LARGE:
+                if len(items) > 1:
+                    self._max_bytes = sum(map(len, items)) // 2
+                    return False
+                # Small messages did not help, so they must not slow it down once it is mended.
+                self._max_bytes = _MAX_ITEMS_BYTES
             async with self._all.pool.connection() as connection:
                 is_paused = await webhooks.record_failure(
-                    connection, self._hook.id, error, is_final=error == "HTTP 410"
+                    connection,
+                    self._hook.id,
+                    failure.error,
+                    is_final=failure.status == HTTPStatus.GONE,
                 )
             event = "webhook-paused" if is_paused else "webhook-failed"
-            self._all.telemetry.log("warning", event, Name=self._hook.name, Error=error)
-            await (asyncio.Future() if is_paused else asyncio.sleep(delay_s))
+            self._all.telemetry.log("warning", event, Name=self._hook.name, Error=failure.error)
+            wait_s = max(delay_s, failure.retry_after_s)
+            await (asyncio.Future() if is_paused else asyncio.sleep(wait_s))
             delay_s = min(delay_s * 2, MAX_DELAY_S)
-
-    async def _post(self, id: str, body: bytes) -> str | None:
-        """The failure, in words that hold nothing of the URL or the answer."""
-        now = utc_now()
-        headers = {
-            "content-type": "application/json",
-            "webhook-id": id,
-            "webhook-timestamp": str(int(now.timestamp())),
-            "webhook-signature": Signer(self._hook.secret).sign(id, now, body),
-        }
-        try:
-            async with self._client.post(
-                self._hook.url, data=body, headers=headers, allow_redirects=False
-            ) as response:
-                return None if 200 <= response.status < 300 else f"HTTP {response.status}"
-        except TimeoutError:
-            return f"No answer in {_ANSWER_S} s"
-        except aiohttp.ClientConnectorError as error:
-            return str(error)
-        except (aiohttp.ClientError, ValueError) as error:
-            return type(error).__name__
+        return True

@@ -1,5 +1,6 @@
 """Reading objects."""
 
+from datetime import UTC, datetime
 from typing import Annotated
 from uuid import UUID
 
@@ -10,10 +11,11 @@ from domain.objects.kind import Kind
 from domain.state import Status
 from ops.api.answers import Page
 from ops.api.calls import Call
-from ops.api.problems import not_found
+from ops.api.problems import Refusal, not_found
 from ops.api.routes import CURSOR, Id, PageSize, route
 from ops.lists.cells import MAX_LABEL_CHARS
 from persistence.views import api_views, object_listing, object_views
+from persistence.views.object_listing import Wanted
 from persistence.views.object_views import HistoryEntry, ObjectView
 
 _GUID = "[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
@@ -24,6 +26,9 @@ _NUMBER = QueryParameter(
     max_length=MAX_LABEL_CHARS, pattern=r"^[^\x00]*$", description="Exactly as stored."
 )
 _DEAL = QueryParameter(description="The deal that holds the object now.")
+_HELD_UNTIL_BEFORE = QueryParameter(
+    name="heldUntilBefore", description="Only reservations and bookings that end before this time."
+)
 
 
 @route("GET", "/objects")
@@ -34,24 +39,20 @@ async def list_objects(
     kind: FromQuery[Kind | None] = None,
     deal: Annotated[UUID | None, _DEAL] = None,
     number: Annotated[str | None, _NUMBER] = None,
+    held_until_before: Annotated[datetime | None, _HELD_UNTIL_BEFORE] = None,
     ids: Annotated[str | None, _IDS] = None,
     cursor: Annotated[UUID | None, CURSOR] = None,
     limit: PageSize = 100,
 ) -> Response[Page[ObjectView]]:
     """List objects in the order of their ids, so that no change makes a later page skip one."""
+    only = {UUID(each) for each in ids.strip().split(",")} if ids else None
+    before = _in_utc(held_until_before)
     async with request.shared.readers.connection() as connection:
-        found = await object_listing.matching(
-            connection,
-            project_id=project,
-            status=status,
-            kind=kind,
-            tenant_id=request.tenant_id,
-            deal_id=deal,
-            number=number,
-            ids=[UUID(each) for each in ids.strip().split(",")] if ids else None,
-            after=cursor or UUID(int=0),
-            limit=limit + 1,
-        )
+        if deal:
+            held = await object_listing.held_by(connection, deal, request.tenant_id)
+            only = held if only is None else held & only
+        wanted = Wanted(request.tenant_id, project, status, kind, number, before, only)
+        found = await object_listing.matching(connection, wanted, limit + 1, cursor or UUID(int=0))
     last = str(found[limit - 1].property_object_id) if len(found) > limit else None
     return request.answer(Page(found[:limit], last))
 
@@ -86,3 +87,12 @@ async def reachable(call: Call, object_id: UUID) -> ObjectView:
     if flat is None or call.tenant_id not in (None, flat.tenant_id):
         raise not_found("object", object_id)
     return object_views.as_seen_by(call.tenant_id, flat)
+
+
+def _in_utc(time: datetime | None) -> datetime | None:
+    if time and not time.tzinfo:
+        raise Refusal(400, "The query is wrong: heldUntilBefore needs an offset, such as Z.")
+    try:
+        return time and time.astimezone(UTC)
+    except OverflowError:
+        raise Refusal(400, "The query is wrong: heldUntilBefore is out of range.") from None

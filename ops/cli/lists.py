@@ -14,18 +14,23 @@ _AGE = re.compile(r"(\d{1,5})([smhd])")
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days"}
 
 
-def time_option(option: str, text: str | None, zone: tzinfo = UTC) -> datetime | None:
-    """An ISO time, in `zone` unless it has an offset, or an age such as `2h`."""
+def time_option(
+    option: str, text: str | None, zone: tzinfo = UTC, *, is_ahead: bool = False
+) -> datetime | None:
+    """An ISO time, in `zone` unless it has an offset; or a span such as `2h`, ago or ahead."""
     if text is None:
         return None
     if age := _AGE.fullmatch(text):
-        return datetime.now(UTC) - timedelta(**{_UNITS[age[2]]: int(age[1])})
+        span = timedelta(**{_UNITS[age[2]]: int(age[1])})
+        return datetime.now(UTC) + (span if is_ahead else -span)
     try:
         parsed = datetime.fromisoformat(text)
         return parsed.replace(tzinfo=parsed.tzinfo or zone).astimezone(UTC)
     except (ValueError, OverflowError):
+        span_name = "a span from now" if is_ahead else "an age"
         raise typer.BadParameter(
-            "expected a time such as 2026-12-25T09:30, or an age such as 2h", param_hint=option
+            f"expected a time such as 2026-12-25T09:30, or {span_name} such as 2h",
+            param_hint=option,
         ) from None
 
 

@@ -1,7 +1,7 @@
 """`objects`: import, look at and edit flats."""
 
 from functools import partial
-from typing import Annotated, Any
+from typing import Annotated
 from uuid import UUID
 
 import typer
@@ -44,19 +44,29 @@ def list_(
     kind: Annotated[
         Kind | None, typer.Option(case_sensitive=False, help="Only objects of this kind.")
     ] = None,
+    held_until_before: Annotated[
+        str | None,
+        typer.Option(
+            metavar="TIME",
+            help="Only holds that end before then: an ISO time, or a span from now such as 2h.",
+        ),
+    ] = None,
+    timezone: Annotated[str, typer.Option(help="The zone of a time with no offset.")] = "UTC",
     limit: Limit = None,
     as_json: AsJson = False,
     as_csv: AsCsv = False,
 ) -> None:
     """List objects by project, building, section, floor and number. Archived ones are left out."""
-    from persistence.views.object_listing import count, matching
+    from persistence.views.object_listing import Wanted, count, matching
 
-    wanted: dict[str, Any] = {"project_id": project, "status": status, "kind": kind}
+    zone = zone_option(timezone)
+    before = time_option("--held-until-before", held_until_before, zone, is_ahead=True)
+    wanted = Wanted(project_id=project, status=status, kind=kind, held_until_before=before)
     kept = limit if as_json or as_csv else limit or TABLE_ROWS
-    views = read(partial(matching, **wanted, limit=kept))
+    views = read(partial(matching, wanted=wanted, limit=kept))
     print_rows(views, as_json, _COLUMNS, if_empty="No objects.", as_csv=as_csv, limit=limit)
     if len(views) == kept and not limit:
-        say_rows_left(read(partial(count, **wanted)) - len(views))
+        say_rows_left(read(partial(count, wanted=wanted)) - len(views))
 
 
 @app.command()

@@ -1,5 +1,6 @@
 """`webhooks`."""
 
+import shlex
 from functools import partial
 from typing import TYPE_CHECKING, Annotated
 from uuid import UUID
@@ -15,6 +16,7 @@ from ops.terminal.output import print_record, print_rows, say
 
 if TYPE_CHECKING:
     from persistence.database import Connection
+    from persistence.service.webhooks import Webhook
 
 app = typer.Typer(help="The receivers to which the service posts every change.")
 
@@ -55,11 +57,38 @@ def list_(as_json: AsJson = False, as_csv: AsCsv = False) -> None:
 
 
 @app.command()
+def update(
+    name: Name, url: Annotated[str, typer.Option(callback=_checked_url)], as_json: AsJson = False
+) -> None:
+    """Send to another URL, from the first change that the receiver lacks. The secret stays."""
+    from persistence.service.webhooks import set_url
+
+    if not (hook := read(partial(set_url, name=name, url=url))):
+        raise _unknown(name)
+    print_record({"Name": name, "Url": _shown(url), "State": _state(hook)}, as_json)
+    if hook.paused_at:
+        say(f"It stays paused until `chessboard webhooks resume {shlex.quote(name)}`.")
+
+
+@app.command()
+def rotate(name: Name, as_json: AsJson = False) -> None:
+    """Print a new secret, once. For a day, messages are signed with the old one too."""
+    from persistence.service.webhooks import SECRETS_OVERLAP, rotate
+
+    if not (hook := read(partial(rotate, name=name))):
+        raise _unknown(name)
+    until = hook.rotated_at and hook.rotated_at + SECRETS_OVERLAP
+    print_record({"Name": name, "Secret": hook.secret, "OldSecretUntil": until}, as_json)
+    say("Keep the secret now: no command shows it again.")
+
+
+@app.command()
 def remove(name: Name, as_json: AsJson = False) -> None:
     """Stop sending to a receiver, and forget it."""
     from persistence.service.webhooks import remove
 
-    _require(name, read(partial(remove, name=name)))
+    if not read(partial(remove, name=name)):
+        raise _unknown(name)
     print_record({"Name": name, "Removed": True}, as_json)
 
 
@@ -72,7 +101,8 @@ def resume(
     """Try a paused or failing receiver again now, from the first change that it lacks."""
     from persistence.service.webhooks import resume
 
-    _require(name, read(partial(resume, name=name, refill=refill)))
+    if not read(partial(resume, name=name, refill=refill)):
+        raise _unknown(name)
     print_record({"Name": name, "Resumed": True}, as_json)
 
 
@@ -83,20 +113,23 @@ async def _described(connection: "Connection") -> list[dict[str, object]]:
     rows: list[dict[str, object]] = []
     for hook in await webhooks.every(connection):
         lag = await change_log.behind(connection, change_log.Cursor.parse(hook.cursor))
-        state = "paused" if hook.paused_at else "failing" if hook.failing_since else "active"
         rows.append(
-            {"Name": hook.name, "Url": _shown(hook.url), "TenantId": hook.tenant_id, "State": state}
-            | {"Lag": lag.changes, "LagS": round(lag.age_s)}
+            {"Name": hook.name, "Url": _shown(hook.url), "TenantId": hook.tenant_id}
+            | {"State": _state(hook), "Lag": lag.changes, "LagS": round(lag.age_s)}
             | {"FailingSince": hook.failing_since, "LastError": hook.last_error}
         )
     return rows
 
 
+def _state(hook: "Webhook") -> str:
+    return "paused" if hook.paused_at else "failing" if hook.failing_since else "active"
+
+
 def _shown(url: str) -> str:
-    """Its user and its query may hold a secret."""
-    return str(URL(url).with_user(None).with_query(None))
+    """Its user, its path and its query may each hold a secret."""
+    whole = URL(url)
+    return f"{whole.origin()}/{'' if whole.path_qs == '/' else '…'}"
 
 
-def _require(name: str, is_found: bool) -> None:
-    if not is_found:
-        raise UserError(f"No webhook is called {name}. See `chessboard webhooks list`.")
+def _unknown(name: str) -> UserError:
+    return UserError(f"No webhook is called {name}. See `chessboard webhooks list`.")

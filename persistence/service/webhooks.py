@@ -11,6 +11,8 @@ from persistence.events import change_log
 from persistence.events.change_log import Cursor
 
 PATIENCE = timedelta(days=3)
+SECRETS_OVERLAP = timedelta(days=1)
+_MAX_FORMER_SECRETS = 5
 _GONE = str(Cursor(0, 0))
 
 
@@ -26,6 +28,15 @@ class Webhook(NamedTuple):
     last_error: str | None
     failing_since: datetime | None
     paused_at: datetime | None
+    former_secrets: list[str]
+    rotated_at: datetime | None
+
+    def secrets_at(self, now: datetime) -> list[str]:
+        is_rotating = self.rotated_at and now < self.rotated_at + SECRETS_OVERLAP
+        return [self.secret, *self.former_secrets] if is_rotating else [self.secret]
+
+
+_COLUMNS = ", ".join(Webhook._fields)
 
 
 async def add(connection: Connection, name: str, url: str, tenant_id: UUID | None) -> str | None:
@@ -35,16 +46,42 @@ async def add(connection: Connection, name: str, url: str, tenant_id: UUID | Non
         insert into webhooks (name, url, tenant_id, secret, cursor) values ($1, $2, $3, $4, $5)
         on conflict do nothing returning secret
         """,
-        *(name, url, tenant_id),
-        "whsec_" + base64.b64encode(secrets.token_bytes(32)).decode(),
-        str(await change_log.head(connection)),
+        *(name, url, tenant_id, _new_secret(), str(await change_log.head(connection))),
     )
     return secret
 
 
 async def every(connection: Connection) -> list[Webhook]:
-    query = f"select {', '.join(Webhook._fields)} from webhooks order by name"
-    return [Webhook(*row) for row in await connection.fetch(query)]
+    rows = await connection.fetch(f"select {_COLUMNS} from webhooks order by name")
+    return [Webhook(*row) for row in rows]
+
+
+async def set_url(connection: Connection, name: str, url: str) -> Webhook | None:
+    """One that is paused stays so. Any other starts afresh on its days of patience."""
+    row = await connection.fetchrow(
+        f"""
+        update webhooks set id = default, url = $2,
+            failing_since = case when paused_at is not null then failing_since end,
+            last_error = case when paused_at is not null then last_error end
+        where name = $1 returning {_COLUMNS}
+        """,
+        *(name, url),
+    )
+    return Webhook(*row) if row else None
+
+
+async def rotate(connection: Connection, name: str) -> Webhook | None:
+    """A repeated rotation keeps the oldest secret signing, as the receiver may have no other."""
+    row = await connection.fetchrow(
+        f"""
+        update webhooks set id = default, secret = $2, rotated_at = now(),
+            former_secrets = secret || case when now() < rotated_at + $3
+                then former_secrets[cardinality(former_secrets) + 2 - $4:] else '{{}}' end
+        where name = $1 returning {_COLUMNS}
+        """,
+        *(name, _new_secret(), SECRETS_OVERLAP, _MAX_FORMER_SECRETS),
+    )
+    return Webhook(*row) if row else None
 
 
 async def remove(connection: Connection, name: str) -> bool:
@@ -104,3 +141,7 @@ async def record_failure(connection: Connection, id: UUID, error: str, *, is_fin
         *(id, error, is_final, PATIENCE),
     )
     return bool(is_paused)
+
+
+def _new_secret() -> str:
+    return "whsec_" + base64.b64encode(secrets.token_bytes(32)).decode()

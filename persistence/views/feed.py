@@ -59,6 +59,11 @@ class Stretch(NamedTuple):
     next: Cursor
     has_more: bool
 
+    def first(self, count: int) -> "Stretch":
+        if count >= len(self.items):
+            return self
+        return Stretch(self.items[:count], self.flats, self.items[count - 1].cursor, True)
+
     def shown_to(self, audience: Audience) -> list[FeedItem]:
         return [
             _shown(each, audience.sees(self.flats.get(each.change.object_id)))

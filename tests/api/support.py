@@ -2,8 +2,10 @@
 
 import asyncio
 import json
-from contextlib import asynccontextmanager
+import os
+from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass
+from unittest.mock import patch
 from uuid import uuid4
 
 import aiohttp
@@ -138,17 +140,25 @@ def store(copy, items):
 
 
 class Receiver:
-    """A webhook's other end, as docs/api.md says. `answers` are given first, and then 204."""
+    """A webhook's other end, as docs/api.md says. `answers` are given first, and then 204.
+
+    Like Express, it refuses a body over `max_bytes`.
+    """
 
     def __init__(self):
         self.url = self.secret = None
         self.copy, self.posts, self.taken, self.answers = {}, [], {}, []
+        self.max_bytes, self.too_large, self.headers = 100_000, 0, {}
 
     async def take(self, request):
+        if request.content_length > self.max_bytes:
+            self.too_large += 1
+            return web.Response(status=413)
         message = Webhook(self.secret).verify(await request.read(), dict(request.headers))
         self.posts.append((id := request.headers["webhook-id"], message))
         if self.answers:
-            return web.Response(status=self.answers.pop(0), headers={"Location": self.url})
+            headers = self.headers | {"Location": self.url}
+            return web.Response(status=self.answers.pop(0), headers=headers)
         if id not in self.taken:
             self.taken[id] = message
             if message.get("Reset"):
@@ -159,6 +169,14 @@ class Receiver:
     @property
     def items(self):
         return [item for message in self.taken.values() for item in message["Items"]]
+
+
+@contextmanager
+def proxies(**variables):
+    """Only these, whatever the machine's own environment sets."""
+    others = {name: value for name, value in os.environ.items() if "proxy" not in name.lower()}
+    with patch.dict(os.environ, others | variables, clear=True):
+        yield
 
 
 @asynccontextmanager
@@ -172,7 +190,8 @@ async def receiving(chessboard, name, *options):
         )
         receiver.secret = added.json["Secret"]
         async with http.serving(app, listener):
-            yield receiver
+            with proxies():
+                yield receiver
 
 
 @asynccontextmanager
