@@ -1,4 +1,4 @@
-"""Uvicorn, with the limits that it lacks on callers that go silent or do not read."""
+"""Uvicorn, with what it lacks for callers that go silent, do not read, or offer an upgrade."""
 
 import asyncio
 import socket
@@ -6,27 +6,32 @@ from collections.abc import AsyncIterator
 from contextlib import AbstractContextManager, asynccontextmanager, nullcontext
 from typing import Any
 
+import httptools
 import uvicorn
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 _HEAD_S, _UNREAD_S, _DRAIN_S = 10, 20, 10
 _IDLE_S = 75  # Longer than a proxy's usual minute, so that the proxy is the one to close.
 _MAX_HEAD_BYTES = 64 * 1024
+_MAX_UNSENT_BYTES = 64 * 1024
 
 
 class _Connection(HttpToolsProtocol):
     _head_bytes: int | None = None
     """How much has come of a request's line and headers, while they are unfinished."""
     _awaiting_head: asyncio.TimerHandle | None = None
-    _awaiting_reader: asyncio.TimerHandle | None = None
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
+        # The kernel would queue megabytes for a caller that does not read, and no write would wait.
+        link = transport.get_extra_info("socket")
+        link.setsockopt(socket.IPPROTO_TCP, socket.TCP_NOTSENT_LOWAT, _MAX_UNSENT_BYTES)
+        link.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, round(_UNREAD_S * 1000))
         self._await_head()
 
     def connection_lost(self, exc: Exception | None) -> None:
-        for timer in filter(None, (self._awaiting_head, self._awaiting_reader)):
-            timer.cancel()
+        if self._awaiting_head:
+            self._awaiting_head.cancel()
         super().connection_lost(exc)
 
     def data_received(self, data: bytes) -> None:
@@ -34,7 +39,12 @@ class _Connection(HttpToolsProtocol):
             self._head_bytes += len(data)
             if self._head_bytes > _MAX_HEAD_BYTES:
                 return self.send_400_response("The request's headers are too large.")
-        super().data_received(data)
+        self._unset_keepalive_if_required()
+        try:
+            while data:
+                data = self._parse(data)
+        except httptools.HttpParserError:
+            return self.send_400_response("Invalid HTTP request received.")
         return self._await_head()
 
     def on_message_begin(self) -> None:
@@ -45,26 +55,36 @@ class _Connection(HttpToolsProtocol):
         if self._awaiting_head:
             self._awaiting_head.cancel()
         self._head_bytes = self._awaiting_head = None
-        super().on_headers_complete()
+        if not self._offers_upgrade():
+            super().on_headers_complete()
 
-    def pause_writing(self) -> None:
-        super().pause_writing()
-        self._await_reader(None)
+    def on_message_complete(self) -> None:
+        if not self._offers_upgrade():
+            super().on_message_complete()
 
-    def resume_writing(self) -> None:
-        super().resume_writing()
-        if self._awaiting_reader:
-            self._awaiting_reader.cancel()
+    def _offers_upgrade(self) -> bool:
+        return self.parser.should_upgrade() and self.parser.get_method() != b"CONNECT"
+
+    def _parse(self, data: bytes) -> bytes:
+        """Gives what is still to be parsed.
+
+        The parser skips the body of a request that offers an upgrade, as Java's client does by
+        default. So a new one reads that request again, without the offer.
+        """
+        try:
+            self.parser.feed_data(data)
+        except httptools.HttpParserUpgrade as upgrade:
+            if self._offers_upgrade():
+                version = self.parser.get_http_version().encode()
+                lines = [b"%b %b HTTP/%b" % (self.parser.get_method(), self.url, version)]
+                lines += (b"%b: %b" % each for each in self.headers if each[0] != b"upgrade")
+                self.parser = httptools.HttpRequestParser(self)
+                return b"\r\n".join([*lines, b"", data[upgrade.args[0] :]])
+        return b""
 
     def _await_head(self) -> None:
         if not self._awaiting_head and (not self.cycle or self.cycle.response_complete):
             self._awaiting_head = self.loop.call_later(_HEAD_S, self.transport.close)
-
-    def _await_reader(self, unsent_before: int | None) -> None:
-        if (unsent := self.transport.get_write_buffer_size()) == unsent_before:
-            self.transport.abort()
-        else:
-            self._awaiting_reader = self.loop.call_later(_UNREAD_S, self._await_reader, unsent)
 
 
 class _Server(uvicorn.Server):

@@ -142,7 +142,7 @@ def _chunks(stretch: Stretch, project_ids: Collection[UUID]) -> dict[UUID, _Chun
             id = change.object_id
             flat = shown(Audience(project_id=project_id).sees(stretch.flats.get(id)), PublicObject)
             if flat or _takes_off(change, project_id):
-                data = msgspec.json.encode(flat or {"PropertyObjectId": id, "Gone": True})
+                data = msgspec.json.encode(flat) if flat else _gone(id)
                 newest[project_id].pop(id, None)
                 newest[project_id][id] = cursor, f"id: {cursor}\ndata: ".encode() + data + b"\n\n"
     return {
@@ -160,4 +160,12 @@ def _takes_off(change: Change, project_id: UUID) -> bool:
 
 
 def _position(cursor: Cursor) -> bytes:
-    return f"id: {cursor}\n\n".encode()
+    """Firefox and Safari forget an id that comes without data.
+
+    A browser gives a named event to no `onmessage`. Any other client reads that no flat is gone.
+    """
+    return f"id: {cursor}\nevent: position\ndata: ".encode() + _gone(UUID(int=0)) + b"\n\n"
+
+
+def _gone(object_id: UUID) -> bytes:
+    return msgspec.json.encode({"PropertyObjectId": object_id, "Gone": True})

@@ -1,15 +1,18 @@
-"""Callers that go silent, do not read, or send too much."""
+"""Callers that go silent, do not read, send too much, or offer an upgrade."""
 
 import asyncio
 import gzip
+import json
 import socket
 from contextlib import asynccontextmanager, suppress
 
+import pytest
 from yarl import URL
 
-from ops.api import calls, connections
+from ops.api import calls, connections, live
 from tests.api.support import PUBLIC_BOARD, row
 from tests.support import crm
+from tests.support.world import eventually
 
 
 @asynccontextmanager
@@ -54,6 +57,51 @@ async def test_a_caller_that_does_not_read_is_dropped(world, api, monkeypatch):
     )
     async with raw(api, f"GET /api/v1{PUBLIC_BOARD} HTTP/1.1\r\nHost: x\r\n\r\n" * 200):
         await dropped.wait()
+
+
+async def test_a_stream_that_is_never_read_gives_up_its_place(api, monkeypatch):
+    monkeypatch.setattr(connections, "_UNREAD_S", 0.1)
+    monkeypatch.setattr(live, "MAX_WATCHERS", 1)
+    await api.add(row())
+    path = f"/api/v1{PUBLIC_BOARD}/events"
+
+    async def has_room():
+        async with api.client.get(api.url + path) as response:
+            return response.status == 200
+
+    async with raw(api, f"GET {path} HTTP/1.1\r\nHost: x\r\n\r\n") as (reader, writer):
+        await reader.readuntil(b"retry:")
+        writer.transport.pause_reading()
+        assert not await has_room()
+        await api.add(*(row(str(n)) for n in range(200)))
+        await eventually(has_room, timeout_s=20)
+
+
+@pytest.mark.parametrize("framing", ["length", "chunks", "after a 100"])
+async def test_an_offer_to_upgrade_is_declined_and_the_body_is_read(api, framing):
+    body = json.dumps([row()])
+    head = (
+        "PUT /api/v1/objects HTTP/1.1\r\nHost: x\r\nConnection: Upgrade, HTTP2-Settings\r\n"
+        "HTTP2-Settings: AAEAAEAAAAIAAAAB\r\nUpgrade: h2c\r\n"
+        f"Authorization: Bearer {await api.token('inventory')}\r\n"
+    )
+    length = f"Content-Length: {len(body)}\r\n\r\n"
+    request = (
+        head
+        + {
+            "length": length + body,
+            "chunks": f"Transfer-Encoding: chunked\r\n\r\n{len(body):x}\r\n{body}\r\n0\r\n\r\n",
+            "after a 100": f"Expect: 100-continue\r\n{length}",
+        }[framing]
+    )
+    async with raw(api, "") as (reader, writer):
+        for count in (b'"Created":1', b'"Unchanged":1'):
+            writer.write(request.encode())
+            if framing == "after a 100":
+                await reader.readuntil(b"100 Continue\r\n\r\n")
+                writer.write(body.encode())
+            assert b" 200 " in await reader.readuntil(b"\r\n\r\n")
+            assert count in await reader.readuntil(b"}")
 
 
 async def test_a_stalled_upload_gets_408(api, monkeypatch):

@@ -61,6 +61,19 @@ async def test_the_stream_has_what_the_public_board_has_and_no_hidden_flat(world
     await api.get(f"/public/projects/{uuid4()}/chessboard/events", status=404)
 
 
+async def test_a_stream_that_has_had_no_change_can_be_resumed_in_any_browser(api, monkeypatch):
+    monkeypatch.setattr(live, "_HEARTBEAT_S", 0.05)
+    await api.add(row("1"))
+    async with api.client.get(f"{api.url}/api/v1{EVENTS}") as response:
+        for _ in ("the first block", "a heartbeat"):
+            block = (await response.content.readuntil(b"\n\n")).decode()
+            fields = dict(line.split(": ", 1) for line in block.strip().splitlines())
+            assert (fields["event"], json.loads(fields["data"])["Gone"]) == ("position", True)
+    (missed,) = await api.add(row("2"))
+    async with watching(api, fields["id"]) as next_event:
+        assert (await next_event())[1]["PropertyObjectId"] == missed
+
+
 async def test_watchers_are_limited_and_one_that_falls_behind_is_dropped(api, monkeypatch):
     monkeypatch.setattr(live, "MAX_WATCHERS", 1)
     await api.add(row())
