@@ -10,26 +10,18 @@ import time
 from collections.abc import Awaitable, Callable
 from statistics import quantiles
 from typing import Annotated, TypeAlias
-from uuid import UUID, uuid4
+from uuid import UUID
 
 import aiohttp
-import msgspec
 import typer
 import uvloop
 
 from bench.contenders import command, service
 from bench.lab import Lab, open_lab
-from domain.objects.crm_events import BookingCreated
-from domain.wire.envelope import Envelope
-from infra import kafka
-from infra.clock import utc_now
+from bench.reservations import add_boards, reserve
 from infra.garbage import collect_rarely
-from infra.settings import Settings
 from ops.api.routes import PREFIX
-from ops.editor import Editor
-from ops.loadtest.ids import NUMBER_DIGITS, Ids
-from ops.objects.importing import ObjectRow, import_objects
-from ops.servers.backends import open_database
+from ops.loadtest.ids import NUMBER_DIGITS
 from ops.service.process import ApiProcess
 from ops.terminal.output import print_table
 
@@ -59,43 +51,18 @@ async def _poll(session: aiohttp.ClientSession, project_id: UUID, heard: Heard) 
         path = f"changes?project={project_id}&wait=30&limit=1000&cursor={cursor}"
 
 
-async def _reserve(settings: Settings, ids: Ids, flats: int, rate: float) -> float:
-    """Gives the time at which the first event was due."""
-    async with kafka.producer(settings) as producer:
-        topic, started = settings.kafka_prefix + BookingCreated.topic, time.perf_counter()
-        for number in range(flats):
-            await asyncio.sleep(started + number / rate - time.perf_counter())
-            deal = uuid4()
-            about = {"PropertyObjectId": ids.objects[number], "TenantId": ids.tenant}
-            hold = {"DealId": deal, "BookingId": deal, "ReserveExpiresAt": "2999-01-01T00:00:00Z"}
-            envelope = Envelope(
-                message_id=uuid4(),
-                created_at=utc_now(),
-                aggregate_id=deal,
-                aggregate_type="Booking",
-                payload=about | hold,
-            )
-            await producer.send(topic, msgspec.json.encode(envelope))
-    return started
-
-
 async def _measure(lab: Lab, clients: int, boards: int, rate: float, seconds: float) -> bool:
     flats = round(rate * (_WARM_UP_S + seconds))
 
     async def time_deliveries(client: Client, session: aiohttp.ClientSession) -> list[float]:
-        ids = Ids()
-        rows = (
-            ObjectRow(ids.objects[n], ids.tenant, ids.projects[n % boards]) for n in range(flats)
-        )
-        async with open_database(settings) as database:
-            await import_objects(database, rows, Editor("bench"))
+        ids = await add_boards(settings, boards, flats)
         heard: list[Heard] = [[] for _ in range(clients)]
         waiting = asyncio.gather(
             *(client(session, ids.projects[n % boards], heard[n]) for n in range(clients))
         )
         while not all(heard) and not waiting.done():
             await asyncio.sleep(0.1)
-        started = await _reserve(settings, ids, flats, rate)
+        started = await reserve(settings, ids, flats, rate)
         await asyncio.wait([waiting], timeout=_LAST_EVENTS_S)
         if not waiting.cancel():
             waiting.result()
