@@ -167,7 +167,9 @@ async def _load(project_id: UUID, tenant_id: UUID | None, view: View, pool: Pool
         ]
         if floors:
             sections.append(Section(building, name, floors))
-    return Board(project.id, project.name, 0, {}, sections)
+    # A project with nothing to show may be unannounced, and its name is then a secret too.
+    name = project.name if sections or view is ObjectView else None
+    return Board(project.id, name, 0, {}, sections)
 
 
 def _patched(old: Encoded[Any], changed: dict[UUID, Any], view: View) -> Board[Any] | None:

@@ -20,6 +20,8 @@ from persistence.views.object_views import (
     with_kinds,
 )
 
+_IS_EMPTY = "not exists (select from objects where project_id = projects.id)"
+
 
 class SharedProject(NamedTuple):
     name: str | None
@@ -30,15 +32,16 @@ async def projects(
     connection: Connection, tenant_id: UUID | None, after: UUID, limit: int
 ) -> list[ProjectView]:
     rows = await connection.fetch(
-        """
+        f"""
         select id, free, total, name from projects, lateral (
             select count(*) filter (where status = 'Free') as free, count(*) as total from objects
             where project_id = projects.id and archived_at is null
               and ($1::uuid is null or tenant_id = $1)
         ) as counts
-        where id > $2 and ($1 is null or total > 0 and id in (
+        where id > $2 and ($1 is null or id in (
             select project_id from objects where tenant_id = $1
-        ))
+            union select id from projects where created_for = $1
+        ) and (total > 0 or {_IS_EMPTY}))
         order by id limit $3
         """,
         tenant_id,
@@ -106,12 +109,14 @@ async def history(
 async def projects_with_others(
     connection: Connection, tenant_id: UUID, ids: Collection[UUID]
 ) -> dict[UUID, SharedProject]:
-    """Those of the projects in which another tenant has objects."""
+    """Those of the projects in which another tenant has objects, or that await another's first."""
     rows = await connection.fetch(
-        """
+        f"""
         select projects.id, name, bool_or(tenant_id = $1)
         from projects join objects on project_id = projects.id
         where projects.id = any($2) group by 1 having bool_or(tenant_id <> $1)
+        union all select id, name, false from projects
+        where id = any($2) and created_for <> $1 and {_IS_EMPTY}
         """,
         tenant_id,
         ids,

@@ -1,5 +1,6 @@
 from urllib.error import HTTPError
 from uuid import UUID, uuid4
+from zoneinfo import ZoneInfo
 
 from pydantic import SecretStr
 
@@ -98,6 +99,51 @@ async def test_lists_are_filtered_and_paged_without_loss(world, api):
     assert len(await api.every("/projects", token, limit=1)) == 2
     steps = await api.every(f"/objects/{ids[0]}/history", token, limit=2)
     assert [step["Outcome"] for step in steps] == ["applied", "timer-extended", "timer-extended"]
+
+
+async def test_holds_are_listed_by_when_they_end(world, api, chessboard):
+    reserved, booked, _ = await api.add(row("1"), row("2"), row("3"))
+    await apply(
+        world.shard(),
+        crm.created(reserved, uuid4(), 0, ReserveExpiresAt=(soon := crm.at(7200))),
+        crm.created(booked, deal := uuid4(), 0, ReserveExpiresAt=soon),
+        crm.confirmed(booked, deal, 1, BookingExpiresAt=crm.at(90_000)),
+    )
+    token = await api.token("read")
+
+    async def listed(*options):
+        flats = (
+            await chessboard("objects", "list", "--held-until-before", *options, "--json")
+        ).json
+        return {flat["PropertyObjectId"] for flat in flats}
+
+    for before, held in ((7200, set()), (7201, {reserved}), (90_001, {reserved, booked})):
+        moscow = crm.at(before).astimezone(ZoneInfo("Europe/Moscow"))
+        flats = await api.every("/objects", token, limit=1, heldUntilBefore=moscow.isoformat())
+        assert {flat["PropertyObjectId"] for flat in flats} == held
+        assert await listed(f"{moscow:%Y-%m-%dT%H:%M:%S}", "--timezone", "Europe/Moscow") == held
+    assert await listed("2h") == {reserved}
+    assert (await chessboard("objects", "list", "--held-until-before", "soon")).code == 2
+    for wrong in ("soon", "2027-01-01T00:00:00", "0001-01-01T00:00:00+01:00"):
+        await api.get("/objects", token, params={"heldUntilBefore": wrong}, status=400)
+
+
+async def test_a_project_with_nothing_to_show_keeps_its_name_from_the_public(api):
+    (flat,) = await api.add(row(ProjectName="Тайный"))
+    token = await api.token("developer", crm.TENANT)
+    for verb, name in (("hide", None), ("unhide", "Тайный"), ("hide", None)):
+        await api.ask("POST", f"/objects/{flat}/{verb}", token)
+        paths = PUBLIC_BOARD, f"{BOARD}?view=investor", BOARD
+        assert [(await api.get(path, token))["Name"] for path in paths] == [name, name, "Тайный"]
+
+
+async def test_a_moved_flat_is_not_found_by_its_former_tenants_deal(world, api, chessboard):
+    (flat,), heir, deal = await api.add(row()), uuid4(), uuid4()
+    await chessboard("objects", "move", flat, "--to-tenant", heir, "--reason", "a merger")
+    await apply(world.shard(), crm.created(flat, deal, 1))
+    for tenant, count in ((None, 1), (heir, 0), (crm.TENANT, 0)):
+        token = await api.token("read", tenant)
+        assert len(await api.every("/objects", token, deal=str(deal))) == count
 
 
 async def test_a_wrong_request_gets_a_problem_that_says_what_is_wrong(api):
