@@ -13,6 +13,7 @@ import msgspec
 from actors.relay.posting import post
 from domain.changes import ChangeKind
 from infra.clock import utc_now
+from infra.jobs import Job
 from infra.loops import FIRST_DELAY_S, MAX_DELAY_S, keep_running
 from infra.settings import Settings
 from infra.telemetry import Telemetry
@@ -63,7 +64,7 @@ class Webhooks:
                 for id in senders.keys() - active:
                     senders.pop(id).cancel()
                 for id in active.keys() - senders:
-                    senders[id] = asyncio.create_task(_Sender(active[id], self).run())
+                    senders[id] = asyncio.create_task(self._send_to(active[id]))
                 for sender in senders.values():
                     if sender.done():
                         sender.result()  # Postgres has failed it: all begin again from their rows.
@@ -78,10 +79,15 @@ class Webhooks:
             await asyncio.gather(*senders.values(), return_exceptions=True)
             self.pool.close()
 
+    async def _send_to(self, hook: Webhook) -> None:
+        with self.telemetry.job(f"webhook {hook.name}", every_s=None) as job:
+            await _Sender(hook, self, job).run()
+
 
 class _Sender:
-    def __init__(self, hook: Webhook, all: Webhooks) -> None:
+    def __init__(self, hook: Webhook, all: Webhooks, job: Job) -> None:
         self._hook = hook
+        self._job = job
         self._all = all
         self._audience = Audience(hook.tenant_id)
         self._max_bytes = _MAX_ITEMS_BYTES
@@ -98,6 +104,7 @@ class _Sender:
                 after, has_more = await self._refill(), True
             message_id = size = None
             if not has_more:
+                self._job.succeeded()
                 await news.wait()
             if self._all.is_surge:
                 await asyncio.sleep(_SURGE_REST_S)
@@ -151,6 +158,7 @@ class _Sender:
     async def _advance(self, cursor: Cursor | None) -> None:
         async with self._all.pool.connection() as connection:
             await webhooks.advance(connection, self._hook.id, cursor)
+        self._job.succeeded()
 
     async def _deliver(
         self, message_id: UUID, items: list[msgspec.Raw], *, resets: bool = False
@@ -165,6 +173,7 @@ class _Sender:
                     return False
                 # Small messages did not help, so they must not slow it down once it is mended.
                 self._max_bytes = _MAX_ITEMS_BYTES
+            self._job.failed(failure.error)
             async with self._all.pool.connection() as connection:
                 is_paused = await webhooks.record_failure(
                     connection,

@@ -11,12 +11,13 @@ from infra.clock import utc_now
 from persistence.service.webhooks import every, pause_all, rotate
 from tests.api.support import Reader, receiving, row, sending_webhooks
 from tests.support import crm
+from tests.support.jobs import impatient, mended, reported  # noqa: F401
 from tests.support.world import eventually
 
 
 @pytest.fixture(autouse=True)
 def quick(monkeypatch):
-    for name in ("FIRST_DELAY_S", "_POLL_S", "_UNUSED_POLL_S", "_SURGE_REST_S"):
+    for name in ("FIRST_DELAY_S", "MAX_DELAY_S", "_POLL_S", "_UNUSED_POLL_S", "_SURGE_REST_S"):
         monkeypatch.setattr(webhooks, name, 0.02)
 
 
@@ -80,6 +81,19 @@ async def test_a_410_or_three_days_of_failures_ask_for_a_person(world, api, ches
         assert len(shop.posts) == 1
         assert (await chessboard(*shlex.split(command)[1:])).code == 0
         await eventually(lambda: shop.items)
+
+
+@pytest.mark.usefixtures("impatient")
+async def test_a_failing_webhook_is_reported_until_it_works_again(world, api, chessboard):
+    async with receiving(chessboard, "shop") as shop, sending_webhooks(world) as telemetry:
+        shop.answers = [500] * 1000
+        await api.add(row())
+        item = await reported(world, telemetry, "webhook shop", "HTTP 500")
+        (hook,) = (await chessboard(*shlex.split(item.command)[1:], "--json")).json
+        assert (hook["State"], hook["LastError"]) == ("failing", "HTTP 500")
+        shop.answers = []
+        await mended(world, telemetry, "webhook shop")
+        assert shop.items
 
 
 async def test_a_refill_replaces_all_that_the_receiver_has(world, api, chessboard):
