@@ -58,6 +58,7 @@ async def count(connection: Connection, wanted: Wanted) -> int:
 
 async def held_by(connection: Connection, deal_id: UUID, tenant_id: UUID | None) -> set[UUID]:
     """The objects that a deal holds now. A tenant finds none by a former tenant's deal."""
-    rows = await connection.fetch(f"{OBJECTS} where hold_deal_id = $1", deal_id)
+    held = "array(select object_id from holds where deal_id = $1)"
+    rows = await connection.fetch(f"{OBJECTS} where objects.id = any({held})", deal_id)
     flats = (as_seen_by(tenant_id, view_of(row)) for row in rows)
-    return {flat.property_object_id for flat in flats if flat.hold_deal_id}
+    return {flat.property_object_id for flat in flats if flat.hold_deal_id == deal_id}

@@ -101,6 +101,24 @@ async def test_lists_are_filtered_and_paged_without_loss(world, api):
     assert [step["Outcome"] for step in steps] == ["applied", "timer-extended", "timer-extended"]
 
 
+async def test_a_deal_finds_what_it_holds_now_whoever_wrote_that(world, api):
+    first, second, third = await api.add(row("1"), row("2"), row("3"))
+    deal, rival, token, shard = uuid4(), uuid4(), await api.token("read"), world.shard()
+
+    async def held_by(deal, **query):
+        flats = await api.every("/objects", token, deal=str(deal), limit=1, **query)
+        return {flat["PropertyObjectId"] for flat in flats}
+
+    await apply(shard, *(crm.created(flat, deal, 0) for flat in (first, second, third)))
+    assert await held_by(deal) == {first, second, third}
+    assert await held_by(deal, ids=f"{first},{uuid4()}") == {first}
+    await apply(shard, crm.cancelled(first, deal, 1))
+    await world.sql("update objects set hold_deal_id = $2 where id = $1", second, rival)
+    await world.sql("delete from objects where id = $1", third)
+    assert (await held_by(deal), await held_by(rival)) == (set(), {second})
+    assert await world.count("holds") == 1
+
+
 async def test_holds_are_listed_by_when_they_end(world, api, chessboard):
     reserved, booked, _ = await api.add(row("1"), row("2"), row("3"))
     await apply(
