@@ -5,18 +5,27 @@ It starts itself again inside that release's checkout, so every import below is 
 
 import asyncio
 import json
+import os
 import re
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import redirect_stdout
 from datetime import UTC, datetime
+from io import BytesIO, TextIOWrapper
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import pytest
+from aiohttp import web
+from aiohttp.test_utils import TestServer
+
+from ops.cli.main import main
 from ops.local.postgres import _binaries
 from ops.local.stack import throwaway_stack
 from ops.service.process import environment_of
-from persistence.events import gaps, outbox
+from persistence.events import change_log, gaps, outbox
 from tests.compatibility import release
 from tests.compatibility.events import (
     cancelled,
@@ -47,10 +56,12 @@ READS = [
     f"deals timeline {ENGAGED_DEAL}",
     "concerns list",
     "tokens list",
+    "webhooks list",
     "changes",
+    "changes --kind details",
     *(
         f"objects {verb} {flat}"
-        for flat in FLATS[:-2] + ANNEX_FLATS
+        for flat in FLATS[:-2] + ANNEX_FLATS + release.TOWER_FLATS + release.WING_FLATS
         for verb in ("show", "history")
     ),
 ]
@@ -73,9 +84,16 @@ FIND_FAULTS = "status", "verify"
 
 
 def run(world, command):
-    done = world.cli(*command.split(), "--json")
-    assert done.returncode == 0 or command.split()[0] in FIND_FAULTS, (command, done.stderr)
-    return json.loads(done.stdout)
+    """In a thread, since the command starts an event loop of its own."""
+    out = TextIOWrapper(printed := BytesIO(), encoding="utf-8", write_through=True)
+    with pytest.MonkeyPatch.context() as patch, redirect_stdout(out):
+        patch.setattr(os, "environ", environment_of(world.settings))
+        patch.setattr(sys, "argv", ["chessboard", *command.split(), "--json"])
+        with ThreadPoolExecutor(1) as thread:
+            ended = thread.submit(main).exception()
+    assert isinstance(ended, SystemExit), ended
+    assert not ended.code or command.split()[0] in FIND_FAULTS, (command, printed.getvalue())
+    return json.loads(printed.getvalue())
 
 
 def run_script(name, world):
@@ -132,16 +150,16 @@ async def deal_with_documents(world):
     await reaches(world, "deliveries", 4)
 
 
-def rows_file(world, rows):
+def rows_file(world, rows, project=release.ANNEX):
     path = world.settings.home / "annex.json"
-    owner = {"TenantId": crm.TENANT, "ProjectId": release.ANNEX}
+    owner = {"TenantId": crm.TENANT, "ProjectId": project}
     rows = [{"PropertyObjectId": flat} | owner | row for flat, row in rows.items()]
     path.write_text(json.dumps(rows, default=str), encoding="utf-8")
     return path
 
 
 async def every_writer(world):
-    """People, the inventory, a snapshot and the sweep, with the flats that they leave wrong."""
+    """People, the inventory, a snapshot and the sweep, in the ways that 0.2 got wrong."""
     r = release
     details = {"ProjectName": "Флигель", "Building": "2", "Floor": 3, "Rooms": 2, "Area": 54.3}
     rows = {f: details | {"Number": str(n), "Price": 9e6 + n} for n, f in enumerate(ANNEX_FLATS)}
@@ -199,12 +217,110 @@ async def every_writer(world):
     await eventually(is_swept)
 
 
+async def lists_and_people(world):
+    """Each reason to be off sale, alone and under another, and a price that has changed."""
+    r = release
+    details = {"ProjectName": "Башня", "Floor": 7, "Rooms": 1, "Area": 38.5, "Price": 7e6}
+    rows = {
+        flat: details | {"Number": str(n), "Status": "Свободна"}
+        for n, flat in enumerate(r.TOWER_FLATS)
+    }
+    run(world, f"objects import {rows_file(world, rows, r.TOWER)} --by talent")
+    run(world, f"objects hide {r.HIDDEN_BY_A_PERSON} {r.HIDDEN_AND_WITHDRAWN} --by anna")
+    await send_in_turn(world, now(crm.created, r.HELD_AND_WITHDRAWN, FIRST_BUYER))
+    for flat in (r.WITHDRAWN, r.HIDDEN_AND_WITHDRAWN, r.HELD_AND_WITHDRAWN):
+        rows[flat]["Status"] = "Снята с продажи"
+    rows[r.SELLERS_HOLD]["Status"], rows[r.LISTED_AS_SOLD]["Status"] = "Бронь", "Продана"
+    rows[r.REPRICED] |= {"Price": 7.7e6, "Floor": 8}
+    del rows[r.UNLISTED]
+    complete = f"--project {r.TOWER} --complete --by talent"
+    run(world, f"objects import {rows_file(world, rows, r.TOWER)} {complete}")
+
+    wing = dict(zip(r.WING_FLATS, ({"Status": "Свободна"}, {"Status": "Бронь"}), strict=True))
+    run(world, f"objects import {rows_file(world, wing, r.WING)} --by talent")
+    run(world, f"objects hide --project {r.WING} --reason permits --by boris")
+
+
+async def invalid_events(world):
+    """On Free, held and unknown flats."""
+    r = release
+    held = r.INVALID_SALE_OF_A_HOLD, r.INVALID_RELEASE, r.SET_ASIDE_CONFIRMATION
+    unreadable = {"ReserveExpiresAt": "2099-01-01T00:00:00"}
+    await send_in_turn(
+        world,
+        *(now(crm.created, flat, FIRST_BUYER) for flat in (*held, r.SET_ASIDE_RELEASE)),
+        *(
+            now(crm.created, flat, FIRST_BUYER, **unreadable)
+            for flat in (r.INVALID_HOLD, r.INVALID_AND_DISCARDED, r.INVALID_AND_UNKNOWN)
+        ),
+        now(crm.created, r.INVALID_BUT_STALE, FIRST_BUYER, **unreadable),
+        now(crm.cancelled, r.INVALID_BUT_STALE, FIRST_BUYER),
+        now(crm.completed, r.INVALID_SALE_OF_A_HOLD, FIRST_BUYER, CompletedAt="2025-03-01T12:00"),
+        now(crm.expired, r.INVALID_RELEASE, FIRST_BUYER, ExpiredAt="yesterday"),
+    )
+    run(world, f"dlq discard --object {r.INVALID_AND_DISCARDED} --reason test --by anna")
+
+
+async def set_aside_events(world):
+    r = release
+    run(world, "pause --reason wrong-events --by boris")
+    await world.send(
+        now(crm.created, r.SET_ASIDE_HOLD, FIRST_BUYER),
+        now(crm.created, r.SET_ASIDE_AND_UNKNOWN, FIRST_BUYER),
+        now(crm.confirmed, r.SET_ASIDE_CONFIRMATION, FIRST_BUYER),
+        now(crm.cancelled, r.SET_ASIDE_RELEASE, FIRST_BUYER),
+    )
+    run(world, f"resume --set-aside-until {datetime.now(UTC).isoformat()} --by boris")
+    await reaches(world, "dead_letters where error_code like '%SET_ASIDE'", 4)
+
+
+async def hide_from_outside(world, flat):
+    await world.sql(
+        """
+        update objects set status = 'Hidden', status_source = 'Developer',
+            status_changed_at = now(), version = version + 1, updated_by_user_id = $2
+        where id = $1
+        """,
+        *(flat, release.MANAGER),
+    )
+
+
+async def outside_writes_while_down(world):
+    await hide_from_outside(world, release.HIDDEN_FROM_OUTSIDE_WHILE_DOWN)
+    await world.sql(
+        """
+        insert into objects (id, tenant_id, project_id, status, status_changed_at, status_source,
+                             updated_by_user_id)
+        values ($1, $2, $3, 'Hidden', now(), 'Developer', $4)
+        """,
+        *(release.INSERTED_FROM_OUTSIDE, crm.TENANT, release.TOWER, release.MANAGER),
+    )
+
+
+async def paused_webhook(world):
+    """Its receiver says that it has gone, so no test of this recording posts anywhere."""
+
+    async def gone(_):
+        return web.Response(status=410)
+
+    receiver = web.Application()
+    receiver.router.add_post("/", gone)
+    async with TestServer(receiver) as server:
+        run(world, f"webhooks add --name portal --url {server.make_url('/')}")
+        await hide_from_outside(world, release.HIDDEN_FROM_OUTSIDE)
+        await reaches(world, "webhooks where paused_at is not null", 1)
+    await send_in_turn(world, now(crm.cancelled, release.HIDDEN_FROM_OUTSIDE, FIRST_BUYER))
+
+
 async def troubles(world):
     """A gap, and a status event that Kafka refused with another behind it."""
     run(world, f"objects hide {release.REFUSED_BY_KAFKA} --by anna")
-    (refused,) = await world.sql("select topic, id from outbox")
     connection = await world.connect()
-    await outbox.mark_refused(connection, refused["topic"], [refused["id"]])
+    relayed = await change_log.relayed(connection)
+    found = await change_log.messages_after(connection, relayed, 10)
+    await change_log.mark_relayed(connection, relayed, found.through)
+    (refused,) = found.messages
+    await outbox.mark_refused(connection, refused.topic, await outbox.add(connection, [refused]))
     partition = "pin.crm.booking-expired.v1", 0
     await gaps.add(connection, "chessboard", partition, gaps.Cause.RECORDS_DELETED, 0, 7)
     await connection.close()
@@ -213,7 +329,7 @@ async def troubles(world):
 
 
 def tokens(world):
-    scopes = {"read": "", "inventory": "", "developer": f"--tenant {crm.TENANT}"}
+    scopes = {"read": "", "inventory": "", "crm": "", "developer": f"--tenant {crm.TENANT}"}
     return {
         scope: run(world, f"tokens create --name {scope} --scope {scope} {tenant}")["Token"]
         for scope, tenant in scopes.items()
@@ -244,6 +360,7 @@ def dump(world):
 
 def save(name, entries):
     path = release.recording(release.VERSIONS[-1], f"{name}.json")
+    path.parent.mkdir(exist_ok=True)
     lines = (f"{json.dumps(k)}: {json.dumps(v, ensure_ascii=False)}" for k, v in entries.items())
     path.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
 
@@ -253,17 +370,23 @@ async def record(world):
     run(world, "migrate")
     run(world, f"objects import {flats_file(world, FLATS[:-2])} --by talent")
     short = {"CHESSBOARD_ORDERING_WAIT_S": "0", "CHESSBOARD_NOT_FOUND_BACKOFF_S": "0.1"}
-    sweep = {"CHESSBOARD_SWEEP_GRACE_S": "0", "CHESSBOARD_SWEEP_INTERVAL_S": "0.5"}
+    sweep = {f"CHESSBOARD_SWEEP_{name}_S": "0" for name in ("GRACE", "SILENCE")}
+    sweep["CHESSBOARD_SWEEP_INTERVAL_S"] = "0.5"
     with world.service(*WITH_ALL, **short, **sweep):
         await settled_events(world)
         await deal_with_documents(world)
         await every_writer(world)
+        await lists_and_people(world)
+        await invalid_events(world)
+        await paused_webhook(world)
         await world.settled()
+    await set_aside_events(world)
     with world.service(*WITH_ALL, **dict.fromkeys(short, "3600")):
         await waiting_events(world)
         await world.settled(waits=False)
     # With the service stopped, these stay in the outbox.
     await troubles(world)
+    await outside_writes_while_down(world)
     run(world, f"objects hide {release.HIDDEN} --reason repairs --by anna")
     run(world, f"deals book {ENGAGED_DEAL}")
 

@@ -21,7 +21,8 @@ pytestmark = [
 
 
 async def is_migrated(world):
-    return bool(await world.sql("select from pg_tables where tablename = 'chessboard_migrations'"))
+    query = "select from chessboard_migrations where number > $1"
+    return bool(await world.sql(query, release.SCHEMA))
 
 
 async def test_migrate_names_a_running_older_copy_and_goes_on_once_it_is_silent(world, chessboard):
@@ -51,14 +52,6 @@ async def test_nobody_queues_behind_a_migration_that_waits_for_a_lock(world, cap
 
     assert LATEST in await migration
     assert "waits for it" in capsys.readouterr().err
-
-
-async def test_the_ledger_of_a_schema_that_another_tool_shares_is_kept(world):
-    await world.sql("alter table schema_migrations rename to chessboard_migrations")
-    await world.sql("create table schema_migrations as select '20240101' as version")
-
-    assert min(await apply_migrations(world.settings)) > 10
-    assert await world.sql("select * from schema_migrations") == [{"version": "20240101"}]
 
 
 @pytest.mark.skipif(not release.is_in_history(), reason=f"git has no commit {release.COMMIT} here")

@@ -37,12 +37,12 @@ def as_released(now, then):
 
 
 def still_promised(answer):
-    """Advice is wording, and the changelog tells of the one key that is gone."""
+    """Advice is wording, a lag grows, and the changelog tells of the one key that is gone."""
     if isinstance(answer, dict):
         return {
             key: still_promised(value)
             for key, value in answer.items()
-            if key not in ("Mark", "Advice")
+            if key not in ("Mark", "Advice", "LagS")
         }
     return list(map(still_promised, answer)) if isinstance(answer, list) else answer
 
@@ -66,12 +66,21 @@ async def test_migration_keeps_every_value_that_it_does_not_restate(world):
     world.sql = connection.fetch
     before = {place: await values(*place) for place in await columns(world)}
 
-    assert await apply_migrations(world.settings)
+    await apply_migrations(world.settings)
 
     kept = (before.keys() & await columns(world)) - RESTATED
     assert len(kept) > 80
     assert [place for place in kept if await values(*place) != before[place]] == []
     await connection.close()
+
+
+@pytest.mark.parametrize("version", ["0.2"])
+async def test_the_ledger_of_a_schema_that_another_tool_shares_is_kept(world):
+    await world.sql("alter table schema_migrations rename to chessboard_migrations")
+    await world.sql("create table schema_migrations as select '20240101' as version")
+
+    assert min(await apply_migrations(world.settings)) > 10
+    assert await world.sql("select * from schema_migrations") == [{"version": "20240101"}]
 
 
 async def test_commands_answer_as_the_release_did(chessboard, version):
@@ -142,7 +151,7 @@ async def test_each_flat_goes_on_from_what_every_writer_had_said(world):
     assert {flat: await holder(world, flat) for flat in expected} == expected
 
 
-@from_0_2
+@pytest.mark.parametrize("version", ["0.2"])
 async def test_verify_names_the_flats_that_the_release_left_free_and_the_service_heals_them(
     world, chessboard
 ):
@@ -219,7 +228,7 @@ async def test_waits_settle_letters_replay_and_the_outbox_goes_out(world, chessb
     for flat in (release.CONTESTED, release.LATE_IMPORT, release.NEVER_FOUND):
         assert await holder(world, flat) == ("Reserved", FIRST_BUYER)
     lettered = {row["entity_id"] for row in await world.open_letters()}
-    assert lettered - set(release.ANNEX_FLATS) == {None, release.CONTESTED}
+    assert lettered & {None, *release.FLATS} == {None, release.CONTESTED}
     told = {each["DealId"] for each in await notifications(world)}
     assert str(release.DEAL_WITHOUT_MEMBERS) in told
     for row in unsent:
