@@ -56,8 +56,7 @@ def list_letters(
     if group:
         print_causes(read(partial(letter_views.causes, wanted=wanted))[:limit], as_json, as_csv)
     else:
-        found = read(partial(letter_views.letters, wanted=wanted, limit=limit))
-        print_letters(found, as_json, as_csv, limit)
+        with_database(lambda database: print_letters(database, wanted, as_json, as_csv, limit))
 
 
 @app.command()

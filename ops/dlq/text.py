@@ -9,16 +9,51 @@ import typer
 from ops.dlq.advice import Advice, for_cause, for_letter
 from ops.dlq.contents import Contents
 from ops.dlq.results import Result
-from ops.terminal.output import fields_of, print_json, print_record, print_rows, progress_bar, say
-from persistence.views.letter_views import Cause, Letter
+from ops.terminal.output import (
+    TABLE_ROWS,
+    fields_of,
+    print_json,
+    print_record,
+    print_rows,
+    progress_bar,
+    say,
+    say_rows_left,
+)
+from ops.terminal.pages import print_csv_pages, print_json_pages
+from persistence.database import Database
+from persistence.views import letter_views
+from persistence.views.letter_views import Cause, Filter, Letter
 
 _SUBJECT = "PropertyObjectId", "DealId", "EventType"
 _NONE = "No dead letters."
 
 
-def print_letters(letters: list[Letter], as_json: bool, as_csv: bool, limit: int | None) -> None:
+async def print_letters(
+    database: Database, wanted: Filter, as_json: bool, as_csv: bool, limit: int | None
+) -> None:
+    """Memory does not grow with their number."""
+    if as_json and as_csv:
+        raise typer.BadParameter("choose either --json or --csv")
+    if as_json:
+        await print_json_pages(letter_views.pages(database, wanted, limit))
+    elif as_csv:
+        pages = letter_views.pages(database, wanted, limit)
+        await print_csv_pages(Letter.__struct_encode_fields__, pages)
+    else:
+        await _print_letter_table(database, wanted, limit)
+
+
+async def _print_letter_table(database: Database, wanted: Filter, limit: int | None) -> None:
     columns = "Id", "DeadLetteredAt", "Consumer", "ErrorCode", *_SUBJECT, "Resolution"
-    print_rows(letters, as_json, columns, if_empty=_NONE, as_csv=as_csv, limit=limit)
+    shown = 0
+    async for page in letter_views.pages(database, wanted, limit or TABLE_ROWS):
+        print_rows(page, False, columns, limit=len(page))
+        shown += len(page)
+    if not shown:
+        say(_NONE)
+    elif not limit:
+        async with database.connection() as connection:
+            say_rows_left(await letter_views.count(connection, wanted) - shown)
 
 
 def print_causes(causes: list[Cause], as_json: bool, as_csv: bool) -> None:

@@ -1,6 +1,6 @@
 """The `dead_letters` table, as people read it. No view holds a message's bytes."""
 
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
 from datetime import datetime
 from uuid import UUID
 
@@ -10,10 +10,11 @@ from msgspec import Struct
 from domain.objects.crm_events import CHESSBOARD
 from domain.outcomes import ErrorCode
 from domain.wire.envelope import Wire
-from persistence.database import Connection
+from persistence.database import Connection, Database
 from persistence.views.object_views import KIND
 
 MAX_ID = 2**63 - 1
+PAGE_SIZE = 1000
 
 
 class Filter(Struct, frozen=True, kw_only=True):
@@ -88,6 +89,7 @@ async def letters(
     *,
     limit: int | None = None,
     offset: int = 0,
+    after_id: int = 0,
     newest_first: bool = False,
 ) -> list[Letter]:
     order = "desc" if newest_first else "asc"
@@ -98,7 +100,8 @@ async def letters(
                status, status_changed_at, hold_deal_id, tenant_id, number, projects.name,
                case when objects.id is not null then {KIND} end, archived_at
         from (
-            select * from dead_letters where {MATCHING} order by id {order} limit $9 offset $10
+            select * from dead_letters where {MATCHING} and id > $11
+            order by id {order} limit $9 offset $10
         ) as page
         left join objects on objects.id = {_OBJECT}
         left join object_details on object_id = objects.id
@@ -108,8 +111,28 @@ async def letters(
         *msgspec.structs.astuple(wanted),
         limit,
         offset,
+        after_id,
     )
     return [Letter(*row) for row in rows]
+
+
+async def pages(
+    database: Database, wanted: Filter, limit: int | None
+) -> AsyncIterator[list[Letter]]:
+    """Oldest first. Each page is a statement of its own, so a slow reader holds nothing open."""
+    left, after_id = limit or MAX_ID, 0
+    while left:
+        async with database.connection() as connection:
+            page = await letters(connection, wanted, limit=min(left, PAGE_SIZE), after_id=after_id)
+        if not page:
+            return
+        yield page
+        left, after_id = left - len(page), page[-1].id
+
+
+async def count(connection: Connection, wanted: Filter) -> int:
+    query = f"select count(*) from dead_letters where {MATCHING}"
+    return int(await connection.fetchval(query, *msgspec.structs.astuple(wanted)))
 
 
 async def closed(connection: Connection, wanted: Filter, limit: int) -> tuple[list[Letter], int]:
@@ -140,9 +163,14 @@ async def causes(connection: Connection, wanted: Filter) -> list[Cause]:
     """The most frequent first."""
     rows = await connection.fetch(
         f"""
-        select consumer, error_code, count(*), count(distinct entity_id),
-               min(created_at), max(created_at)
-        from dead_letters where {MATCHING} group by 1, 2 order by 3 desc, 1, 2
+        select consumer, error_code, sum(letters)::bigint, count(entity_id),
+               min(oldest_at), max(newest_at)
+        from (
+            select entity_id, consumer, error_code, count(*) as letters,
+                   min(created_at) as oldest_at, max(created_at) as newest_at
+            from dead_letters where {MATCHING} group by 1, 2, 3
+        ) as by_entity
+        group by 1, 2 order by 3 desc, 1, 2
         """,
         *msgspec.structs.astuple(wanted),
     )

@@ -4,6 +4,7 @@ import json
 from uuid import uuid4
 
 from actors.consumers import REPOSITORIES
+from persistence.views import letter_views
 from tests.deals import events as deals
 from tests.dlq.support import A, B, C, column, refuse, stuck
 from tests.support import crm
@@ -31,6 +32,24 @@ async def test_letters_are_found_by_each_filter_and_grouped_by_cause(world, ches
     assert column(await chessboard("dlq", "list", "--group", "--json"), "Count") == [2, 1]
     await chessboard("dlq", "discard", 2)
     assert (await ids(), await ids("--all")) == ([1, 3], [1, 2, 3])
+
+
+async def test_a_list_of_many_pages_reads_as_one_in_every_form(world, chessboard, monkeypatch):
+    async def printed():
+        forms = ["--json"], ["--csv"], ["--json", "--limit", 45], ["--csv", "--limit", 40]
+        return [(await chessboard("dlq", "list", *form)).out for form in forms]
+
+    nothing = await printed()
+    flat = await world.add_flat("Sold")
+    await apply(world.shard(), *(crm.created(flat, uuid4(), second) for second in range(53)))
+    in_one_page = await printed()
+    monkeypatch.setattr(letter_views, "PAGE_SIZE", 20)
+
+    assert await printed() == in_one_page
+    assert [len(json.loads(each)) for each in (nothing[0], *in_one_page[::2])] == [0, 53, 45]
+    assert [len(each.splitlines()) for each in (nothing[1], *in_one_page[1::2])] == [1, 54, 41]
+    table = await chessboard("dlq", "list")
+    assert (table.out.count(str(flat)), table.err[:11]) == (50, "3 more rows")
 
 
 async def test_text_has_the_names_of_the_json_and_the_times_of_other_commands(world, chessboard):
