@@ -6,6 +6,7 @@ from typing import NamedTuple
 from uuid import UUID
 
 from domain.objects.kind import Kind
+from domain.objects.reasons import Reason
 from domain.state import HELD, Status
 
 
@@ -30,6 +31,8 @@ class ObjectRow(NamedTuple):
     price: Decimal | None = None
     """Zero removes the stored one."""
     kind: Kind | None = None
+    off_sale: tuple[Reason, ...] | None = None
+    """The reasons that our own list gives. None if the file has no such column."""
 
     @property
     def held_until(self) -> datetime | None:

@@ -158,7 +158,7 @@ class Import:
 
     async def take(self, connection: Connection, rows: Iterable[ObjectRow]) -> None:
         result = self.result
-        result.rows = await object_import.stage(connection, (r + self._heard(r) for r in rows))
+        result.rows = await object_import.stage(connection, (r[:-1] + self._heard(r) for r in rows))
         result.archived = await object_import.drop_archived(connection)
         await _refuse_unfit_rows(connection)
         # The long statements come first, so that they keep no stored object locked.
@@ -213,7 +213,7 @@ class Import:
 
     async def _edit(self, connection: Connection, ids: Sequence[UUID]) -> None:
         async with editing(connection, self._database.settings, ids, self._editor) as edits:
-            stated = await object_import.relabel(connection, ids, ObjectRow._fields)
+            stated = await object_import.relabel(connection, ids, ObjectRow._fields[:-1])
             for edit in edits:
                 if edit.flat.id in stated:
                     place, values = stated[edit.flat.id]
