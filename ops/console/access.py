@@ -10,6 +10,10 @@ from aiohttp import hdrs, web
 from infra.settings import Settings
 
 _OFF = "The console is off: beyond loopback it needs a token. Set CHESSBOARD_CONSOLE_TOKEN."
+_SIGN_IN = (
+    "The token is missing, wrong or no longer valid. Reload the page, and sign in with any user "
+    "name and CHESSBOARD_CONSOLE_TOKEN as the password."
+)
 
 
 def announcement(settings: Settings, url: str) -> str:
@@ -28,7 +32,7 @@ def admit(request: web.Request, settings: Settings) -> None:
         offered = _offered_token(request.headers.get(hdrs.AUTHORIZATION, ""))
         if not hmac.compare_digest(offered, _bytes(token)):
             raise web.HTTPUnauthorized(
-                text="Sign in with any user name, and CHESSBOARD_CONSOLE_TOKEN as the password.",
+                text=_SIGN_IN,
                 headers={hdrs.WWW_AUTHENTICATE: 'Basic realm="chessboard", charset="UTF-8"'},
             )
     # Any web site can point its own name at 127.0.0.1, and then read this port from a browser.

@@ -16,30 +16,29 @@ from ops.console import access
 from ops.console.board import board
 from ops.console.flat import flat
 from ops.console.letters import causes, letter, letters_of_cause
-from ops.console.outages import Outages
+from ops.console.outages import Outage, Outages, Trouble
 from ops.console.overview import overview
 from ops.console.rendering import View, render
 from ops.console.search import search
 from ops.console.trend import SAMPLE_EVERY_S, Trend
+from ops.health import attention
 from ops.monitoring.totals import Totals
 from persistence.database import UNREACHABLE, Database
 from persistence.pool import VIEWING_SESSION
 
 _STATIC = Path(__file__).with_name("static")
 _PAGE_TIMEOUT_S = 5
+_SESSION = VIEWING_SESSION | {"lock_timeout": "1s"}
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
-        "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+        "connect-src 'self'; form-action 'self'; base-uri 'self'; frame-ancestors 'none'"
     ),
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "no-referrer",
     "Cache-Control": "no-store",
 }
-_NO_POSTGRES = (
-    "Postgres is not answering. Events wait in Kafka meanwhile. "
-    "This page comes back by itself; “chessboard doctor” says what is wrong."
-)
+_BUSY = "Postgres is up, but the console could not make this page in time."
 
 PageHandler = Callable[[web.Request, Database], Awaitable[View]]
 
@@ -49,10 +48,8 @@ class Console:
         self._settings = settings
         self._totals = totals
         self.trend = Trend(totals)
-        self._database = Database(
-            settings, "console", timeout_s=_PAGE_TIMEOUT_S, session=VIEWING_SESSION
-        )
-        self._outages = Outages(self._database, totals)
+        self._database = Database(settings, "console", timeout_s=_PAGE_TIMEOUT_S, session=_SESSION)
+        self._outages = Outages(settings)
 
     def routes(self) -> list[web.RouteDef]:
         """Each route guards itself, so the probes and /metrics beside them stay open."""
@@ -83,18 +80,26 @@ class Console:
             await asyncio.sleep(SAMPLE_EVERY_S)
 
     async def _answer(self, page: PageHandler, request: web.Request) -> web.Response:
-        outages: Mapping[str, datetime] = {}
         try:
             access.admit(request, self._settings)
-            outages = self._outages.since
+        except web.HTTPError as error:
+            return _problem(request, error, {})
+        try:
+            view = await self._view(page, request)
+        except web.HTTPError as error:
+            return _problem(request, error, self._outages.current())
+        return _html(request, view, 200, self._outages.current())
+
+    async def _view(self, page: PageHandler, request: web.Request) -> View:
+        try:
             # This also bounds the wait for the one connection, which other requests may hold.
             async with asyncio.timeout(_PAGE_TIMEOUT_S):
-                view = await page(request, self._database)
-        except web.HTTPError as error:
-            return _problem(request, error, outages)
-        except UNREACHABLE:
-            return _problem(request, web.HTTPServiceUnavailable(text=_NO_POSTGRES), outages)
-        return _html(render(request, view, outages))
+                return await page(request, self._database)
+        except UNREACHABLE as error:
+            trouble = attention.postgres_trouble(error)
+            is_up = not self._outages.is_down(Trouble.POSTGRES)
+            why = _BUSY if is_up and isinstance(error, TimeoutError) else trouble.text
+            raise web.HTTPServiceUnavailable(text=f"{why} Run `{trouble.command}`.") from None
 
 
 async def _asset(path: Path, _: web.Request) -> web.FileResponse:
@@ -106,14 +111,18 @@ async def _nothing_here(request: web.Request, database: Database) -> NoReturn:
 
 
 def _problem(
-    request: web.Request, error: web.HTTPError, outages: Mapping[str, datetime]
+    request: web.Request, error: web.HTTPError, outages: Mapping[Outage, datetime]
 ) -> web.Response:
-    page = render(request, View("problem.html", {"error": error}), outages)
-    response = _html(page, error.status)
-    if challenge := error.headers.get(hdrs.WWW_AUTHENTICATE):
+    response = _html(request, View("problem.html", {"error": error}), error.status, outages)
+    challenge = error.headers.get(hdrs.WWW_AUTHENTICATE)
+    # A browser would hold a page's own update back, and ask for the password every second.
+    if challenge and "X-Refresh" not in request.headers:
         response.headers[hdrs.WWW_AUTHENTICATE] = challenge
     return response
 
 
-def _html(page: str, status: int = 200) -> web.Response:
+def _html(
+    request: web.Request, view: View, status: int, outages: Mapping[Outage, datetime]
+) -> web.Response:
+    page = render(request, view, status, outages)
     return web.Response(text=page, status=status, content_type="text/html", headers=_HEADERS)

@@ -47,7 +47,7 @@ class Filters:
         for name, known in ("status", Status), ("kind", Kind):
             if not set(self._chosen.get(name, ())) <= set(known):
                 raise web.HTTPBadRequest(text=f"“{name}” must be one of {', '.join(known)}.")
-        self.are_set = bool(self._chosen)
+        self.count = sum(map(len, self._chosen.values()))
         self.cleared = self._url.without_query_params(*Sort._fields)
 
     def has(self, name: str, value: object) -> bool:
@@ -102,6 +102,7 @@ async def board(request: web.Request, database: Database) -> View:
             "across": across.among(len(chosen)),
             "down": down.among(sum(matching[sort] for sort in shown)),
         },
+        within=project_id,
     )
 
 

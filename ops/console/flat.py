@@ -1,5 +1,8 @@
 """One flat: its state, what is stuck behind it, and its timeline."""
 
+from typing import NamedTuple
+from uuid import UUID
+
 from aiohttp import web
 
 from actors.shard.routing import owner
@@ -16,6 +19,15 @@ STEPS_PER_PAGE = 50
 STUCK_PER_PAGE = 10
 
 
+class Shard(NamedTuple):
+    """The actor that has a flat in one copy of the service."""
+
+    copy: services.Description
+    name: str
+    url: str | None
+    """Its page in Ray's dashboard."""
+
+
 async def flat(request: web.Request, database: Database) -> View:
     flat_id = read_id(request.match_info["id"])
     step_page = read_page(request, STEPS_PER_PAGE)
@@ -29,16 +41,14 @@ async def flat(request: web.Request, database: Database) -> View:
         concerns = await attention.about(connection, flat_id)
         running = await services.running(connection)
     if found is None and not any(activity):
-        raise web.HTTPNotFound(text=f"No flat has the id {flat_id}, and no event has named it.")
+        raise web.HTTPNotFound(text=f"No object has the id {flat_id}, and no event has named it.")
     its_letters = letter_views.Filter(object_id=flat_id)
-    shard_count = running[-1].shards if running else None
     return View(
         "flat.html",
         {
             "flat_id": flat_id,
             "flat": found,
-            "shard": owner(flat_id, shard_count) if shard_count else None,
-            "shard_count": shard_count,
+            "shards": [_shard(copy, flat_id) for copy in running],
             "explanation": explanation,
             "concerns": concerns,
             "waits": waits,
@@ -47,4 +57,12 @@ async def flat(request: web.Request, database: Database) -> View:
             "steps": steps[::-1],
             "step_pager": step_page.among(activity.steps),
         },
+        within=found.project_id if found else None,
     )
+
+
+def _shard(copy: services.Description, flat_id: UUID) -> Shard:
+    name = f"shard-{owner(flat_id, copy.shards)}"
+    actor_id = next((each.actor_id for each in copy.actors if each.name == name), None)
+    url = f"{copy.dashboard_url}/#/actors/{actor_id}" if copy.dashboard_url and actor_id else None
+    return Shard(copy, name, url)

@@ -5,12 +5,14 @@ from datetime import UTC, datetime
 from functools import cache
 from math import ceil
 from typing import TYPE_CHECKING, NamedTuple
+from uuid import UUID
 
 from aiohttp import web
 
 from domain.state import Status
 from infra.clock import utc_now
 from infra.metrics import LAG
+from ops.console.outages import Outage
 from ops.objects.naming import NOUNS, labelled
 from ops.objects.story import DECISIONS, HAPPENINGS
 
@@ -25,16 +27,17 @@ _MULTIPLES = ((10**9, "B"), (10**6, "M"), (10**3, "k"))
 class View(NamedTuple):
     template: str
     values: Mapping[str, object]
+    within: UUID | None = None
+    """The project that the page's search box looks in."""
 
 
-def render(request: web.Request, view: View, outages: Mapping[str, datetime]) -> str:
-    """The whole page, or only its content if the page's own script is asking."""
-    frame = "fragment.html" if "X-Fragment" in request.headers else "layout.html"
-    return (
-        _templates()
-        .get_template(view.template)
-        .render(view.values, frame=frame, url=request.rel_url, now=utc_now(), outages=outages)
-    )
+def render(
+    request: web.Request, view: View, status: int, outages: Mapping[Outage, datetime]
+) -> str:
+    url = request.rel_url
+    root = "../" * (url.raw_path.count("/") - 1) or "./"
+    frame = {"root": root, "url": url, "within": view.within, "status": status, "outages": outages}
+    return _templates().get_template(view.template).render(view.values, now=utc_now(), **frame)
 
 
 def _span(seconds: float) -> str:

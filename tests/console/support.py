@@ -5,15 +5,18 @@ import re
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from html import unescape
+from itertools import count
 from uuid import uuid4
 
 import aiohttp
 from aiohttp import web
 from playwright.async_api import async_playwright
 
+from infra.clock import new_id
 from ops.console.app import Console
 from ops.monitoring.totals import Totals
 from ops.service import http
+from persistence.service import services
 from tests.support.crm import PROJECT
 from tests.support.programs import debian_program
 
@@ -65,6 +68,37 @@ async def serve(settings, port=0):
         await asyncio.gather(sampling, return_exceptions=True)
 
 
+@asynccontextmanager
+async def proxy(prefix, urls):
+    """Serves under the prefix what the urls answer in turn. The list may change meanwhile."""
+    turns = count()
+
+    async def forward(request):
+        url = urls[next(turns) % len(urls)] + request.raw_path.removeprefix(prefix)
+        try:
+            async with client.get(url, headers=request.headers, allow_redirects=False) as answer:
+                body = await answer.read()
+                return web.Response(status=answer.status, headers=answer.headers, body=body)
+        except aiohttp.ClientError:
+            return web.Response(status=502, text="<h1>Bad gateway</h1>", content_type="text/html")
+
+    app = web.Application()
+    app.router.add_get(prefix + "/{path:.*}", forward)
+    with http.listen_on("127.0.0.1", 0, "HTTP") as listener:
+        async with aiohttp.ClientSession() as client, http.serving(app, listener):
+            yield http.url_of(listener) + prefix
+
+
+async def announce(world, url="", *, dashboard=None, shards=1, actors=(), barrier_age_s=0):
+    """Say that a copy of the service is running, and will be."""
+    ages = {"chessboard": barrier_age_s}
+    copy = services.Description(new_id(), url, dashboard, True, shards, [], list(actors), ages)
+    connection = await world.connect()
+    await services.announce(connection, copy)
+    await connection.execute("update services set seen_at = 'infinity'")
+    await connection.close()
+
+
 async def place(world, places):
     """Add a free flat at each (section, floor, number), and give their ids."""
     ids = [uuid4() for _ in places]
@@ -83,11 +117,11 @@ async def place(world, places):
 
 
 @asynccontextmanager
-async def browser_page(**options):
-    chromium = debian_program("chromium", "usr/lib/chromium/chromium")
+async def chromium():
+    program = debian_program("chromium", "usr/lib/chromium/chromium")
     async with async_playwright() as playwright:
         browser = await playwright.chromium.launch(
-            executable_path=chromium,
+            executable_path=program,
             args=[
                 "--disable-background-networking",
                 "--disable-component-update",
@@ -96,6 +130,12 @@ async def browser_page(**options):
             ],
         )
         try:
-            yield await browser.new_page(**options)
+            yield browser
         finally:
             await browser.close()
+
+
+@asynccontextmanager
+async def browser_page():
+    async with chromium() as browser:
+        yield await browser.new_page()

@@ -90,12 +90,12 @@ async def test_the_overview_and_status_agree_on_every_kind_of_item(world, site, 
     await connection.close()
     world.configure(kafka_bootstrap=f"127.0.0.1:{free_port()}")
     async with serve(world.settings) as cut_off:
-        await eventually(lambda: cut_off.says("/", "Kafka has been down"))
+        await eventually(lambda: cut_off.says("/", "UTC. Kafka does not answer"))
         paused = await agreed(cut_off, chessboard)
     assert "by Анна (the CRM is down)" in paused["paused"]["Text"]
     assert "--set-aside-until" in paused["paused"]["Command"]
     assert "barrier-shut" not in paused
-    await eventually(lambda: site.says("/letters", "Reading has been paused since"))
+    await eventually(lambda: site.says("/letters", "Reading is paused"))
 
     assert set(found | paused) == {
         *("kafka-down", "service-stopped", "service-not-ready", "actor-down", "barrier-shut"),

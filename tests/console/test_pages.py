@@ -3,8 +3,6 @@ import time
 from datetime import timedelta
 from uuid import uuid4
 
-from pydantic import SecretStr
-
 from actors.shard.routing import owner
 from infra.clock import utc_now
 from infra.metrics import ACTOR_DOWN, BARRIER_AGE, CONSUMER_LAG, EVENTS, LAG
@@ -12,11 +10,10 @@ from infra.telemetry import Telemetry
 from ops.console.board import SECTIONS_PER_PAGE, TILES_PER_PAGE
 from ops.console.flat import STEPS_PER_PAGE, STUCK_PER_PAGE
 from ops.console.overview import PROJECTS_PER_PAGE
-from ops.local.ports import free_port
-from persistence.service import services
-from tests.console.support import BOARD, place, serve
+from persistence.service.services import ActorDescription
+from tests.console.support import BOARD, announce, place
 from tests.support import crm
-from tests.support.world import apply, eventually
+from tests.support.world import apply
 
 MISMATCH = "CHESSBOARD_PROPERTY_OBJECT_HOLD_MISMATCH"
 
@@ -27,7 +24,7 @@ async def crawl(site, start):
     while found:
         if (path := found.pop()) not in pages:
             pages[path] = await site.html(path)
-            links = re.findall(r'<a (?!class="choice)[^>]*href="([^"]+)"', pages[path])
+            links = re.findall(r'<a (?!class="choice)[^>]*href="\.(/[^"]*)"', pages[path])
             found += [link.replace("&amp;", "&") for link in links if link.startswith(start)]
     return pages
 
@@ -59,7 +56,7 @@ async def test_the_pages_of_a_large_board_are_bounded_and_leave_no_flat_out(worl
     crowded = [("0", 1, str(number)) for number in range(TILES_PER_PAGE + 5)]
     ids = await place(world, crowded + [(str(n), n, None) for n in range(SECTIONS_PER_PAGE + 2)])
     pages = (await crawl(site, BOARD)).values()
-    shown = {tuple(re.findall(r'href="/objects/([^"]+)"', page)) for page in pages}
+    shown = {tuple(re.findall(r'href="./objects/([^"]+)"', page)) for page in pages}
     assert max(map(len, shown)) == TILES_PER_PAGE
     assert sorted(flat for page in shown for flat in page) == sorted(map(str, ids))
 
@@ -97,7 +94,6 @@ async def test_the_overview_shows_the_figures_and_a_missed_sla(world, site):
     telemetry.gauge(ACTOR_DOWN, 1, actor="supervisor")
     site.totals.add(telemetry.collect())
     site.console.trend.sample(now_s + 10)
-    await eventually(lambda: site.says("/", "The actor supervisor has been down since"))
     overview = await site.text("/")
     assert "over an hour, over the SLA" in overview
     assert re.search("Consumer lag unknown.*Barrier age unknown", overview)
@@ -121,18 +117,31 @@ async def test_an_archived_flat_is_on_no_board_and_in_no_count(world, site):
     assert (await site.text(BOARD)).endswith("Compact Section 1 1 7 Free")
     assert await site.says("/", f"{crm.PROJECT} 1 0 0 0 0 1 Throughput")
     assert "Nothing matches" in await site.text("/objects?q=8")
-    assert "This flat was archived" in await site.text(f"/objects/{archived}")
+    assert "It was archived" in await site.text(f"/objects/{archived}")
 
 
-async def test_a_flat_names_its_shard(world, site):
+async def test_a_flat_links_to_its_shard_in_each_copys_dashboard(world, site):
     flat = await world.add_flat()
     assert "Shard unknown" in await site.text(f"/objects/{flat}")
-    connection = await world.connect()
-    await services.announce(
-        connection, services.Description(uuid4(), "", None, True, 7, [], [], {})
+    shards = [ActorDescription(f"shard-{n}", "", "active", 1, "", f"id{n}") for n in range(7)]
+    await announce(world, "http://one", dashboard="http://ray:8265", shards=7, actors=shards)
+    await announce(world, "http://two", shards=2, actors=shards[:2])
+    links = re.findall(r'href="(http[^"]+)"', await site.html(f"/objects/{flat}"))
+    assert links == [f"http://ray:8265/#/actors/id{owner(flat, 7)}"]
+    assert re.search(
+        f"one shard-{owner(flat, 7)}, one of 7.*two shard-{owner(flat, 2)}, one of 2",
+        await site.text(f"/objects/{flat}"),
     )
-    await connection.close()
-    assert f"shard-{owner(flat, 7)}, one of 7" in await site.text(f"/objects/{flat}")
+
+
+async def test_a_parking_space_is_never_called_a_flat(world, site):
+    (space,) = await place(world, [("1", -1, "М-7")])
+    await world.sql("insert into object_details (object_id, kind) values ($1, 'Parking')", space)
+    await apply(world.shard(), crm.created(space, uuid4(), 0, TenantId=uuid4()))
+    await world.sql("update objects set archived_at = now()")
+    for path in (f"/objects/{space}", "/letters", "/letters/1"):
+        assert "flat" not in (await site.text(path)).lower()
+    assert await site.says("/letters/1", "Parking space М-7")
 
 
 async def test_a_letter_shows_all_that_its_repair_needs_and_later_what_became_of_it(world, site):
@@ -190,7 +199,7 @@ async def test_a_stuck_flat_shows_its_timeline_and_the_commands_that_repair_it(w
 async def test_a_flat_that_was_never_imported_shows_what_waits_for_it(world, site):
     await apply(world.shard(), crm.created(flat := uuid4(), uuid4(), 0))
     page = await site.text(f"/objects/{flat}")
-    assert re.search("Unknown flat.*Waiting events.*Reservation.*Timeline.*Kept waiting", page)
+    assert re.search("Unknown object.*Waiting events.*Reservation.*Timeline.*Kept waiting", page)
 
 
 async def test_every_status_is_explained_also_one_that_came_with_the_import(
@@ -282,11 +291,21 @@ async def test_a_wrong_address_gets_a_page_that_says_what_is_wrong(world, site):
         assert "404 Not Found" in await site.text(path, 404)
 
 
-async def test_without_postgres_a_page_says_so(world):
-    world.configure(postgres_dsn=SecretStr(f"postgresql://me:s3cret@127.0.0.1:{free_port()}/none"))
-    async with serve(world.settings) as site:
-        for path in ("/", BOARD, f"/objects/{uuid4()}", "/letters"):
-            page = await site.text(path, 503)
-            assert "Postgres is not answering" in page
-            assert "s3cret" not in page
-        await eventually(lambda: site.says("/", "Postgres has been down since", 503))
+async def test_a_search_inside_one_project_never_jumps_to_another(world, site):
+    ours, theirs, same = await place(world, [("1", 1, "7"), ("1", 1, "142"), ("1", 2, "7")])
+    await world.sql("update projects set name = 'Квартал «Ёлки»'")
+    await world.sql("insert into projects (id, name) values ($1, 'Квартал Ёлкино')", far := uuid4())
+    await world.sql("update objects set project_id = $1 where id <> $2", far, ours)
+
+    async def lands_on(text, project=""):
+        return (await site.get(f"/objects?q={text}{project}")).url.name
+
+    inside = f"&project={crm.PROJECT}"
+    for path in (BOARD, f"/objects/{ours}"):
+        assert f'name="project" value="{crm.PROJECT}"' in await site.html(path)
+    assert await lands_on("7", inside) == await lands_on("ёлки 7") == str(ours)
+    assert await lands_on("ёлкино, кв. 7") == str(same)
+    assert await lands_on(theirs, inside) == await lands_on("в Ёлкине 142") == str(theirs)
+    assert await site.says(f"/objects?q=142{inside}", "Nothing in Квартал «Ёлки» matches")
+    assert await site.says("/objects?q=квартал ёлки, кв. 142", "Nothing matches")
+    assert await site.says(f"/objects?q=7&project={uuid4()}", "No project has the id", 404)

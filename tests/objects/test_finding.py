@@ -69,6 +69,7 @@ async def test_a_flat_is_found_as_people_name_it(world, town):
         ("Дом в Сосновке корпус 2 кв 142", "Дом в Сосновке", both[1:]),
         ("Сосновка, секция 2, этаж 3, №142", "Дом в Сосновке", both[:1]),
         ("Сосновка, этаж 4, кв 142", "", []),
+        ("Квартал «Ёлки», кв. 142", "Квартал «Ёлки»", both),
         ("дом 5, к. 1, квартира 142", "Дом 5", both[:1]),
         ("Квартал «Ёлки» 2, корп.142, кв. 2", "Квартал «Ёлки» 2", ["142/2"]),
     ]:
@@ -76,7 +77,7 @@ async def test_a_flat_is_found_as_people_name_it(world, town):
         assert sorted(town[each.property_object_id] for each in found) == [
             f"{project}/{each}" for each in wanted
         ], text
-    for text, count in ("Квартал «Ёлки», кв. 142", 4), ("корпус 2 кв 142", 4), ("142", 8):
+    for text, count in ("Квартал, кв. 142", 4), ("корпус 2 кв 142", 4), ("142", 8):
         found = (await search.find(connection, text)).objects
         assert [each.number for each in found] == ["142"] * count
     await connection.close()
@@ -139,7 +140,7 @@ async def test_a_search_that_runs_out_of_time_says_how_far_back_it_looked(world)
     await connection.close()
     assert hurried.never_imported == []
     assert hurried.searched_since > utc_now() - timedelta(hours=2)
-    assert patient == ([], [unknown], None)
+    assert patient == ([], [unknown], None, False)
 
 
 async def test_the_state_at_a_past_time_is_the_one_that_the_service_held_then(world, show):

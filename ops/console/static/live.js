@@ -1,79 +1,78 @@
-// Keeps the page current: fetches its content again, and changes only what differs,
-// so that scroll, focus and selected text stay as they are.
+// Keeps the page current, and says so in plain sight when it cannot.
+
+import { patch } from "./patch.js";
 
 const MIN_REST_MS = 1000;
+const MAX_REST_MS = 2000;
 const REST_RATIO = 5; // A page that is slow to make is asked for less often.
+const OVERDUE_MS = 4500;
 const TIMEOUT_MS = 8000;
 
-const content = document.getElementById("content");
-const contact = document.getElementById("contact");
-let lastContact = new Date();
+const [content, outages, contact, stale] = ["content", "outages", "contact", "stale"].map((id) =>
+  document.getElementById(id),
+);
+let overdue;
 
-function patchChildren(old, fresh) {
-  const children = [...fresh.childNodes];
-  const ids = new Set(children.map((child) => child.id));
-  for (const child of [...old.children]) {
-    if (child.id && !ids.has(child.id)) child.remove();
-  }
-  children.forEach((child, index) => {
-    const present = old.childNodes[index];
-    if (present?.nodeName === child.nodeName && present.id === child.id) patch(present, child);
-    else if (present && !present.id && !child.id) present.replaceWith(child);
-    else old.insertBefore(child, present ?? null);
-  });
-  while (old.childNodes.length > children.length) old.lastChild.remove();
+function setText(element, text) {
+  if (element.textContent !== text) element.textContent = text;
 }
 
-function patch(old, fresh) {
-  if (old.isEqualNode(fresh)) return;
-  if (old.nodeType !== Node.ELEMENT_NODE) {
-    old.nodeValue = fresh.nodeValue;
-    return;
-  }
-  if (old.matches(".tile") && old.className !== fresh.className) highlight(old);
-  for (const name of old.getAttributeNames()) {
-    if (!fresh.hasAttribute(name)) old.removeAttribute(name);
-  }
-  for (const { name, value } of fresh.attributes) old.setAttribute(name, value);
-  patchChildren(old, fresh);
+function showCurrent() {
+  const isWell = !outages.querySelector("p") && content.dataset.status !== "503";
+  setText(contact, isWell ? "Live" : "Degraded");
+  contact.className = isWell ? "live" : "bad";
+  document.body.classList.remove("stale");
+  clearTimeout(overdue);
+  // A timer, since a request that hangs reports nothing.
+  overdue = setTimeout(showStale, OVERDUE_MS, "The service has sent no update.");
 }
 
-function highlight(tile) {
-  if (matchMedia("(prefers-reduced-motion: reduce)").matches) return;
-  tile.animate({ boxShadow: ["0 0 0 4px currentColor", "0 0 0 0 transparent"] }, 1500);
+function showStale(why) {
+  clearTimeout(overdue);
+  setText(stale.querySelector("b"), `Out of date since ${content.dataset.asOf} UTC.`);
+  setText(stale.querySelector("span"), why);
+  setText(contact, "Out of date");
+  contact.className = "bad";
+  document.body.classList.add("stale");
 }
 
-function showContact(problem) {
-  const degraded = content.querySelector("#outages p") !== null;
-  let text = degraded ? "Degraded" : "Live";
-  if (problem) text = `${problem} · last update ${lastContact.toISOString().slice(11, 19)} UTC`;
-  if (contact.textContent !== text) contact.textContent = text;
-  contact.classList.toggle("degraded", degraded);
-  document.body.classList.toggle("stale", Boolean(problem));
-}
-
+// False once the page has become one that is not to be asked for again.
 async function refresh() {
   // Not a relative address: fetch refuses one if the page was opened with a password in its own.
   const response = await fetch(location.origin + location.pathname + location.search, {
-    headers: { "X-Fragment": "1" },
+    headers: { "X-Refresh": "1" },
     signal: AbortSignal.timeout(TIMEOUT_MS),
   });
-  if (![200, 404, 503].includes(response.status)) return showContact(`Refused (${response.status})`);
-  const fresh = document.createElement("template");
-  fresh.innerHTML = await response.text();
-  if (response.status === 503) {
-    patch(document.getElementById("outages"), fresh.content.getElementById("outages"));
-    return showContact("Postgres is not answering");
+  const page = new DOMParser().parseFromString(await response.text(), "text/html");
+  const fresh = page.querySelector("#content[data-as-of]");
+  // A list may come to an end, but a fault must not replace the last that is known.
+  const isNews = response.ok || response.status === 404 || content.dataset.status !== "200";
+  if (!fresh) {
+    showStale(`Something else answers in the service’s place (HTTP ${response.status}).`);
+  } else if (!isNews) {
+    showStale(page.getElementById("problem").textContent);
+  } else {
+    document.title = page.title;
+    patch(outages, page.getElementById("outages"));
+    patch(content, fresh);
+    showCurrent();
+    if (response.ok && !page.querySelector("script")) {
+      clearTimeout(overdue);
+      patch(contact, page.getElementById("contact"));
+      return false;
+    }
   }
-  patchChildren(content, fresh.content);
-  lastContact = new Date();
-  showContact(null);
+  return true;
 }
 
 async function keepFresh() {
   const started = performance.now();
-  if (!document.hidden) await refresh().catch(() => showContact("Lost contact"));
-  const rest = Math.min(TIMEOUT_MS, (performance.now() - started) * REST_RATIO);
+  try {
+    if (!document.hidden && !(await refresh())) return;
+  } catch {
+    showStale("The service cannot be reached.");
+  }
+  const rest = Math.min(MAX_REST_MS, (performance.now() - started) * REST_RATIO);
   setTimeout(keepFresh, Math.max(MIN_REST_MS, rest));
 }
 
@@ -90,6 +89,5 @@ function keepBoardPosition() {
 }
 
 keepBoardPosition();
-showContact(null);
-contact.hidden = false;
+showCurrent();
 setTimeout(keepFresh, MIN_REST_MS);
