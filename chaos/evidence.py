@@ -10,13 +10,13 @@ from uuid import UUID
 
 import msgspec
 
-from actors.relay import lookout
 from chaos.rig import CONSUMERS, Rig
 from domain.objects.crm_events import CHESSBOARD
 from infra import kafka
 from infra.settings import Settings
 from ops.loadtest.outages import persist
 from persistence.events import outbox, positions
+from persistence.rollbacks import lineage
 
 _SETTLE_TIMEOUT_S = 120
 _MISMATCH = "CHESSBOARD_PROPERTY_OBJECT_HOLD_MISMATCH"
@@ -126,10 +126,12 @@ async def _is_settled(rig: Rig) -> bool:
             if any((reached.get(where) or 0) < end for where, end in ends.items()):
                 return False
         status_topic = await kafka.partitions_of(admin, [prefix + CHESSBOARD.output_topic])
-        looked_at = await positions.load(connection, lookout.NAME)
+        looked_at = await positions.load(connection, positions.LOOKOUT)
         for where, end in (await reader.end_offsets(status_topic)).items():
             if where not in looked_at or looked_at[where].next_offset != end:
                 return False
+        if not await lineage.is_whole(connection):
+            return False
         queues = outbox.UNSENT, "waiting_events", "lost_changes"
         return not await connection.fetchval(
             "select " + " or ".join(f"exists (select from {queue})" for queue in queues)

@@ -23,15 +23,17 @@ from persistence.database import Connection, Database
 from persistence.events import gaps, positions
 from persistence.events.gaps import Cause
 from persistence.events.positions import Claim, ClaimLostError, Position, stamp
+from persistence.rollbacks import lineage
 from persistence.service import pauses
 
 _TIMEOUT_S = 5.0
+_CHECKED_POLL_S = 0.1
 # A position that a crash loses only means a longer overlap, so it need not wait for the disk.
 _SESSION = {"synchronous_commit": "off"}
 
 
 class Positions:
-    """All but `claim` is for use inside a `claim` block."""
+    """All but `until_checked` and `claim` is for use inside a `claim` block."""
 
     incarnation: str
     _connection: Connection
@@ -54,6 +56,15 @@ class Positions:
         self._resumes: dict[TopicPartition, Resume] = {}
         self._stored: dict[TopicPartition, int | None] = {}
         self._committed: dict[TopicPartition, int] = {}
+
+    async def until_checked(self) -> None:
+        """After a rollback, the group's offsets must be noted before a commit takes them back."""
+        try:
+            async with self._database.connection() as connection:
+                while await lineage.is_unchecked(connection, self._name):
+                    await asyncio.sleep(_CHECKED_POLL_S)
+        finally:
+            self._database.close()
 
     @asynccontextmanager
     async def claim(
@@ -126,6 +137,8 @@ class Positions:
         known = await topic_ids(self._admin, list({tp.topic for tp in partitions}))
         group = await group_offsets(self._admin, self._group, partitions)
         self.incarnation = await incarnation.current(self._connection)
+        if await lineage.is_unchecked(self._connection, self._name):
+            raise ClaimLostError
         stored = await positions.load(self._connection, self._name)
         # A topic that is not shown for the moment keeps the id that it had.
         ids = {

@@ -39,6 +39,9 @@ class Session(ConsumerRebalanceListener):  # type: ignore[misc]
                 # Nothing is fetched meanwhile, but only a poll raises the errors of joining.
                 await until_one_ends(self._granted.wait(), stopping.wait(), self._client.getone())
                 continue
+            await until_one_ends(self._positions.until_checked(), stopping.wait())
+            if stopping.is_set() or not self._granted.is_set():
+                continue
             async with self._reading:
                 try:
                     await self._read(stopping, progressed)

@@ -17,12 +17,14 @@ from actors.relay.forms import packer_for
 from actors.relay.sender import Sender
 from domain.objects.property_object import STATUS_TOPIC
 from infra import kafka
+from infra.jobs import report_failure
 from infra.loops import FIRST_DELAY_S, describe
 from infra.metrics import FAULTS, PARTITION_STALLED, PUBLISHED
 from infra.settings import Settings
 from infra.telemetry import Telemetry
 from persistence.database import Database
 from persistence.events import change_log, outbox
+from persistence.rollbacks import lineage
 
 _MAX_ROWS = 4000
 _MAX_BYTES = 16 * 1024 * 1024
@@ -39,6 +41,8 @@ class Publisher:
         self._telemetry = telemetry
         self._database = Database.for_batches(settings, "relay")
         self._sending: dict[int, asyncio.Task[bool]] = {}
+        self._stalled: set[int] = set()
+        """The partitions whose last attempt failed."""
         # A message of the log has no row, so it is sent under a negative id.
         self._log_ids = count(-1, -1)
         self._set_aside: dict[int, int] = {}
@@ -75,7 +79,8 @@ class Publisher:
                     return
                 if not self._sending:
                     self._set_aside.clear()
-                progressed()
+                if not self._stalled:
+                    progressed()
                 self._telemetry.gauge(PARTITION_STALLED, len(self._sending), topic=self._topic)
                 if not has_more and not any(partition in slow for partition in ended):
                     await self.has_work.wait()
@@ -88,12 +93,17 @@ class Publisher:
     async def _send_oldest(self, sender: Sender) -> bool:
         """True if more may be waiting."""
         async with self._database.connection() as connection:
+            if self._topic == STATUS_TOPIC:
+                if not await lineage.is_whole(connection):
+                    return False
+                sender.own_headers = [(lineage.MARK_HEADER, await lineage.mark(connection))]
             # Read first: the outbox then has all that another relay set aside up to that row.
             relayed = await change_log.relayed(connection)
             rows = await outbox.oldest(
                 connection, self._topic, _MAX_ROWS, _MAX_BYTES, list(self._sending)
             )
         if not rows:
+            self._stalled &= self._sending.keys()  # Another relay may have sent their rows.
             return self._topic == STATUS_TOPIC and await self._send_log(sender, relayed)
         for partition, own in (await self._start_sending(sender, rows)).items():
             async with self._database.connection() as connection:
@@ -149,10 +159,13 @@ class Publisher:
             raise
         except (KafkaError, TimeoutError) as error:
             self._telemetry.count(FAULTS)
+            self._stalled.add(partition)
+            report_failure(f"Partition {partition} takes no messages: {describe(error)}")
             place = {"Topic": self._topic, "Partition": partition}
             self._telemetry.log("error", "partition-stalled", **place, Error=describe(error))
             await asyncio.sleep(started_at + FIRST_DELAY_S - time.monotonic())
             return sender.acknowledged_at > started_at
+        self._stalled.discard(partition)
         return True
 
     async def _record(self, sender: Sender) -> None:

@@ -38,6 +38,8 @@ class Sender:
         self.acknowledged: list[int] = []
         self.refused: dict[int, str] = {}
         self.acknowledged_at = 0.0
+        self.own_headers: Headers = []
+        """Each message gains these."""
         self._producer = producer
         self._topic = topic
         self._packer = packer
@@ -62,6 +64,8 @@ class Sender:
             await asyncio.shield(client.force_metadata_update())
 
     def _messages(self, rows: Sequence[outbox.Row]) -> list[_Message]:
+        if own := self.own_headers:
+            rows = [(row_id, key, value, headers + own) for row_id, key, value, headers in rows]
         if self._packer is None:
             return [(*row, None) for row in rows]
         messages: list[_Message] = []

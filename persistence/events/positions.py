@@ -10,6 +10,9 @@ from persistence.database import Connection
 Partition: TypeAlias = tuple[str, int]
 """A topic's full name and the partition's number."""
 
+LOOKOUT = "lookout"
+"""The relay's reader of our own status topic."""
+
 
 class Position(NamedTuple):
     topic_id: UUID | None

@@ -1,7 +1,6 @@
 """The `lost_changes` table: what the status topic has, and the database has yet to take up."""
 
 from collections.abc import Mapping
-from datetime import datetime
 from uuid import UUID
 
 import msgspec
@@ -11,20 +10,6 @@ from domain.objects.rollback import REPEATED_SOURCES
 from persistence.database import Connection, columns
 
 _OBJECTS_PER_TRANSACTION = 200
-
-
-async def live_since(connection: Connection) -> datetime:
-    """What the status topic has from before this time is not this database's."""
-    since: datetime = await connection.fetchval("select at from live_since")
-    return since
-
-
-async def is_newly_restored(connection: Connection) -> bool:
-    """True once after a dump was restored, which gives every table another oid."""
-    tag = await connection.execute(
-        "update live_since set table_oid = tableoid where table_oid <> tableoid"
-    )
-    return tag == "UPDATE 1"
 
 
 async def add_unknown(connection: Connection, published: Mapping[UUID, StatusChanged]) -> int:

@@ -12,6 +12,7 @@ from domain.wire.packing import Packer
 from infra import kafka
 from infra.layouts import presets
 from persistence.events import change_log
+from persistence.rollbacks.lineage import MARK_HEADER
 from tests.compatibility.events import now
 from tests.deploy.test_restore import back_up, has_status, restore
 from tests.support import crm
@@ -134,42 +135,22 @@ async def test_under_a_running_service_readers_learn_of_what_does_not_come_again
     assert (verified := await chessboard("verify")).code == 0, verified.out
 
 
-async def test_what_another_writer_publishes_is_no_rollback(world, chessboard):
-    await world.create_topics()
-    counted, uncounted = await world.add_flat(), await world.add_flat()
-    messages = [crm.Message(STATUS_TOPIC, b"not ours")]
-    for flat, sequence in ((counted, 1), (uncounted, 0)):
-        await world.sql(
-            """
-            update objects set status = 'Hidden', status_changed_at = $2, sequence = $3,
-                version = version + 1
-            where id = $1
-            """,
-            *(flat, crm.at(0), sequence),
-        )
-        messages.append(crm.Message(STATUS_TOPIC, hiding(flat)))
-    await world.send(*messages)
-
-    async with world.running():
-        await eventually(lambda: is_checked(world))
-    assert await rollbacks(chessboard) == []
-
-
-def hiding(flat):
+def status_event(flat, from_status, to_status, sequence):
     payload = {"PropertyObjectId": flat, "TenantId": crm.TENANT, "ProjectId": crm.PROJECT}
-    payload |= {"FromStatus": "Free", "ToStatus": "Hidden", "StatusSource": "Developer"}
-    payload |= {"StatusChangedAt": crm.at(0), "Sequence": 1}
+    payload |= {"FromStatus": from_status, "ToStatus": to_status, "StatusSource": "Developer"}
+    payload |= {"StatusChangedAt": crm.at(0), "Sequence": sequence}
     payload |= dict.fromkeys(("ReservedUntil", "BookedUntil", "HoldDealId", "SoldAt"))
     return {"MessageId": uuid4(), "CreatedAt": crm.at(0), "Payload": payload}
 
 
 @pytest.mark.parametrize("name", presets())
 def test_the_status_topic_is_read_back_in_every_layout(name):
-    layout, event = presets()[name], hiding(A)
-    value, headers, _ = Packer(layout, STATUS_TOPIC).pack(crm.Message("", event).encoded, [])
+    layout, event = presets()[name], status_event(A, "Free", "Hidden", 1)
+    marked = [(MARK_HEADER, b"ours")]
+    value, headers, _ = Packer(layout, STATUS_TOPIC).pack(crm.Message("", event).encoded, marked)
     record = ConsumerRecord(STATUS_TOPIC, 0, 0, 0, 0, None, value, None, 0, 0, headers)
 
-    ((message_id, change),) = changes_in([record], layout).items()
+    ((message_id, change),) = changes_in([record], layout, b"ours").items()
     assert (message_id, change.property_object_id) == (event["MessageId"], A)
 
 
@@ -195,7 +176,8 @@ async def test_readers_converge_when_two_undone_pasts_used_one_sequence(world):
     second = json.loads(first.value) | {"MessageId": str(uuid4())}
     second["Payload"] |= {"ToStatus": "Booked"}
     async with kafka.producer(world.settings) as producer:
-        await producer.send_and_wait(first.topic, json.dumps(second).encode(), first.key)
+        value = json.dumps(second).encode()
+        await producer.send_and_wait(first.topic, value, first.key, headers=[*first.headers])
     await restore(world)
     await apply(world.shard(), crm.confirmed(flat, A, 1))
 

@@ -1,0 +1,1 @@
+"""What tells a restored or copied database from the original, and the state of its repair."""
