@@ -1,32 +1,39 @@
 """What every request goes through: its turn, its token, its errors, its headers and its metrics."""
 
 import asyncio
-import re
 import time
 from collections.abc import Collection
 from functools import cache
 from typing import Any
 
-import msgspec
 from litestar import Litestar, Request, Response, get
 from litestar import types as asgi
 from litestar.datastructures import State
 from litestar.exceptions import HTTPException
-from litestar.openapi import OpenAPIConfig
-from litestar.openapi.spec import Components, SecurityScheme
 from litestar.params import QueryParameter
 from prometheus_client import CollectorRegistry
 from prometheus_client.exposition import choose_encoder
 
 from domain.access import Scope
+from infra.clock import utc_now
 from infra.errors import UserError
 from infra.loops import describe, keep_running, repeat, until_one_ends
 from infra.metrics import API_DURATION, API_REQUESTS
 from infra.settings import Settings
 from infra.telemetry import Telemetry
-from ops.api import boards, changes, edits, imports, objects
+from ops.api import (
+    attention_list,
+    boards,
+    changes,
+    dead_letters,
+    edits,
+    imports,
+    objects,
+    reconciling,
+)
 from ops.api.answers import Encoded
 from ops.api.calls import MAX_BODY_BYTES, Call, Shared
+from ops.api.description import document_of
 from ops.api.kept_boards import KeptBoards
 from ops.api.live import LiveBoards
 from ops.api.problems import Problem, Refusal, problem
@@ -43,17 +50,13 @@ ROUTES = (
     *(boards.public_chessboard, boards.list_projects, boards.chessboard),
     *(objects.list_objects, objects.get_object, objects.object_history),
     *(changes.list_changes, changes.public_chessboard_events),
-    *(edits.hide, edits.unhide, imports.import_objects),
+    *(edits.hide, edits.unhide, edits.release, edits.relist),
+    *(imports.import_objects, reconciling.reconcile_export),
+    attention_list.list_attention,
+    *(dead_letters.list_letters, dead_letters.replay_letter, dead_letters.discard_letter),
 )
 
 _TURNS_PER_PUBLIC_CALL = 8
-_OPENAPI = OpenAPIConfig(
-    title="pin-chessboard",
-    version="1",
-    use_handler_docstrings=True,
-    operation_id_creator=lambda handler, *_: handler.handler_name,
-    components=Components(security_schemes={"token": SecurityScheme("http", scheme="bearer")}),
-)
 # A browser never adds a token by itself, so a page on any origin gains nothing that it lacked.
 # They do not depend on `Origin`, or a cache could hand a page an answer that lacks them.
 _CORS = [
@@ -87,8 +90,10 @@ class Api:
             boards=kept,
             live=LiveBoards(tail, public),
             importing=asyncio.Lock(),
+            reconciling=asyncio.Lock(),
         )
         self._schema_fault: str | None = None
+        self._used_tokens: set[str] = set()
         self._public_turn = asyncio.Lock()
         self._app = Litestar(
             [*ROUTES, openapi, healthz, readyz, metrics],
@@ -104,6 +109,7 @@ class Api:
     async def run(self) -> None:
         await until_one_ends(
             repeat("schema check", self.check_schema, self._telemetry, every_s=1),
+            repeat("token use", self.note_token_use, self._telemetry, every_s=1),
             keep_running("tail", lambda _: self._shared.tail.poll(), self._telemetry),
             keep_running("live boards", lambda _: self._shared.live.run(), self._telemetry),
         )
@@ -126,6 +132,13 @@ class Api:
                 self._schema_fault = fault if is_old else None
             except UserError as error:
                 self._schema_fault = str(error)
+
+    async def note_token_use(self) -> None:
+        """Apart from the requests, so that no read waits for a write."""
+        if names := set(self._used_tokens):
+            async with self._shared.writers.connection() as connection:
+                await tokens.note_use(connection, names)
+            self._used_tokens -= names
 
     def require_schema(self) -> None:
         if self._schema_fault:
@@ -163,7 +176,10 @@ class Api:
                     self.require_schema()
                     call = Call(scope)
                     if options["scopes"]:
-                        scope["auth"] = await _token(call, options["scopes"])
+                        scope["auth"] = token = await _token(call)
+                        if not token.is_use_noted(utc_now()):
+                            self._used_tokens.add(token.name)
+                        _check_scope(token, options["scopes"])
                     _check_query(call)
                 await app(scope, receive, send)
 
@@ -210,19 +226,14 @@ async def metrics(request: Call) -> Response[bytes]:
 
 @cache
 def _document() -> Encoded[object]:
-    """From an application that is never served, as Litestar would add pages of its own to it."""
-    app = Litestar(ROUTES, request_class=Call, openapi_config=_OPENAPI, logging_config=None)
-    document = msgspec.json.encode(app.openapi_schema.to_schema())
-    document = re.sub(rb'(?<=[a-z]_)(?:[a-z_]+\.)+(?=[A-Z]\w+_")', b"", document)  # Modules' names.
-    # A value may fit two members of a union: every full board is an investor's board too.
-    return Encoded(msgspec.Raw(document.replace(b'"oneOf":', b'"anyOf":')))
+    return Encoded(document_of(ROUTES))
 
 
 def _name(scope: asgi.Scope) -> str:
     return scope["route_handler"].handler_name if "route_handler" in scope else "other"
 
 
-async def _token(call: Call, scopes: Collection[Scope]) -> Token:
+async def _token(call: Call) -> Token:
     """Postgres is asked every time, so that a revoked token fails at once in every copy."""
     scheme, _, secret = call.headers.get("Authorization", "").partition(" ")
     token = None
@@ -232,9 +243,14 @@ async def _token(call: Call, scopes: Collection[Scope]) -> Token:
     if token is None:
         text = "Send `Authorization: Bearer` and a token from `chessboard tokens create`."
         raise Refusal(401, text)
+    if token.has_expired(utc_now()):
+        raise Refusal(401, "The token has expired. Get another from `chessboard tokens create`.")
+    return token
+
+
+def _check_scope(token: Token, scopes: Collection[Scope]) -> None:
     if token.scope not in scopes:
         raise Refusal(403, f"This needs the scope {' or '.join(scopes)}, not {token.scope}.")
-    return token
 
 
 def _check_query(call: Call) -> None:
@@ -244,7 +260,9 @@ def _check_query(call: Call) -> None:
         for name, field in call.route_handler.parsed_fn_signature.parameters.items()
         if isinstance(kind := field.kwarg_definition, QueryParameter)
     }
-    given = [name for name, _ in call.query_params.multi_items()] if known else []
+    # A read with no filters may carry a cache's marker. A write must not ignore `?dryRun=true`.
+    is_checked = known or call.method != "GET"
+    given = [name for name, _ in call.query_params.multi_items()] if is_checked else []
     if unknown := set(given) - known:
         raise Refusal(400, f"The query is wrong: {min(unknown)[:100]!a} is not a parameter.")
     if len(set(given)) < len(given):

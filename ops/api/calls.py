@@ -37,6 +37,8 @@ class Shared:
     live: LiveBoards
     importing: asyncio.Lock
     """One import at a time bounds their memory, and leaves a writer's connection for edits."""
+    reconciling: asyncio.Lock
+    """The same for exports, which must not hold up an import while they wait for the service."""
 
 
 class Call(Request[None, Token | None, Any]):

@@ -9,17 +9,20 @@ from msgspec import Meta
 
 from domain.access import Scope
 from domain.errors import RefusedError
-from domain.objects.statements import Hide, Statement, Unhide
+from domain.objects.statements import EndHold, Hide, Relist, Statement, Unhide
 from domain.text import MAX_REASON_CHARS
 from domain.wire.envelope import Wire
 from ops.api.answers import Encoded
 from ops.api.calls import Call
+from ops.api.former_deals import FormerDeals
 from ops.api.objects import reachable
 from ops.api.problems import Refusal, not_found
 from ops.api.routes import Id, route
 from ops.editor import Editor
 from ops.objects.edits import OutdatedError, UnknownObjectError, edit_one
 from persistence.views.object_views import ObjectView
+
+STORABLE = r"^[^\x00]*$"
 
 Person = Annotated[str | None, HeaderParameter(name="X-On-Behalf-Of")]
 IfMatch = Annotated[str | None, HeaderParameter(name="If-Match")]
@@ -28,19 +31,39 @@ IfMatch = Annotated[str | None, HeaderParameter(name="If-Match")]
 class Why(Wire, forbid_unknown_fields=True):
     """The object's history keeps the reason."""
 
-    reason: Annotated[str, Meta(max_length=MAX_REASON_CHARS, pattern=r"^[^\x00]*$")] = ""
+    reason: Annotated[str, Meta(max_length=MAX_REASON_CHARS, pattern=STORABLE)] = ""
+
+
+class Hiding(Why):
+    when_free: Annotated[bool, Meta(description="Hide a held object as its hold ends.")] = False
+
+
+class Relisting(Wire, forbid_unknown_fields=True):
+    """The object's history keeps the reason."""
+
+    reason: Annotated[str, Meta(min_length=1, max_length=MAX_REASON_CHARS, pattern=STORABLE)]
+
+    def __post_init__(self) -> None:
+        if self.reason.isspace():
+            raise ValueError("Reason is blank")
+
+
+class Releasing(Relisting):
+    deal_id: Annotated[UUID, Meta(description="The deal that holds it. Any other is refused.")]
 
 
 @route("POST", "/objects/{id:str}/hide", [Scope.DEVELOPER])
 async def hide(
     request: Call,
     id: Id,
-    data: JSONBody[Why | None] = None,
+    data: JSONBody[Hiding | None] = None,
     person: Person = None,
     if_match: IfMatch = None,
 ) -> Response[ObjectView]:
-    """Take a Free object off sale."""
-    return await _edit(request, id, Hide(reason=_reason(data)), person, if_match)
+    """Take an object off sale."""
+    data = data or Hiding()
+    hiding = Hide(reason=data.reason.strip(), when_free=data.when_free)
+    return await _edit(request, id, hiding, person, if_match)
 
 
 @route("POST", "/objects/{id:str}/unhide", [Scope.DEVELOPER])
@@ -53,6 +76,31 @@ async def unhide(
 ) -> Response[ObjectView]:
     """Put a Hidden object back on sale."""
     return await _edit(request, id, Unhide(reason=_reason(data)), person, if_match)
+
+
+@route("POST", "/objects/{id:str}/release", [Scope.OPERATOR])
+async def release(
+    request: Call,
+    id: Id,
+    data: JSONBody[Releasing],
+    person: Person = None,
+    if_match: IfMatch = None,
+) -> Response[ObjectView]:
+    """End a hold that the CRM has ended without telling us."""
+    ending = EndHold(reason=data.reason.strip(), deal_id=data.deal_id)
+    return await _edit(request, id, ending, person, if_match)
+
+
+@route("POST", "/objects/{id:str}/relist", [Scope.OPERATOR])
+async def relist(
+    request: Call,
+    id: Id,
+    data: JSONBody[Relisting],
+    person: Person = None,
+    if_match: IfMatch = None,
+) -> Response[ObjectView]:
+    """End a Sold object's sale. The object then takes whatever the CRM has sent since that sale."""
+    return await _edit(request, id, Relist(reason=data.reason.strip()), person, if_match)
 
 
 async def _edit(
@@ -73,7 +121,8 @@ async def _edit(
     except OutdatedError:
         raise _outdated() from None
     except RefusedError as error:
-        raise Refusal(409, f"Refused: {error}.") from None
+        former = await FormerDeals.of(call, [id])
+        raise Refusal(409, f"Refused: {former.struck_from(str(error))}.") from None
     return call.answer(await reachable(call, id))
 
 

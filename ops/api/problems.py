@@ -12,7 +12,7 @@ from msgspec import Struct
 _PROBLEM_JSON = "application/problem+json"
 _MEANINGS = {
     400: "The path, query, a header or the body is malformed.",
-    401: "The token is missing, unknown or revoked.",
+    401: "The token is missing, unknown, expired or revoked.",
     403: "The token may not do this.",
     404: "There is no such thing, or it is another tenant's.",
     408: "The body stopped arriving.",
@@ -21,7 +21,7 @@ _MEANINGS = {
     412: "If-Match does not hold.",
     413: "The body is too large.",
     422: "A value breaks a rule. Nothing was changed.",
-    503: "Postgres is not answering. A write may or may not have been made.",
+    503: "Postgres is not answering, or the service is behind. A write may have been made.",
 }
 
 
@@ -46,7 +46,7 @@ class Refusal(HTTPException):
         self.faults = list(faults)
 
 
-def not_found(noun: str, id: UUID) -> Refusal:
+def not_found(noun: str, id: UUID | int) -> Refusal:
     """The same words whether the thing is missing or another tenant's."""
     return Refusal(404, f"There is no {noun} {id}.")
 

@@ -8,7 +8,7 @@ from uuid import UUID
 from litestar.datastructures import ResponseHeader
 from litestar.handlers import HTTPRouteHandler
 from litestar.openapi import ResponseSpec
-from litestar.openapi.spec import OpenAPIType, Operation, Parameter, RequestBody, Schema
+from litestar.openapi.spec import OpenAPIType, Operation, Parameter, Reference, RequestBody, Schema
 from litestar.params import PathParameter, QueryParameter
 from litestar.types import Method
 
@@ -31,8 +31,10 @@ PageSize = Annotated[int, QueryParameter(ge=1, le=1000, description="The most it
 class _Operation(Operation):
     def __post_init__(self) -> None:
         if isinstance(self.request_body, RequestBody):
-            self.request_body.required = False
-        else:
+            # Litestar calls every body required, also one that may be None.
+            (body,) = self.request_body.content.values()
+            self.request_body.required = isinstance(body.schema, Reference)
+        elif self.responses and "304" in self.responses:
             known = Parameter("If-None-Match", "header", Schema(type=OpenAPIType.STRING))
             self.parameters = [*(self.parameters or []), known]
 
@@ -47,12 +49,13 @@ def route(
 ) -> HTTPRouteHandler:
     """A token needs one of the `scopes`. With none, the route is public."""
     statuses = {400, 503, *problems} | ({401} if scopes else set())
+    statuses |= {403} if 0 < len(scopes) < len(Scope) else set()
     statuses |= {404} if "{id" in path else set()
     if method == "GET":
         unchanged = ResponseSpec(None, description="The tag in If-None-Match is still current.")
         responses = {304: unchanged} | described(*statuses)
     else:
-        responses = described(*statuses | {403, 404, 408, 409, 412, 413, 422})
+        responses = described(*statuses | {404, 408, 409, 412, 413, 422})
     needed = [[]] if len(scopes) == len(Scope) else [[scope.value] for scope in scopes]
     defaults: dict[str, Any] = {
         "timeout_s": READ_TIMEOUT_S if method == "GET" else _WRITE_TIMEOUT_S,

@@ -3,7 +3,9 @@ from uuid import uuid4
 
 import aiohttp
 
+from domain.access import Scope
 from ops.api.app import ROUTES
+from ops.api.routes import PREFIX
 from ops.service.process import ApiProcess
 from tests.api.support import BOARD, Api, flats_on, row
 from tests.support import crm
@@ -34,20 +36,52 @@ async def test_a_token_is_shown_once_and_stops_working_when_revoked(world, chess
     assert (await chessboard("tokens", "revoke", "витрина")).code == 1
 
 
-async def test_every_route_but_the_public_board_needs_a_token_of_its_scope(api):
-    (flat,) = await api.add(row())
-    tokens = {scope: await api.token(scope, crm.TENANT) for scope in ("developer", "inventory")}
-    reader = await api.token("read")
-    for route in ROUTES:
-        (path,), (method,) = route.paths, route.http_methods
-        path = path.removeprefix("/api/v1").replace("{id:str}", flat)
-        if path.startswith("/public/"):
-            continue
+WHO_MAY = """
+                                                    nobody read developer inventory crm operator
+    GET   /public/projects/{id}/chessboard          yes    yes  yes       yes       yes yes
+    GET   /public/projects/{id}/chessboard/events   yes    yes  yes       yes       yes yes
+    GET   /projects                                 401    yes  yes       yes       yes yes
+    GET   /projects/{id}/chessboard                 401    yes  yes       yes       yes yes
+    GET   /objects                                  401    yes  yes       yes       yes yes
+    GET   /objects/{id}                             401    yes  yes       yes       yes yes
+    GET   /objects/{id}/history                     401    yes  yes       yes       yes yes
+    GET   /changes                                  401    yes  yes       yes       yes yes
+    POST  /objects/{id}/hide                        401    403  yes       403       403 403
+    POST  /objects/{id}/unhide                      401    403  yes       403       403 403
+    PUT   /objects                                  401    403  403       yes       yes 403
+    POST  /reconciliations                          401    403  403       403       yes 403
+    POST  /objects/{id}/release                     401    403  403       403       403 yes
+    POST  /objects/{id}/relist                      401    403  403       403       403 yes
+    GET   /attention                                401    403  403       403       403 yes
+    GET   /letters                                  401    403  403       403       403 yes
+    POST  /letters/{id}/replay                      401    403  403       403       403 yes
+    POST  /letters/{id}/discard                     401    403  403       403       403 yes
+"""
+CALLERS, *WHO_MAY_ROWS = map(str.split, WHO_MAY.strip().splitlines())
+
+
+def test_the_table_of_who_may_has_every_route_and_every_scope():
+    routes = {(*each.http_methods, *each.paths) for each in ROUTES}
+    assert routes == {(m, PREFIX + p.replace("{id}", "{id:str}")) for m, p, *_ in WHO_MAY_ROWS}
+    assert ["nobody", *Scope] == CALLERS
+
+
+async def test_each_route_admits_the_scopes_that_the_table_says_and_no_other(api):
+    tokens = {scope: await api.token(scope, crm.TENANT) for scope in Scope}
+
+    async def answer(method, path, authorization):
+        """Whoever is admitted may still be told that the id or the body is wrong."""
+        url, headers = api.url + PREFIX + path.format(id=uuid4()), {"Authorization": authorization}
+        async with api.client.request(method, url, headers=headers) as response:
+            assert response.status < 500
+            return str(response.status) if response.status in (401, 403) else "yes"
+
+    for method, path, nobody, *by_scope in WHO_MAY_ROWS:
+        found = [await answer(method, path, f"Bearer {tokens[scope]}") for scope in Scope]
+        assert found == by_scope, (method, path)
+        reader = tokens["read"]
         for header in ("", "Bearer", "Bearer chb_no", f"Basic {reader}", reader, "Bearer é"):
-            await api.ask(method, path, headers={"Authorization": header}, status=401)
-        if wrong := {"POST": "inventory", "PUT": "developer"}.get(method):
-            for token in (reader, tokens[wrong]):
-                await api.ask(method, path, token, status=403)
+            assert await answer(method, path, header) == nobody, (method, path, header)
 
 
 async def test_a_tenant_reads_nothing_of_another_by_any_route_filter_or_cursor(world, api):

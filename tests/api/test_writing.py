@@ -36,6 +36,18 @@ async def test_a_developer_hides_and_unhides_under_the_tokens_name_and_the_perso
     await api.ask("POST", f"/objects/{flat}/hide", token, status=409)
 
 
+async def test_a_held_flat_is_hidden_as_its_hold_ends_if_the_developer_says_when_free(world, api):
+    (flat,), token, deal = await api.add(row()), await api.token("developer", crm.TENANT), uuid4()
+    await apply(world.shard(), crm.created(flat, deal, 0))
+
+    await api.ask("POST", f"/objects/{flat}/hide?dryRun=true", token, status=400)
+    held = (await api.ask("POST", f"/objects/{flat}/hide", token, json={"WhenFree": True})).data
+    await apply(world.shard(), crm.cancelled(flat, deal, 1))
+
+    assert (held["Status"], held["HideWhenFree"]) == ("Reserved", True)
+    assert (await world.flat(flat))["status"] == "Hidden"
+
+
 async def test_of_several_writers_with_one_tag_only_one_wins(api):
     (flat,), token = await api.add(row()), await api.token("developer", crm.TENANT)
     tag = (await api.ask("GET", f"/objects/{flat}", token)).headers["ETag"]
