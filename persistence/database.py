@@ -67,7 +67,7 @@ class Database:
     def __init__(
         self,
         settings: Settings,
-        user: str,
+        user: str = "program",
         *,
         timeout_s: float = 60.0,
         session: Mapping[str, str] = {},
@@ -120,7 +120,7 @@ class Database:
         return self._connection
 
     async def _open(self) -> Connection:
-        target = dsn.parse(self.settings.postgres_dsn.get_secret_value())
+        target = dsn.of(self.settings)
         self._connection = connection = await connect(
             target, self._user, self._timeout_s + _REPLY_S
         )

@@ -19,6 +19,7 @@ from ops.local.ports import LOOPBACK
 from ops.local.processes import Command, is_alive, run_step
 from ops.local.server import Server
 from ops.local.tools import conda_forge
+from persistence.connection.dsn import LOCAL_DSN_FILE
 
 _NAME = "chessboard"
 _OLDEST_MAJOR = 15
@@ -46,6 +47,12 @@ class Postgres(Server):
     def dsn(self) -> str:
         address = f"{LOOPBACK}:{self.port}"
         return f"postgresql://{_NAME}:{self._password_path.read_text()}@{address}/{_NAME}"
+
+    def wait_until_ready(self) -> None:
+        super().wait_until_ready()
+        path = self.directory / LOCAL_DSN_FILE
+        path.touch(mode=0o600)
+        path.write_text(self.dsn)
 
     def program(self, name: str) -> Path:
         """One of PostgreSQL's programs, of the version that made this server's data."""

@@ -14,6 +14,10 @@ from typing import NamedTuple
 from urllib.parse import unquote, urlencode
 
 from infra.errors import UserError
+from infra.settings import Settings
+
+LOCAL_DSN_FILE = "dsn"
+"""The local stack's Postgres keeps its DSN in this file of its folder."""
 
 _CONNECT_TIMEOUT_S = 5.0
 _URL = re.compile(
@@ -52,6 +56,19 @@ class Dsn(NamedTuple):
     connect_timeout_s: float
     session: dict[str, str]
     """Server settings, such as `search_path`."""
+
+
+def of(settings: Settings) -> Dsn:
+    """Settings that name no server mean the local stack, as they do to a command."""
+    if settings.postgres_dsn:
+        return parse(settings.postgres_dsn.get_secret_value())
+    local = settings.home / "postgres" / LOCAL_DSN_FILE
+    if settings.kafka_bootstrap or not local.exists():
+        raise UserError(
+            "CHESSBOARD_POSTGRES_DSN is not set. Set it, or leave CHESSBOARD_KAFKA_BOOTSTRAP "
+            "unset too and start the local stack with `chessboard local up`."
+        )
+    return parse(local.read_text())
 
 
 def parse(text: str) -> Dsn:

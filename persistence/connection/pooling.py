@@ -14,7 +14,7 @@ _BACKEND = "select pg_backend_pid()"
 
 async def require_own_sessions(settings: Settings) -> None:
     """Call it before any `Database` connects, whose settings would stay on a shared session."""
-    target = dsn.parse(settings.postgres_dsn.get_secret_value())
+    target = dsn.of(settings)
     async with _client(target) as first:
         # A pooler makes up the process id that it gives a client at sign-in.
         if await first.fetchval(_BACKEND) == first.get_server_pid():
