@@ -4,6 +4,8 @@ from collections.abc import Collection, Sequence
 from typing import Any
 from uuid import UUID
 
+from msgspec.structs import replace
+
 from actors.deals.base import DealActor, DealRepository
 from domain.deals.deliveries import Notification
 from domain.deals.enums import Role, is_known, named
@@ -90,6 +92,8 @@ class AudienceActor(DealActor[Audience]):
     def _document_changed(self, change: DocumentStatusChanged, message_id: UUID) -> _Result:
         if not self.view.advance(change):
             return Outcome.SKIPPED_STALE, "the document has this status or a newer one", ()
+        if self.view.is_erased:
+            change = replace(change, reject_reason=None)
         notifications = [
             Notification(
                 deal_id=self.id,

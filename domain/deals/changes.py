@@ -27,6 +27,9 @@ class Entry(Wire, kw_only=True):
     to_status: str
     step: str | None = None
     by_user_id: UUID | None
+    author: str | None = None
+    reason: str | None = None
+    """Only an erasure has an author's name and a reason."""
 
 
 class Change(Struct, Generic[T], frozen=True):

@@ -1,5 +1,6 @@
 """A document's state machine. Each move gives the change, or raises `RefusedError`."""
 
+from collections.abc import Iterable
 from datetime import datetime
 from enum import StrEnum
 from uuid import UUID
@@ -44,6 +45,10 @@ class Document(FrozenWire, frozen=True, kw_only=True):
     document_type: DocumentType
     status: DocumentStatus
     reject_reason: str | None = None
+    replaces: UUID | None = None
+    """The rejected document in whose place it was uploaded."""
+    added_by_user_id: UUID | None = None
+    """Who requested it, or uploaded it unasked."""
     updated_at: datetime
 
 
@@ -58,6 +63,7 @@ def request(
         tenant_id=deal.tenant_id,
         document_type=kind,
         status=DocumentStatus.REQUESTED,
+        added_by_user_id=by,
         updated_at=now,
     )
     event = DocumentRequested(
@@ -85,8 +91,19 @@ def upload(
     """A rejected document stays as it is: its replacement is a new one, with `new_id`."""
     require_open(deal)
     if document.status is DocumentStatus.REJECTED:
-        return upload_new(deal, new_id, document.document_type, now, by)
+        requested = request(deal, new_id, document.document_type, now, by).after
+        document = replace(requested, replaces=document.document_id)
     return advance(document, DocumentStatus.UPLOADED, now, by)
+
+
+def made_before(
+    documents: Iterable[Document], kind: DocumentType, status: DocumentStatus, by: UUID
+) -> Document | None:
+    """What the same request or upload has made already, if nothing has happened to it since."""
+    wanted = kind, status, by
+    return next(
+        (d for d in documents if (d.document_type, d.status, d.added_by_user_id) == wanted), None
+    )
 
 
 def advance(

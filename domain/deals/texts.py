@@ -6,6 +6,7 @@ from domain.text import MAX_REASON_CHARS
 
 NEUTRAL_STAGE = "Этап сделки изменён"
 NEUTRAL_DOCUMENT = "Статус документа обновлён"
+BEFORE_REASON = ". Причина: "
 
 _GROUPS: dict[EnumValue, str] = {
     StepGroup.APPLICATION: "Заявка",
@@ -65,4 +66,4 @@ def document_text(change: DocumentStatusChanged) -> str:
         return NEUTRAL_DOCUMENT
     text = f"Документ «{_DOCUMENTS[change.document_type]}» {_DOCUMENT_STATUSES[change.to_status]}"
     reason = (change.reject_reason or "").replace("\0", " ").strip()[:MAX_REASON_CHARS]
-    return f"{text}. Причина: {reason}" if change.is_rejection and reason else text
+    return f"{text}{BEFORE_REASON}{reason}" if change.is_rejection and reason else text

@@ -61,6 +61,8 @@ class Audience(View):
     announcements: list[Announcement] = []
     """The latest ones that a list of members still on its way could precede."""
     documents: dict[UUID, DocumentMark] = {}
+    is_erased: bool = False
+    """An event that was still on its way must not bring an erased reason back."""
 
     @property
     def everyone(self) -> list[UUID]:

@@ -10,9 +10,10 @@ import typer
 from domain.deals.deal import Deal, PipelineStep, Terms
 from domain.deals.endings import Money
 from domain.deals.enums import StepGroup
-from ops.cli.common import AsJson, Limit, author, produce, read
+from ops.cli import common
+from ops.cli.common import AsJson, Limit, author, produce, read, with_database
 from ops.cli.lists import AsCsv
-from ops.terminal.output import fields_of, print_record, print_rows
+from ops.terminal.output import fields_of, print_record, print_rows, say
 
 if TYPE_CHECKING:
     from ops.deals.deals import Deals
@@ -132,7 +133,7 @@ def complete(
     currency: Currency = "RUB",
     as_json: AsJson = False,
 ) -> None:
-    """Sale → Completed. The flat becomes Sold."""
+    """Sale → Completed. The flat that the deal holds, or else its own if nobody has it, is Sold."""
     money = _money(price, currency)
     _change(lambda deals: deals.complete(deal_id, money, by), as_json)
 
@@ -141,6 +142,27 @@ def complete(
 def cancel(deal_id: DealId, reason: Reason = None, by: By = None, as_json: AsJson = False) -> None:
     """Cancel, with a reason. A hold is released; a sold flat stays Sold until it is relisted."""
     _change(lambda deals: deals.cancel(deal_id, reason, _person(by)), as_json)
+
+
+@app.command()
+def erase(
+    deal_id: DealId,
+    reason: Annotated[str, typer.Option(help="Why. It is kept, so name nobody in it.")],
+    by: common.By = None,
+    as_json: AsJson = False,
+) -> None:
+    """Erase the free text of an ended deal and its documents, for good.
+
+    That is the reasons for cancelling and rejecting, the names of steps, and the terms, with their
+    copies in notifications and dead letters.
+    """
+    from ops.deals import erasing
+    from ops.editor import Editor
+
+    editor = Editor(author(by))
+    erased = with_database(lambda database: erasing.erase(database, deal_id, editor, reason))
+    print_record(fields_of(erased), as_json)
+    say("Messages that are already on Kafka, and backups, keep the text until they expire.")
 
 
 @app.command("list")
@@ -177,7 +199,7 @@ def timeline(deal_id: DealId, as_json: AsJson = False, as_csv: AsCsv = False) ->
 
     entries = read(lambda connection: load_timeline(connection, deal_id))
     columns = ["At", "Kind", "FromStatus", "ToStatus", "Step", "DocumentId", "ByUserId"]
-    print_rows(entries, as_json, columns, as_csv=as_csv)
+    print_rows(entries, as_json, [*columns, "Author", "Reason"], as_csv=as_csv)
 
 
 def _person(by: UUID | None) -> UUID:

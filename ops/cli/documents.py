@@ -19,6 +19,14 @@ app = typer.Typer(help="Request, upload and review a deal's documents.")
 
 DocumentId = Annotated[UUID, typer.Argument(metavar="ID", help="The document.")]
 By = Annotated[UUID, typer.Option(help="The user who does it.")]
+NewId = Annotated[
+    UUID | None,
+    typer.Option(
+        "--id",
+        help="The new document's id. Without it, a repeat of this command gives the first "
+        "document again, so a second one of the same type needs it.",
+    ),
+]
 _TYPE = typer.Option("--type", case_sensitive=False, help="What the document is.")
 
 
@@ -27,10 +35,11 @@ def request(
     deal: Annotated[UUID, typer.Option(help="The deal.")],
     kind: Annotated[DocumentType, _TYPE],
     by: By,
+    new_id: NewId = None,
     as_json: AsJson = False,
 ) -> None:
     """Ask for a document. This publishes document-requested, and no status event."""
-    _change(lambda documents: documents.request(deal, kind, by), as_json)
+    _change(lambda documents: documents.request(deal, kind, by, new_id), as_json)
 
 
 @app.command()
@@ -41,13 +50,14 @@ def upload(
     ] = None,
     deal: Annotated[UUID | None, typer.Option(help="The deal, if there is no ID.")] = None,
     kind: Annotated[DocumentType | None, _TYPE] = None,
+    new_id: NewId = None,
     as_json: AsJson = False,
 ) -> None:
     """Record an upload. Replacing a rejected document makes a new one, with a new id."""
-    if document_id and not (deal or kind):
+    if document_id and not (deal or kind or new_id):
         _change(lambda documents: documents.upload(document_id, by), as_json)
     elif deal and kind and not document_id:
-        _change(lambda documents: documents.upload_new(deal, kind, by), as_json)
+        _change(lambda documents: documents.upload_new(deal, kind, by, new_id), as_json)
     else:
         raise typer.BadParameter("give either a document's ID, or both --deal and --type")
 

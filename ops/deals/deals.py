@@ -7,13 +7,17 @@ from collections.abc import Callable
 from datetime import datetime
 from uuid import UUID
 
+from msgspec.structs import replace
+
 from domain.deals import deal as rules
 from domain.deals.changes import Change
 from domain.deals.deal import NO_TERMS, Deal, PipelineStep, Terms
 from domain.deals.endings import Money
+from domain.deals.enums import FINAL_STATUSES, DealStatus
 from domain.errors import RefusedError
 from infra.clock import new_id
 from infra.errors import UserError
+from ops.deals import flats
 from ops.deals.lookup import load_deal
 from ops.deals.producer import Producer
 from persistence.database import Connection
@@ -108,7 +112,12 @@ class Deals:
     async def _change(self, deal_id: UUID, move: Callable[[Deal, datetime], Change[Deal]]) -> Deal:
         async def decide(connection: Connection, now: datetime) -> tuple[Change[Deal], int]:
             deal, version = await load_deal(connection, deal_id)
-            return move(deal, now), version
+            change = move(deal, now)
+            if change.after.status in FINAL_STATUSES and deal.status not in FINAL_STATUSES:
+                is_sale = change.after.status is DealStatus.COMPLETED
+                choose = flats.to_sell if is_sale else flats.to_release
+                change = move(replace(deal, property_object_id=await choose(connection, deal)), now)
+            return change, version
 
         return await self._producer.commit(decide)
 

@@ -14,7 +14,11 @@ from persistence.deals.aggregates import DEALS, DOCUMENTS
 async def load_deal(connection: Connection, deal_id: UUID) -> tuple[Deal, int]:
     if found := await DEALS.load(connection, deal_id):
         return found
-    raise UserError(f"There is no deal {deal_id}. `chessboard deals list` shows the deals.")
+    raise unknown_deal(deal_id)
+
+
+def unknown_deal(deal_id: UUID) -> UserError:
+    return UserError(f"There is no deal {deal_id}. `chessboard deals list` shows the deals.")
 
 
 async def load_document(connection: Connection, document_id: UUID) -> tuple[Document, int]:

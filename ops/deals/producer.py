@@ -38,13 +38,19 @@ class Producer:
         self._versions = listed if versions is None else versions
 
     async def commit(
-        self, decide: Callable[[Connection, datetime], Awaitable[tuple[Change[T], int]]]
+        self, decide: Callable[[Connection, datetime], Awaitable[tuple[Change[T], int] | T]]
     ) -> T:
-        """`decide` gives a change and the version that it read. A lost check asks it again."""
+        """`decide` gives a change and the version that it read. A lost check asks it again.
+
+        For a change that was made before, it gives only the present state, and nothing is stored.
+        """
         with traced() as cause:
             for _ in range(_ATTEMPTS):
                 async with self._database.transaction() as connection:
-                    change, version = await decide(connection, utc_now())
+                    decided = await decide(connection, utc_now())
+                    if not isinstance(decided, tuple):
+                        return decided
+                    change, version = decided
                     if not await _save(connection, change.after, version):
                         continue
                     await aggregates.add_entry(connection, change.after.deal_id, change.entry)

@@ -60,8 +60,8 @@ DOCUMENTS = Table("documents", Document, "deal_id")
 
 
 async def hold_deal(connection: Connection, deal_id: UUID) -> None:
-    """Wait for a change of the deal to commit, and keep others off until this transaction ends."""
-    await connection.execute("select from deals where id = $1 for share", deal_id)
+    """Others who change the deal or its documents wait until this transaction ends."""
+    await connection.execute("select from deals where id = $1 for no key update", deal_id)
 
 
 async def add_entry(connection: Connection, deal_id: UUID, entry: Entry) -> None:

@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-from uuid import uuid4
+from uuid import UUID, uuid4
 
 import asyncpg
 import msgspec
@@ -243,3 +243,44 @@ async def test_by_default_members_upload_and_only_the_sell_manager_reviews(
     await documents.upload_new(deal, DocumentType.OTHER, INVESTOR)
     assert (await documents.review(unchecked, MANAGER)).status == "UnderReview"
     database.close()
+
+
+async def test_a_retried_request_or_upload_makes_no_second_document(world, producer, run):
+    deal = await engage(Deals(producer), await draft(Deals(producer)))
+
+    async def twice(line):
+        first, before = await run(line), await everything(world)
+        assert (await run(line), await everything(world)) == (first, before)
+        return first["DocumentId"]
+
+    upload = f"documents upload --deal {deal} --type ClientPassport --by {INVESTOR}"
+    await twice(f"documents request --deal {deal} --type PaymentProof --by {MANAGER}")
+    first, second = await twice(upload), await twice(f"{upload} --id {uuid4()}")
+    await run(f"documents review {first} --by {MANAGER}")
+    await run(f"documents reject {first} --by {MANAGER} --reason blurred")
+    replacement = await twice(f"documents upload {first} --by {INVESTOR}")
+
+    assert len({first, second, replacement}) == 3
+    assert await world.count("documents") == 4
+    with pytest.raises(RefusedError, match="another deal or type"):
+        await Documents(producer).upload_new(deal, DocumentType.OTHER, INVESTOR, UUID(second))
+
+
+async def test_a_retry_that_races_its_first_attempt_makes_no_second_document(
+    world, producer, telemetry
+):
+    deal, other = await draft(Deals(producer)), Database(world.settings)
+    blocker = await world.connect()
+    await blocker.execute("begin; select from deals for update")
+    producers = producer, Producer(other, telemetry)
+    race = asyncio.gather(
+        *(Documents(p).upload_new(deal, DocumentType.OTHER, INVESTOR) for p in producers)
+    )
+    waiting = "pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'"
+    await eventually(lambda: world.sql(f"select from {waiting} offset 1"))
+    await blocker.close()
+
+    first, second = await race
+
+    other.close()
+    assert first == second
