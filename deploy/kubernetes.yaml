@@ -1,5 +1,12 @@
-# The service on KubeRay, and the API beside it. See docs/deployment.md, which makes the three
+# The service on KubeRay, and the API beside it. See docs/deployment.md, which makes the
 # secrets that this file names. Replace the image's name with the one that you pushed.
+#
+# The API faces the internet, so it gets only the first two:
+#   chessboard-shared                 The DSN, and every setting that the fourth does not have
+#   chessboard-postgres-certificates  Optional. They appear in /etc/chessboard.
+#   chessboard-kafka-certificates     The same.
+#   chessboard-service                CHESSBOARD_KAFKA_* and CHESSBOARD_CONSOLE_TOKEN
+#   chessboard-ray                    Ray's token
 
 apiVersion: ray.io/v1
 kind: RayCluster
@@ -54,7 +61,8 @@ spec:
             command: [chessboard, run, --nodes, "3"]
             securityContext: *container-security
             envFrom:
-              - secretRef: {name: chessboard-settings}
+              - secretRef: {name: chessboard-shared}
+              - secretRef: {name: chessboard-service}
             env:
               - {name: RAY_ADDRESS, value: "127.0.0.1:6379"}
               - {name: RAY_AUTH_MODE, value: token}
@@ -82,7 +90,10 @@ spec:
         volumes:
           - &certificates-volume
             name: certificates
-            secret: {secretName: chessboard-certificates, optional: true}
+            projected:
+              sources:
+                - secret: {name: chessboard-postgres-certificates, optional: true}
+                - secret: {name: chessboard-kafka-certificates, optional: true}
           - {name: ray, emptyDir: {}}
           - {name: shared-mem, emptyDir: {medium: Memory}}
   workerGroupSpecs:
@@ -134,6 +145,8 @@ metadata:
   name: chessboard-api
 spec:
   replicas: 2
+  strategy:
+    rollingUpdate: {maxUnavailable: 0, maxSurge: 1}
   selector:
     matchLabels: {app.kubernetes.io/component: chessboard-api}
   template:
@@ -142,6 +155,7 @@ spec:
     spec:
       automountServiceAccountToken: false
       enableServiceLinks: false
+      terminationGracePeriodSeconds: 30
       securityContext:
         runAsNonRoot: true
         seccompProfile: {type: RuntimeDefault}
@@ -153,7 +167,11 @@ spec:
             allowPrivilegeEscalation: false
             capabilities: {drop: [ALL]}
           envFrom:
-            - secretRef: {name: chessboard-settings}
+            - secretRef: {name: chessboard-shared}
+          lifecycle:
+            preStop:
+              # Requests still come for some seconds after a pod has been told to stop.
+              exec: {command: [sleep, "10"]}
           ports:
             - {name: http, containerPort: 8701}
           startupProbe:
@@ -173,7 +191,7 @@ spec:
             - {name: certificates, mountPath: /etc/chessboard, readOnly: true}
       volumes:
         - name: certificates
-          secret: {secretName: chessboard-certificates, optional: true}
+          secret: {secretName: chessboard-postgres-certificates, optional: true}
 ---
 apiVersion: v1
 kind: Service

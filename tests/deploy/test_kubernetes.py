@@ -12,6 +12,7 @@ import yaml
 from jsonschema import Draft4Validator
 
 from infra.settings import Settings
+from ops.api.connections import _DRAIN_S
 from ops.local.tools import find_program
 
 ROOT = Path(__file__).parents[2]
@@ -127,6 +128,24 @@ def test_a_worker_outlives_the_drain_of_the_service():
     program, seconds = worker["containers"][0]["lifecycle"]["preStop"]["exec"]["command"]
     assert program == "sleep"
     assert 45 <= int(seconds) < worker["terminationGracePeriodSeconds"]
+
+
+def test_an_api_pod_serves_on_until_no_request_comes_and_then_has_time_to_drain():
+    program, seconds = PODS[2]["containers"][0]["lifecycle"]["preStop"]["exec"]["command"]
+    assert program == "sleep"
+    assert 5 <= int(seconds) < PODS[2]["terminationGracePeriodSeconds"] - _DRAIN_S
+    assert API["spec"]["strategy"]["rollingUpdate"]["maxUnavailable"] == 0
+
+
+def test_the_api_gets_no_secret_of_kafka_ray_or_the_console():
+    service, workers, api = (set(re.findall(r"chessboard-[\w-]+", json.dumps(p))) for p in PODS)
+    assert api == {"chessboard-shared", "chessboard-postgres-certificates"}
+    assert service - api == {
+        "chessboard-service",
+        "chessboard-kafka-certificates",
+        "chessboard-ray",
+    }
+    assert workers == {"chessboard-postgres-certificates", "chessboard-kafka-certificates"}
 
 
 def test_no_pod_takes_the_address_of_a_service_for_a_setting():
