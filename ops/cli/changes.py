@@ -10,7 +10,7 @@ from domain.changes import ChangeKind
 from domain.state import Source, Status
 from ops.cli.common import AsJson, Limit, project_option, read
 from ops.cli.lists import AsCsv, time_option, zone_option
-from ops.terminal.output import TABLE_ROWS, print_rows, say_rows_left
+from ops.terminal.output import TABLE_ROWS, fields_of, print_rows, say_rows_left
 
 app = typer.Typer()
 
@@ -53,6 +53,7 @@ def changes(
 ) -> None:
     """List changes, oldest first. --limit and a table keep the newest."""
     from persistence.views import changes as stored
+    from persistence.views.search import project_names
 
     zone = zone_option(timezone)
     window = time_option("--since", since, zone), time_option("--until", until, zone)
@@ -73,9 +74,18 @@ def changes(
         return
     if by_day:
         days = read(partial(stored.by_day, wanted=wanted, timezone=zone.key))
-        show(days[-kept:] if kept else days, columns=stored.Day.__struct_encode_fields__)
+        count, days = len(days), days[-kept:] if kept else days
+        shown = [fields_of(day) for day in days]
+        if not (as_json or as_csv):
+            names = read(project_names)
+            for fields, day in zip(shown, days, strict=True):
+                fields["NetSalesByProject"] = ", ".join(
+                    f"{names.get(key, key)}: {count}"
+                    for key, count in day.net_sales_by_project.items()
+                )
+        show(shown, columns=stored.Day.__struct_encode_fields__)
         if kept and not limit:
-            say_rows_left(len(days) - kept)
+            say_rows_left(count - kept)
         return
     found = read(partial(stored.newest, wanted=wanted, limit=kept))
     for each in found:

@@ -1,4 +1,4 @@
-"""`projects`: list them, and see how their developers' lists are read."""
+"""`projects`: create, rename and list them, and see how their developers' lists are read."""
 
 from collections.abc import Mapping
 from functools import partial
@@ -9,12 +9,38 @@ import typer
 
 from ops.cli.common import AsJson, Limit, project_id, read, with_database
 from ops.cli.lists import AsCsv
-from ops.terminal.output import fields_of, print_json, print_rows, say
+from ops.terminal.output import fields_of, print_json, print_record, print_rows, say
 
 if TYPE_CHECKING:
     from persistence.database import Database
 
 app = typer.Typer(help="The projects that objects belong to.")
+
+
+Project = Annotated[UUID, typer.Argument(parser=project_id, help="Its id or name.")]
+Name = Annotated[str, typer.Option(help="What boards and lists call it.")]
+
+
+@app.command()
+def create(
+    name: Name,
+    tenant: Annotated[UUID, typer.Option(help="Whose objects an import adds to it.")],
+    as_json: AsJson = False,
+) -> None:
+    """Make a project and print its id. If the tenant has one of that name, print that one's."""
+    from ops.objects.projects import create_project
+
+    project = with_database(partial(create_project, name=name, tenant_id=tenant))
+    print_record(fields_of(project), as_json)
+
+
+@app.command()
+def rename(project: Project, name: Name, as_json: AsJson = False) -> None:
+    """Give a project another name. An import with a ProjectName column renames it too."""
+    from ops.objects.projects import rename_project
+
+    stored = with_database(partial(rename_project, project_id=project, name=name))
+    print_record({"ProjectId": project, "Name": stored}, as_json)
 
 
 @app.command("list")
@@ -34,18 +60,17 @@ def list_(limit: Limit = None, as_json: AsJson = False, as_csv: AsCsv = False) -
 
 @app.command()
 def mapping(
-    project: Annotated[UUID, typer.Argument(parser=project_id, help="Its id or name.")],
+    project: Project,
     clear: Annotated[bool, typer.Option("--clear", help="Forget it.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Show the headings and words that `objects import` has saved for a project."""
-    from infra.errors import UserError
-    from persistence.objects import mappings, object_edits
+    from ops.objects.projects import require_project
+    from persistence.objects import mappings
 
     async def run(database: "Database") -> mappings.Mapping:
         async with database.transaction() as connection:
-            if not await object_edits.has_project(connection, project):
-                raise UserError(f"There is no project {project}. See `chessboard projects list`.")
+            await require_project(connection, project)
             if clear:
                 await mappings.save(connection, project, mappings.Mapping())
             return await mappings.load(connection, project)
