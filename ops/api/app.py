@@ -42,6 +42,7 @@ from ops.api.tail import Tail
 from persistence.database import UNREACHABLE, Database
 from persistence.events.change_log import CursorGoneError
 from persistence.pool import VIEWING_SESSION, Pool
+from persistence.rollbacks import repairs
 from persistence.schema import pending_migrations
 from persistence.service import tokens
 from persistence.service.tokens import Token
@@ -140,6 +141,12 @@ class Api:
                 await tokens.note_use(connection, names)
             self._used_tokens -= names
 
+    async def require_no_repair(self) -> None:
+        async with asyncio.timeout(READ_TIMEOUT_S), self._probes.connection() as connection:
+            is_due = await repairs.is_due(connection)
+        if is_due:
+            raise Refusal(503, "Postgres has gone back in time, and its repair is not done yet.")
+
     def require_schema(self) -> None:
         if self._schema_fault:
             raise Refusal(503, self._schema_fault)
@@ -215,6 +222,7 @@ async def readyz(request: Call) -> str:
     api: Api = request.app.state.api
     await api.check_schema()
     api.require_schema()
+    await api.require_no_repair()
     return "ready\n"
 
 
