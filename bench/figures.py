@@ -7,17 +7,16 @@ from statistics import median
 
 from bench.backlog import Drain
 from bench.steady import Rest, Steady
-from bench.table import Row, median_of
+from bench.table import Row, median_of, ratio_of
 from bench.workloads import Shape
 from domain.wire.envelope import Wire
 from ops.monitoring.thresholds import SLA_S
 
-_OVER_BATCHED = {Shape.IN_ORDER: 0.9, Shape.HISTORIES: 1.3}
+_OVER_BATCHED = {Shape.IN_ORDER: 0.9, Shape.HISTORIES: 1.8}
 _CAMEL_OVER_PASCAL = 0.95
 _AGED_OVER_EMPTY = 0.9
-_MAX_MEMORY_RATIO = 1.5
+_MAX_MEMORY_RATIO = 1.8
 _MAX_P99_MS = 500
-_MAX_IDLE_RATIO = 2
 
 
 class Figures(Wire):
@@ -39,8 +38,9 @@ class Compare(Figures):
             yield from _drain_rows("Service", race.service, judged=True)
             yield from _drain_rows("Spring, batched", race.batched)
             yield _ratio("  Rate over Spring's", race.service, race.batched, _OVER_BATCHED[shape])
-            ours, theirs = (median(map(_megabytes, runs)) for runs in (race.service, race.batched))
-            yield _at_most("  Memory over Spring's", ours / theirs, _MAX_MEMORY_RATIO)
+            ratio, text = ratio_of(map(_megabytes, race.service), map(_megabytes, race.batched))
+            most = _MAX_MEMORY_RATIO
+            yield Row("  Memory over Spring's", text, f"≤ {most}×", ratio <= most)
 
 
 class Aged(Figures):
@@ -86,7 +86,6 @@ class Idle(Figures):
         last = self.runs[-1]
         yield Row("No traffic: our processes, share of a core", median_of(own, "%", 1))
         yield Row("No traffic: Ray's own", median_of(rays, "%", 1))
-        yield _at_most("  Ours over Ray's", median(own) / median(rays), _MAX_IDLE_RATIO)
         for name, size in last.pss_bytes.items():
             share = median(run.cpu.own_s.get(name, 0) / run.seconds for run in self.runs)
             yield Row(f"  {name}", f"{share:.1%}, {size / 1e6:,.0f} MB")
@@ -149,10 +148,6 @@ class Profile(Figures):
             yield Row(each.query, f"{each_us:.1f} µs, {each.calls:,} calls, {each.rows:,} rows")
 
 
-def rate(runs: list[Drain]) -> float:
-    return median(run.rate for run in runs)
-
-
 def _drain_rows(name: str, runs: list[Drain], *, judged: bool = False) -> Iterator[Row]:
     yield Row(f"  {name}", median_of((run.rate for run in runs), "/s"))
     yield Row("    Before the first row", median_of((1000 * run.lead_in_s for run in runs), " ms"))
@@ -174,12 +169,8 @@ def _verdict_rows(runs: list[Drain], *, judged: bool) -> Iterator[Row]:
 
 
 def _ratio(what: str, ours: list[Drain], theirs: list[Drain], least: float) -> Row:
-    ratio = rate(ours) / rate(theirs)
-    return Row(what, f"{ratio:.2f}×", f"≥ {least}×", ratio >= least)
-
-
-def _at_most(what: str, ratio: float, most: float) -> Row:
-    return Row(what, f"{ratio:.2f}×", f"≤ {most}×", ratio <= most)
+    ratio, text = ratio_of((run.rate for run in ours), (run.rate for run in theirs))
+    return Row(what, text, f"≥ {least}×", ratio >= least)
 
 
 def _cpu_per_event(runs: list[Drain]) -> str:

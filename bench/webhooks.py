@@ -30,6 +30,7 @@ from persistence.service import webhooks
 MIN_RATIO = 0.95
 _NOTICED_S = 2.2
 _CATCH_UP_S = 60
+_DIRECT = {"no_proxy": "127.0.0.1"}
 
 
 async def _drain(settings: Settings, ids: Ids, events: int) -> float:
@@ -78,7 +79,7 @@ async def _measure(lab: Lab, events: int, pairs: int) -> bool:
             closing(Database(settings, "bench")) as database,
         ):
             urls = [http.url_of(each) for each in (live, live, silent)]
-            async with http.serving(app, live), the_service().start(settings):
+            async with http.serving(app, live), the_service(_DIRECT).start(settings):
                 await _drain(settings, warm_up, events)
                 for turn, ids in enumerate(series):
                     has_them = turn % 4 in (1, 2)
