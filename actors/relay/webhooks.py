@@ -21,6 +21,7 @@ from persistence.database import Database
 from persistence.events import change_log
 from persistence.events.change_log import Cursor, CursorGoneError
 from persistence.pool import Pool
+from persistence.rollbacks import lineage
 from persistence.service import webhooks
 from persistence.service.webhooks import Webhook
 from persistence.views import feed, object_listing
@@ -56,6 +57,9 @@ class Webhooks:
             while True:
                 async with self.pool.connection() as connection:
                     active = {h.id: h for h in await webhooks.every(connection) if not h.paused_at}
+                    # Asked last: rows that a restore has just brought may be another database's.
+                    if active and not await lineage.is_whole(connection):
+                        active = {}
                     was = head
                     head = await change_log.head(connection) if active else None
                     is_new = was != head
