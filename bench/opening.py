@@ -51,7 +51,7 @@ def _open_pages(urls: list[str]) -> tuple[list[float], list[float]]:
             first_byte_s[number] = time.perf_counter() - started
             streams.append(asyncio.create_task(follow(stream)))
             async with session.get(url) as board:
-                await board.read()
+                await follow(board)
             board_s[number] = time.perf_counter() - started - first_byte_s[number]
 
         async with aiohttp.ClientSession(

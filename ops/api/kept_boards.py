@@ -122,6 +122,11 @@ class KeptBoards:
                 if not board:
                     self._make_room(project_id)
 
+    async def require(self, project_id: UUID, pool: Pool) -> None:
+        """Raises 404 if there is no such project. It waits for no new version of a kept board."""
+        if not any(kept.encoded for kept in self._projects.get(project_id, {}).values()):
+            await self.get(project_id, None, PublicObject, pool)
+
     def clear(self) -> None:
         self._projects.clear()
 

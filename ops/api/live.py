@@ -20,7 +20,8 @@ from persistence.views.feed import Audience, Stretch
 
 MAX_WATCHERS = 2000
 _HEARTBEAT_S = 15
-_REST_S = 0.15
+# Sending to a large crowd would otherwise fill the core, and keep every other caller waiting.
+_MIN_REST_S, _REST_PER_SEND_S = 0.15, 0.0003
 _MAX_UNSENT = 50
 _READ_AT_ONCE = 2000
 _MAX_MISSED, _MAX_SEARCHED = 2000, 50_000
@@ -85,10 +86,10 @@ class LiveBoards:
             heartbeat_at = clock() + _HEARTBEAT_S
             while self._watchers and clock() < heartbeat_at:
                 news = self._tail.news
-                if not await self._send_changes():
+                if rest_s := await self._send_changes():
                     with suppress(TimeoutError):
                         async with asyncio.timeout_at(heartbeat_at):
-                            await asyncio.gather(self._tail.wait(news), asyncio.sleep(_REST_S))
+                            await asyncio.gather(self._tail.wait(news), asyncio.sleep(rest_s))
             # It keeps proxies from closing a quiet stream, and a client's last id from ageing.
             await self._send(dict.fromkeys(self._watchers, _Chunk([], b"", self._cursor)))
             if not self._watchers:
@@ -99,8 +100,8 @@ class LiveBoards:
             for watcher in list(watchers):
                 self._drop(project_id, watcher)
 
-    async def _send_changes(self) -> bool:
-        """True if there are more."""
+    async def _send_changes(self) -> float:
+        """Gives how long to rest, which is not at all if there are more."""
         try:
             stretch = await self._tail.after(
                 self._cursor, Audience(), _READ_AT_ONCE, self._pool, searched=_READ_AT_ONCE
@@ -108,12 +109,12 @@ class LiveBoards:
         except CursorGoneError:
             self.end_streams()
             self._cursor = self._tail.cursor
-            return False
+            return _MIN_REST_S
         self._cursor = stretch.next
-        await self._send(_chunks(stretch, self._watchers))
-        return stretch.has_more
+        sent = await self._send(_chunks(stretch, self._watchers))
+        return 0 if stretch.has_more else max(sent * _REST_PER_SEND_S, _MIN_REST_S)
 
-    async def _send(self, chunks: dict[UUID, _Chunk]) -> None:
+    async def _send(self, chunks: dict[UUID, _Chunk]) -> int:
         due = [(id, each) for id in chunks for each in self._watchers.get(id, ())]
         for number, (project_id, watcher) in enumerate(due):
             if watcher.qsize() < _MAX_UNSENT:
@@ -122,6 +123,7 @@ class LiveBoards:
                 self._drop(project_id, watcher)
             if not number % 10:
                 await asyncio.sleep(0)  # Callers with a token get their turns meanwhile.
+        return len(due)
 
     def _drop(self, project_id: UUID, watcher: _Watcher) -> None:
         while not watcher.empty():

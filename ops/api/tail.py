@@ -9,6 +9,7 @@ from operator import attrgetter
 from typing import NoReturn
 from uuid import UUID
 
+from ops.api.rounds import Rounds
 from persistence.database import UNREACHABLE
 from persistence.events import change_log
 from persistence.events.change_log import Cursor, CursorGoneError, Item
@@ -19,7 +20,6 @@ from persistence.views.feed import Audience, Stretch
 _KEPT = 5000
 _BETWEEN_READS_S = 0.005
 _POLL_S = 0.1
-_TIMEOUT_S = 4
 _NOWHERE = Cursor(0, 0)
 _CURSOR = attrgetter("cursor")
 
@@ -36,31 +36,38 @@ class Tail:
         self._items: list[Item] = []
         self._by_project: dict[UUID, list[Item]] = {}
         self._flats: feed.Flats = {}
-        self._reading = asyncio.Lock()
-        self._next_read: asyncio.Task[Exception | None] | None = None
-        self._read_at = 0.0
+        self._reads = Rounds[None, None](lambda _: self._read(), lambda _: _BETWEEN_READS_S)
         self._waiting = 0
 
     async def catch_up(self) -> None:
         """Take in all that was committed before this call."""
-        self._next_read = self._next_read or asyncio.create_task(self._read_in_turn())
-        if error := await asyncio.shield(self._next_read):
-            raise error
+        await self._reads.ask(None)
 
     async def after(
         self, cursor: Cursor, audience: Audience, limit: int, pool: Pool, *, searched: int
     ) -> Stretch:
         """As `feed.read`, which is called through `pool` only for a cursor outside the tail."""
+        if found := self.kept_after(cursor, audience, limit):
+            return found
+        async with pool.connection() as connection:
+            return await feed.read(connection, cursor, audience, limit, searched=searched)
+
+    def kept_after(self, cursor: Cursor, audience: Audience, limit: int) -> Stretch | None:
+        """None for a cursor outside the tail."""
         place = bisect_right(self._items, cursor, key=_CURSOR)
         if cursor != (self._items[place - 1].cursor if place else self._start):
-            async with pool.connection() as connection:
-                return await feed.read(connection, cursor, audience, limit, searched=searched)
-        near = self._by_project.get(audience.project_id, []) if audience.project_id else self._items
+            return None
+        near = self._near(audience)
         unread = near[bisect_right(near, cursor, key=_CURSOR) :]
         heard = (item for item in unread if audience.hears(item.change))
         items = list(islice(heard, limit))
         end = items[-1].cursor if len(items) == limit else self.cursor
         return Stretch(items, self._flats, end, end != self.cursor)
+
+    def is_page_ahead(self, cursor: Cursor, audience: Audience, limit: int) -> bool:
+        """Whether what has been read so far may fill a page of a reader at that cursor."""
+        near = self._near(audience)
+        return cursor < self._start or len(near) - bisect_right(near, cursor, key=_CURSOR) >= limit
 
     async def wait(self, news: asyncio.Event) -> None:
         self._waiting += 1
@@ -81,18 +88,8 @@ class Tail:
                 announced, news, self.news = self.cursor, self.news, asyncio.Event()
                 news.set()
 
-    async def _read_in_turn(self) -> Exception | None:
-        clock = asyncio.get_running_loop().time
-        async with self._reading:
-            await asyncio.sleep(self._read_at + _BETWEEN_READS_S - clock())
-            # A later caller may have committed something that this read will not see.
-            self._next_read, self._read_at = None, clock()
-            try:
-                async with asyncio.timeout(_TIMEOUT_S):
-                    await self._read()
-            except Exception as error:
-                return error
-        return None
+    def _near(self, audience: Audience) -> list[Item]:
+        return self._by_project.get(audience.project_id, []) if audience.project_id else self._items
 
     async def _read(self) -> None:
         async with self._pool.connection() as connection:
