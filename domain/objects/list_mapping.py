@@ -11,3 +11,5 @@ class Mapping(Wire):
     statuses: dict[str, Status] = {}  # noqa: RUF012
     kinds: dict[str, Kind] = {}  # noqa: RUF012
     timezone: str | None = None
+    blank_status: Status | None = None
+    """That of a new object whose row has none."""

@@ -4,7 +4,7 @@ import asyncio
 from dataclasses import dataclass
 from datetime import datetime
 from traceback import clear_frames
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 from uuid import UUID
 
 import msgspec
@@ -14,6 +14,9 @@ from msgspec import Meta
 
 from domain.access import Scope
 from domain.errors import RefusedError
+from domain.objects.list_mapping import Mapping
+from domain.objects.reasons import Reason
+from domain.state import Status
 from domain.wire.envelope import Instant, Wire
 from infra.errors import UserError
 from ops.api.calls import Call
@@ -21,26 +24,33 @@ from ops.api.edits import Person, editor_of
 from ops.api.problems import Refusal, not_found
 from ops.api.routes import route
 from ops.files.lines import FaultyFileError
-from ops.lists.cells import HIGHEST_FLOOR, LOWEST_FLOOR, MAX_AREA, MAX_LABEL_CHARS, MAX_PRICE
+from ops.lists.amounts import MAX_AREA, MAX_PRICE
+from ops.lists.cells import HIGHEST_FLOOR, LOWEST_FLOOR, MAX_LABEL_CHARS
 from ops.lists.import_file import ObjectFile, RefusedRow
-from ops.lists.rows import Reading
+from ops.lists.reading import Reading
 from ops.objects.file_import import import_file
 from ops.objects.importing import ImportResult
 from persistence.views import api_views, object_views
 from persistence.views.object_views import KindName, StatusName
 
-# Each costs far more memory than its two or three bytes. No body of real rows has as many.
-_MAX_VALUES = 1_000_000
 _AS_OF = QueryParameter(
     name="asOf",
-    description="When the rows were true. With a `crm` token, they are then the CRM's snapshot.",
+    description="When the rows were true. A `crm` token needs it: its rows are a snapshot.",
+)
+_BLANK_STATUS = QueryParameter(
+    name="blankStatus",
+    description="The status of a new object whose row has none. Without it, that row is refused.",
 )
 _PARTIAL = QueryParameter(description="Take the good rows, and list the others as `Refused`.")
 
+if TYPE_CHECKING:
+    _ReasonName = str
+else:  # So that the API's document lists the values.
+    _ReasonName = Literal[tuple(each.value for each in Reason)]
 _Label = Annotated[str, Meta(max_length=MAX_LABEL_CHARS)]
 
 
-class Row(Wire):
+class ImportRow(Wire):
     """A row of `chessboard objects import`. A missing or null value leaves the stored one."""
 
     property_object_id: UUID
@@ -58,8 +68,9 @@ class Row(Wire):
     building: _Label | None = None
     rooms: Annotated[int, Meta(ge=0, le=99)] | None = None
     area: Annotated[float, Meta(gt=0, lt=MAX_AREA)] | None = None
-    price: Annotated[float, Meta(gt=0, lt=MAX_PRICE)] | None = None
+    price: Annotated[float, Meta(ge=0, lt=MAX_PRICE)] | None = None
     kind: KindName | None = None
+    off_sale: list[_ReasonName] | None = None
 
 
 @dataclass
@@ -67,7 +78,7 @@ class _TakingRows(Operation):
     """The importer reads the body itself, so that it can name every fault."""
 
     def __post_init__(self) -> None:
-        row = msgspec.json.schema_components([Row])[1]["Row"]
+        row = msgspec.json.schema_components([ImportRow])[1]["ImportRow"]
         rows: Any = {"type": "array", "minItems": 1, "items": row}
         self.request_body = RequestBody({"application/json": OpenAPIMediaType(rows)}, required=True)
 
@@ -76,6 +87,8 @@ class Imported(ImportResult, kw_only=True):
     warnings: list[str]
     ignored_columns: list[str]
     refused: list[RefusedRow]
+    """The first thousand."""
+    refused_count: int
 
 
 @route(
@@ -89,21 +102,27 @@ async def import_objects(
     request: Call,
     as_of: Annotated[datetime | None, _AS_OF] = None,
     partial: Annotated[bool, _PARTIAL] = False,
+    blank_status: Annotated[StatusName | None, _BLANK_STATUS] = None,
     person: Person = None,
 ) -> Imported:
     """Add or update objects by the rules of `chessboard objects import`: all of them, or none."""
+    is_crm = request.auth is not None and request.auth.scope == Scope.CRM
+    if is_crm and not as_of:
+        raise Refusal(
+            400, "The query is wrong: a `crm` token needs asOf, the time of its snapshot."
+        )
     if as_of and not as_of.tzinfo:
         raise Refusal(400, "The query is wrong: asOf needs an offset, such as Z.")
     if request.headers.get("If-Match", "*") != "*" or "If-None-Match" in request.headers:
         raise Refusal(412, "An import has no tag to compare. Send it with no condition.")
     editor, body = editor_of(request, person), await request.body()
-    if body.count(b",") > _MAX_VALUES:
-        raise Refusal(422, f"The body has over {_MAX_VALUES} values. Nothing was changed.")
-    is_crm = request.auth is not None and request.auth.scope == Scope.CRM
-    reading = Reading(as_of, is_partial=partial, from_inventory=not is_crm)
+    mapping = Mapping(blank_status=Status(blank_status) if blank_status else None)
+    reading = Reading(as_of, mapping=mapping, is_partial=partial, from_inventory=not is_crm)
     try:
         async with request.shared.importing:
             file = await asyncio.to_thread(ObjectFile.from_json, body, reading)
+            if is_crm:
+                _drop_prices(file)
             is_shared = await _keep_to_tenant(request, file)
             async with request.shared.writers.database() as database:
                 result = await import_file(database, file, editor)
@@ -119,12 +138,21 @@ async def import_objects(
         raise Refusal(422, str(error)) from None
     # A warning of a repeated number may be about another tenant's flat.
     warnings = [] if is_shared else file.faults.warnings
+    refused, refused_count = file.refusals()
     return Imported(
         **msgspec.structs.asdict(result),
         warnings=warnings,
         ignored_columns=sorted(file.faults.ignored),
-        refused=file.refusals(),
+        refused=refused,
+        refused_count=refused_count,
     )
+
+
+def _drop_prices(file: ObjectFile) -> None:
+    """The CRM knows a deal's price, which must never become a list price."""
+    if priced := [row for row in file.rows.values() if row.price is not None]:
+        file.rows.update((row.id, row._replace(price=None)) for row in priced)
+        file.faults.warnings.append("A `crm` token sets no price, so Price is left out.")
 
 
 async def _keep_to_tenant(call: Call, file: ObjectFile) -> bool:

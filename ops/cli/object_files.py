@@ -34,13 +34,16 @@ def say_warnings(faults: "FileFaults") -> None:
     faults.warnings.clear()
 
 
-def as_of_option(text: str, zone: tzinfo | None) -> datetime:
+def as_of_option(text: str, zone: tzinfo | None, option: str = "--as-of") -> datetime:
     from ops.lists.cells import BadCellError
-    from ops.lists.times import moment, require_past
+    from ops.lists.times import NoZoneError, moment, require_past
 
     try:
         as_of = moment(text.strip(), zone)
+    except NoZoneError as error:
+        text = f"{error}, or name its zone with --timezone"
+        raise typer.BadParameter(text, param_hint=option) from None
     except BadCellError as error:
-        raise typer.BadParameter(str(error), param_hint="--as-of") from None
-    require_past(as_of)
+        raise typer.BadParameter(str(error), param_hint=option) from None
+    require_past(as_of, option)
     return as_of

@@ -1,20 +1,28 @@
 """`objects import`."""
 
+from datetime import tzinfo
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 from uuid import UUID
 
 import typer
 
+from domain.state import Status
 from ops.cli.common import AsJson, By, author, project_option, read, with_database
 from ops.cli.lists import DryRun, zone_option
 from ops.cli.object_files import AS_OF, Encoding, File, Zone, as_of_option, say_warnings
 from ops.terminal.output import fields_of, print_record, say
 
 if TYPE_CHECKING:
-    pass
+    from domain.objects.list_mapping import Mapping
 
 app = typer.Typer()
+
+_HOW_TO_MAP = (
+    "Say once what each means, with --map 'HEADING=COLUMN' or --map 'HEADING=ignore', and the "
+    "project will remember it."
+)
 
 
 def _map_option(name: str, form: str, example: str) -> Any:
@@ -38,13 +46,32 @@ def import_(
     kinds: Annotated[
         list[str] | None, _map_option("--map-kind", "WORD=KIND", "Келлер=Storage")
     ] = None,
+    blank_status: Annotated[
+        Status | None,
+        typer.Option(
+            case_sensitive=False,
+            help="The status of a new object whose row has none. Saved with --project.",
+        ),
+    ] = None,
+    building: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="For the list of one building.")
+    ] = None,
+    remeasured: Annotated[
+        bool, typer.Option("--remeasured", help="Most of the flats have a new floor or area.")
+    ] = False,
     complete: Annotated[
-        bool, typer.Option("--complete", help="What the file lacks of --project goes off sale.")
+        bool,
+        typer.Option(
+            "--complete", help="What the file lacks of --project and --building goes off sale."
+        ),
     ] = False,
     max_changes: Annotated[
         int, typer.Option(min=0, help="If --complete would withdraw more objects, change nothing.")
     ] = 100,
     as_of: Annotated[str | None, AS_OF] = None,
+    dated: Annotated[
+        str | None, typer.Option(metavar="TIME", help="When the inventory's list was true.")
+    ] = None,
     encoding: Encoding = None,
     timezone: Zone = None,
     dry_run: DryRun = False,
@@ -57,58 +84,109 @@ def import_(
     Number. Other columns: TenantId, ProjectId, Floor, Status, SoldAt, ProjectName, Rooms, Area,
     Price and Kind, or their Russian headings. With --as-of, also the CRM's holds: HoldDealId, and
     ReservedUntil or BookedUntil. Without it, no hold is disturbed.
+
+    A cell that cannot be read exactly refuses the file, and the refusal prints the way on.
     """
     from ops.editor import Editor
     from ops.lists import mapping
-    from ops.lists.cells import BadCellError
     from ops.lists.import_file import ObjectFile
-    from ops.lists.rows import Reading
+    from ops.lists.reading import Reading
     from ops.objects.file_import import import_file
-    from persistence.objects import mappings, places
+    from persistence.objects import places
 
     for option, given in (("--project", project), ("--tenant", tenant)):
         if given and not given.int:
             raise typer.BadParameter("the GUID is all zeros", param_hint=option)
     if complete and (as_of or not project):
         raise typer.BadParameter("--complete needs --project, and does not go with --as-of")
-    try:
-        new = mapping.given(columns or (), statuses or (), kinds or ())
-    except BadCellError as error:
-        raise typer.BadParameter(str(error)) from None
-    command = ["chessboard", "objects", "import", str(file)]
-    for option, value in (
-        *(("--project", project), ("--tenant", tenant), ("--as-of", as_of), ("--by", by)),
-        *(("--encoding", encoding), ("--timezone", timezone)),
-        *(("--map", each) for each in columns or ()),
-        *(("--map-status", each) for each in statuses or ()),
-        *(("--map-kind", each) for each in kinds or ()),
-    ):
-        command += (option, str(value)) if value else ()
-    command += ["--dry-run"] * dry_run + ["--complete", f"--max-changes={max_changes}"] * complete
-    moment = (
-        None if as_of is None else as_of_option(as_of, zone_option(timezone) if timezone else None)
+    if as_of is not None and dated is not None:
+        raise typer.BadParameter("choose --as-of for the CRM's export, or --dated for a list")
+    building, editor = None if building is None else _building(building), Editor(author(by))
+    new = _given_mapping(columns or [], statuses or [], kinds or [])
+    # The CRM's export does not tell the zone of the developer's list.
+    new.timezone, new.blank_status = None if as_of else timezone, blank_status
+    command = _command(
+        file,
+        {"--project": project, "--tenant": tenant, "--building": building, "--by": by}
+        | {"--as-of": as_of, "--dated": dated, "--encoding": encoding, "--timezone": timezone}
+        | {"--map": columns, "--map-status": statuses, "--map-kind": kinds}
+        | {"--blank-status": blank_status, "--remeasured": remeasured, "--dry-run": dry_run}
+        | {"--complete": complete, "--max-changes": complete and max_changes, "--json": as_json},
     )
-    editor, saved = Editor(author(by)), mappings.Mapping()
-    if project:
-        saved = read(partial(mappings.load, project_id=project))
-        tenant = tenant or read(partial(places.only_tenant, project_id=project))
-    elif new != saved:
-        say("The mapping is for this run only. With --project, it would be saved.")
-    zone = zone_option(name) if (name := timezone or saved.timezone) else None
-    # The CRM's export, which alone has a time, does not tell the zone of the developer's list.
-    new.timezone = None if as_of else timezone
-    known = mapping.merged(saved, new)
-    objects = ObjectFile(file, Reading(moment, encoding, zone, tenant, project, known, command))
-    for heading in new.columns:
-        if not objects.has_heading(heading):
-            say(f"--map names {heading!r}, but the file has no such heading.")
-    advice = objects.advice() if project else ""
+    moment = None if as_of is None else as_of_option(as_of, _zone(timezone))
+    saved = _saved_mapping(project, new)
+    zone = _zone(timezone or saved.timezone)
+    if project and not tenant:
+        tenant = read(partial(places.only_tenant, project_id=project))
+    reading = Reading(
+        as_of=moment if dated is None else as_of_option(dated, zone, "--dated"),
+        encoding=encoding,
+        timezone=zone,
+        tenant_id=tenant,
+        project_id=project,
+        mapping=mapping.merged(saved, new),
+        command=command,
+        from_inventory=dated is not None,
+        building=building,
+        is_remeasured=remeasured,
+    )
+    objects = ObjectFile(file, reading)
+    for heading in sorted(objects.unmet_headings.intersection(new.columns)):
+        say(f"--map names {heading!r}, but the file has no such heading.")
+    if project and objects.faults.ignored:
+        objects.faults.warnings.insert(0, _HOW_TO_MAP)
     say_warnings(objects.faults)
-    if advice:
-        say(advice)
     run = partial(import_file, dry_run=dry_run, may_withdraw=max_changes if complete else None)
     counts = fields_of(with_database(partial(run, file=objects, editor=editor)))
     print_record({k: v for k, v in counts.items() if as_json or k != "Kept"}, as_json)
     say_warnings(objects.faults)
     if dry_run:
         say("This was a dry run. Nothing was changed.")
+
+
+def _building(text: str) -> str:
+    from ops.lists.cells import BadCellError, label
+
+    try:
+        name = label(text)
+    except BadCellError as error:
+        raise typer.BadParameter(str(error), param_hint="--building") from None
+    if not name:
+        raise typer.BadParameter("the name is blank", param_hint="--building")
+    return name
+
+
+def _zone(name: str | None) -> tzinfo | None:
+    return zone_option(name) if name else None
+
+
+def _given_mapping(columns: list[str], statuses: list[str], kinds: list[str]) -> "Mapping":
+    from ops.lists import mapping
+    from ops.lists.cells import BadCellError
+
+    try:
+        return mapping.given(columns, statuses, kinds)
+    except BadCellError as error:
+        raise typer.BadParameter(str(error)) from None
+
+
+def _saved_mapping(project: UUID | None, new: "Mapping") -> "Mapping":
+    from persistence.objects import mappings
+
+    if project:
+        return read(partial(mappings.load, project_id=project))
+    if new.columns or new.statuses or new.kinds:
+        say("The mapping is for this run only. With --project, it would be saved.")
+    return mappings.Mapping()
+
+
+def _command(file: Path, options: dict[str, Any]) -> list[str]:
+    """The words that would run this import again."""
+    words = ["chessboard", "objects", "import", str(file)]
+    for option, given in options.items():
+        for value in given if isinstance(given, list) else [given]:
+            if value is True:
+                words.append(option)
+            elif value is not None and value is not False:
+                words += option, str(value)
+    return words

@@ -1,48 +1,31 @@
-"""What the cells of an import accept. A parser gets text that is not blank."""
+"""Ids, labels, floors and rooms. Every parser of cells gets text that is not blank."""
 
 import re
 import unicodedata
 from decimal import Decimal
-from functools import lru_cache
 from uuid import UUID
-
-from domain.objects.kind import Kind
-from domain.state import Status
 
 MAX_LABEL_CHARS = 100
 LOWEST_FLOOR, HIGHEST_FLOOR = -20, 300
-MAX_AREA, MAX_PRICE = 10**5, 10**11
-NO_PRICE = Decimal(0)
-"""The object has no list price now, where a blank cell keeps the stored one."""
 
 GUID = re.compile(r"\{?[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}\}?", re.IGNORECASE)
+_NOT_STORABLE = re.compile("[\0\ud800-\udfff]")
 # A spreadsheet may write 3 as 3.0 or 3,00. Three zeros could be a thousand.
-_FLOOR = re.compile(r"([+-]?[0-9]{1,9})(?:[.,]00?)?")
-_ROOMS = re.compile(r"([0-9]{1,2})(?:[.,]00?|[- ]?(?:к|комн|комнатная)\.?)?")
-_UNIT = re.compile(r"(?:м2|кв\.? ?м|руб|р|₽)\.?$")
-_AMOUNT = re.compile(
-    r"(?P<whole>[0-9]{1,24}|[0-9]{1,3}(?P<group>[ .,'])[0-9]{3}(?:(?P=group)[0-9]{3}){0,4})"
-    r"(?:(?!(?P=group))[.,](?P<fraction>[0-9]+))?"
+_FLOOR = re.compile(
+    r"(?:этаж |эт\.? ?|floor )?(?P<floor>[+-]?[0-9]{1,9})(?:[.,]00?|-?(?:й|ый|ой|ий))?"
+    r"(?: ?(?:/|из|of) ?(?P<floors>[0-9]{1,3}))?(?: ?(?:этаж|эт\.?))?"
 )
-_THOUSAND_OR_FRACTION = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
-_EXPONENT = re.compile(r"[0-9](?:[.,][0-9]{1,20})?e[+-]?[0-9]{1,2}")
-_ON_REQUEST = re.compile(
-    r"(?:цена )?(?:по запросу|договорная|по договор[её]нности|уточняйте|не указана|нет цены)\.?"
-    r"|(?:price )?(?:on|upon|by) (?:request|application)|poa"
+_STUDIO = re.compile(r"(?:квартира[- ])?(?:с|c|ст|cт|студ|студия|студии|st|studio)\.?")
+_ROOMED = r"(?:кк?|k|ккв|ком|комн|комнат[аы]?|комнатн(?:ая|ые)|rooms?)\.?(?: ?(?:кв\.?|квартира))?"
+_EURO = r"(?:е|e|евро|euro)"
+_ROOMS = re.compile(
+    rf"([0-9]{{1,2}})(?:[.,]00?|(?:-?(?:х|x|но))?[- ]?{_ROOMED}(?: \(?евро\)?)?"
+    rf"|[- ]?\(?{_EURO}\)?)?"
+    rf"|{_EURO}[- ]?([0-9])"
 )
-_RUSSIAN_STATUSES = {
-    Status.FREE: r"свобод(ен|на|но|ны|н(ый|ая|ое|ые))|прода[ею]тся|в продаже",
-    Status.RESERVED: r"резерв|в резерве",
-    Status.BOOKED: r"бронь|платная бронь|забронирован[аоы]?",
-    Status.SOLD: r"продан[аоы]?",
-    Status.HIDDEN: r"скрыт[аоы]?|снят[аоы]? с продажи|не для продажи|закрыт[аоы]? для продажи",
-}
-_KIND_WORDS = {
-    Kind.FLAT: r"apartment|studio|квартир[аы]|апартаменты?|студия|пентхаус|жил(ой|ая|ое)",
-    Kind.COMMERCIAL: r"office|retail|нежил(ой|ая|ое)|коммер(ция|ческ(ий|ая|ое))|офис|магазин|псн",
-    Kind.PARKING: r"машино[- ]?место|м/м|паркинг|парковка|парковочное место|гараж",
-    Kind.STORAGE: r"кладов(ая|ка|ое)|келлер",
-}
+_COUNTS = ("одно", "двух", "трех", "четырех", "пяти", "шести")
+_ROOMS_IN_WORDS = re.compile(rf"({'|'.join(_COUNTS)}){_ROOMED}")
+_EXPONENT = re.compile(r"-?[0-9](?:[.,][0-9]{1,20})?e[+-]?[0-9]{1,2}")
 _QUOTED_CHARS = 40
 
 
@@ -50,17 +33,6 @@ class BadCellError(Exception):
     """The text says what the column expects."""
 
 
-class WrongCellError(BadCellError):
-    """To go on without the cell would store something untrue, under whatever heading."""
-
-
-class UnknownWordError(BadCellError):
-    def __init__(self, text: str, expected: str) -> None:
-        super().__init__(f"{quoted(text)} is not {expected}")
-        self.word = text
-
-
-@lru_cache(maxsize=1024)  # Tenants and projects repeat on every row.
 def guid(text: str) -> UUID:
     if not GUID.fullmatch(text):
         raise BadCellError(f"{quoted(text)} is not a GUID")
@@ -75,79 +47,45 @@ def label(text: str) -> str:
     text = " ".join(unicodedata.normalize("NFC", text).split())
     if len(text) > MAX_LABEL_CHARS:
         raise BadCellError(f"the text is over {MAX_LABEL_CHARS} characters")
-    if "\0" in text:
-        raise BadCellError("the text holds a NUL character")
+    if _NOT_STORABLE.search(text):
+        raise BadCellError("the text holds a NUL character, or is not valid Unicode")
     return text
 
 
 def floor(text: str) -> int:
-    match = _FLOOR.fullmatch(_digits(text))
-    if not match or not LOWEST_FLOOR <= int(match[1]) <= HIGHEST_FLOOR:
-        raise BadCellError(
-            f"{quoted(text)} is not a whole number from {LOWEST_FLOOR} to {HIGHEST_FLOOR}"
-        )
-    return int(match[1])
-
-
-@lru_cache(maxsize=64)
-def status(text: str) -> Status:
-    for each, russian in _RUSSIAN_STATUSES.items():
-        if re.fullmatch(f"{each.casefold()}|{russian}", word(text)):
-            return each
-    raise UnknownWordError(text, "a status that we know, such as Free or Продана")
-
-
-@lru_cache(maxsize=64)
-def kind(text: str) -> Kind:
-    for each, others in _KIND_WORDS.items():
-        if re.fullmatch(f"({each.casefold()}|{others})( помещение)?", word(text)):
-            return each
-    raise UnknownWordError(text, "a kind that we know, such as Flat or Нежилое")
+    """`14/25` is the 14th floor of 25."""
+    match = _FLOOR.fullmatch(digits(text))
+    if match:
+        highest = min(int(match["floors"] or HIGHEST_FLOOR), HIGHEST_FLOOR)
+        if LOWEST_FLOOR <= int(match["floor"]) <= highest:
+            return int(match["floor"])
+    raise BadCellError(
+        f"{quoted(text)} is not a whole number from {LOWEST_FLOOR} to {HIGHEST_FLOOR}"
+    )
 
 
 def rooms(text: str) -> int:
-    if word(text) in ("студия", "studio"):
+    """A studio has none."""
+    spelled = digits(text)
+    if match := _ROOMS.fullmatch(spelled):
+        return int(match[1] or match[2])
+    if match := _ROOMS_IN_WORDS.fullmatch(spelled):
+        return _COUNTS.index(match[1]) + 1
+    if _STUDIO.fullmatch(spelled):
         return 0
-    if not (match := _ROOMS.fullmatch(_digits(text))):
-        raise BadCellError(f"{quoted(text)} is not a number of rooms, nor Студия")
-    return int(match[1])
+    raise BadCellError(f"{quoted(text)} is not a number of rooms, nor Студия")
 
 
-def area(text: str) -> Decimal:
-    return _amount(text, MAX_AREA)
-
-
-def price(text: str) -> Decimal:
-    return NO_PRICE if _ON_REQUEST.fullmatch(word(text)) else _amount(text, MAX_PRICE)
-
-
-def _amount(text: str, limit: int) -> Decimal:
-    digits = _UNIT.sub("", _digits(text)).strip()
-    if _THOUSAND_OR_FRACTION.fullmatch(digits):
-        raise BadCellError(
-            f"{quoted(text)} is ambiguous, as its last three digits may be a fraction or not; "
-            "write it as 12 450 or 12,45"
-        )
-    error = BadCellError
-    if match := _AMOUNT.fullmatch(digits.removeprefix("-").lstrip()):
-        whole = "".join(filter(str.isdigit, match["whole"]))
-        value = round(Decimal(f"{whole}.{match['fraction'] or 0}"), 2)
-        if digits.startswith("-") or value >= limit:
-            error = WrongCellError
-        elif value:
-            return value
-    raise error(f"{quoted(text)} is not a number above 0 and below {limit:,}")
-
-
-def _digits(text: str) -> str:
-    """With a plain minus, and an exponent multiplied out."""
+def digits(text: str) -> str:
+    """As `word`, with a plain minus, and an exponent multiplied out."""
     text = word(text).replace("\N{MINUS SIGN}", "-")
-    if _EXPONENT.fullmatch(text.removeprefix("-")):
-        return f"{Decimal(text.replace(',', '.')):.2f}"
+    if _EXPONENT.fullmatch(text):
+        return f"{Decimal(text.replace(',', '.')):.6f}".removesuffix("0000")
     return text
 
 
 def word(text: str) -> str:
+    """Equal whatever the case and spacing."""
     return " ".join(unicodedata.normalize("NFKC", text).casefold().replace("ё", "е").split())
 
 

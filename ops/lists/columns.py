@@ -1,63 +1,90 @@
-"""The columns of an import or an export: their names, and which of a file's headings they are."""
+"""The columns of an import or an export, and the headings that mean them."""
 
-import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
-from ops.files.lines import FileFaults
+from domain.objects.kind import Kind
+from ops.lists.amounts import FOREIGN_MONEY
+from ops.lists.limits import MAX_HEADING_CHARS
 
 ID = "PropertyObjectId"
 IDS = (ID, "TenantId", "ProjectId")
 PLACE = ("Building", "Section", "Number")
+AMOUNTS = ("Area", "Price")
+DETAILS = ("Floor", "Rooms", *AMOUNTS, "Kind")
+HOLD = ("HoldDealId", "ReservedUntil", "BookedUntil")
 TIMES = ("ReservedUntil", "BookedUntil", "SoldAt")
 IGNORE = "ignore"
 
-_AREAS = ("Общая площадь", "Площадь общая", "Площадь", "Area")
-_PRICES = ("Цена", "Стоимость", "Общая стоимость", "Стоимость общая", "Цена общая", "Price")
-_OTHER_HEADINGS = {
+
+def _with(names: Iterable[str], endings: Iterable[str]) -> tuple[str, ...]:
+    return tuple(f"{name} {ending}" for ending in endings for name in names)
+
+
+def _numbers_of(*things: str) -> tuple[str, ...]:
+    return _with(("Номер", "№"), things)
+
+
+_METRES = ("", "м²", "кв. м", "м. кв.", "m²")
+_ROUBLES = (
+    *("", "руб.", "р.", "RUB", "в рублях", "рублей"),
+    *("тыс.", "тыс. руб.", "тыс. р.", "т. р.", "млн", "млн руб.", "млн р."),
+)
+_WHOLE_PRICES = (
+    *("Общая стоимость", "Стоимость общая", "Цена общая", "Полная стоимость"),
+    *("Стоимость квартиры", "Цена квартиры"),
+)
+_NUMBERS_OF_KINDS = {
+    Kind.PARKING: _numbers_of("м/м", "машиноместа", "парковочного места"),
+    Kind.STORAGE: _numbers_of("кладовой", "кладовки", "келлера"),
+}
+_OTHER_HEADINGS: dict[str, tuple[tuple[str, ...], ...]] = {
     ID: (),
     "TenantId": (),
     "ProjectId": (),
-    "Section": ("Секция", "Подъезд", "Блок"),
-    "Floor": ("Этаж",),
-    "Number": ("Номер квартиры", "№ квартиры", "№ кв.", "Номер помещения", "№ помещения", "Номер"),
-    "Status": ("Статус",),
+    "Section": (("Секция", *_numbers_of("секции")), ("Подъезд",), ("Блок",)),
+    "Floor": (("Этаж", "Этаж/этажность", "Этаж/этажей"),),
+    "Number": (
+        (*_numbers_of("квартиры", "кв."), *sum(_NUMBERS_OF_KINDS.values(), ())),
+        _numbers_of("помещения"),
+        ("Номер",),
+    ),
+    "Status": (("Статус",),),
     "HoldDealId": (),
     "ReservedUntil": (),
     "BookedUntil": (),
-    "SoldAt": ("Дата продажи", "Дата договора"),
-    "ProjectName": ("ЖК", "Жилой комплекс", "Проект"),
-    "Building": ("Корпус", "Дом", "Литер"),
-    "Rooms": ("Комнат", "Комнатность", "Кол-во комнат", "Количество комнат"),
-    "Area": tuple(f"{name}{unit}" for name in _AREAS for unit in ("", ", м²", ", кв. м", ", m²")),
-    "Price": tuple(f"{name}{unit}" for name in _PRICES for unit in ("", ", руб.", ", р.", ", RUB")),
-    "Kind": ("Тип помещения", "Тип объекта", "Вид помещения", "Назначение", "Тип"),
+    "SoldAt": (("Дата продажи",), ("Дата договора",), ("Дата сделки",)),
+    "ProjectName": (("ЖК", "Жилой комплекс"), ("Проект",)),
+    "Building": (("Корпус", *_numbers_of("корпуса")), ("Дом",), ("Литер",)),
+    "Rooms": (("Комнат", "Комнаты", "Кол-во комнат", "Количество комнат"), ("Комнатность",)),
+    "Area": (
+        _with(("Общая площадь", "Площадь общая"), _METRES),
+        _with(("Площадь", "Area"), _METRES),
+    ),
+    # Beside «Стоимость», «Цена» is often for one square metre, so neither comes first.
+    "Price": (_with(_WHOLE_PRICES, _ROUBLES), _with(("Цена", "Стоимость", "Price"), _ROUBLES)),
+    "Kind": (("Тип помещения", "Тип объекта", "Вид помещения"), ("Назначение",), ("Тип",)),
+    "OffSale": (),
 }
+"""In groups, the surest first. A file with two headings of one group does not say which to read."""
 COLUMNS = tuple(_OTHER_HEADINGS)
 """In the order of `ObjectRow`'s fields."""
-
 _ONLY_LISTED = (
     *("StatusChangedAt", "StatusSource", "Version", "Sequence", "UpdatedByUserId", "RelistedAt"),
-    *("HideWhenFree", "ArchivedAt", "OffSale"),
+    *("HideWhenFree", "ArchivedAt"),
 )
-
-FOREIGN_MONEY = re.compile(
-    r"[$€£¥₸₴₺₾֏]|\b(?:usd|eur|aed|kzt|byn|cny|долл\w*|евро|тенге|у\. ?е)\b", re.IGNORECASE
-)
-_PRICE = re.compile(r"цена|стоимость|price|cost")
-_NOT_THE_PRICE = {
-    "it is in another currency": FOREIGN_MONEY,
-    "it is in thousands or millions": re.compile(r"тыс|млн|\bт\. ?р|thousand|million|000"),
-    "it is for one square metre": re.compile(r"[мm]2|кв\.? ?м|метр|sq|meter|metre"),
-}
-_STRICT = (*IDS, "Section", "Floor", "Number", "Status")
+"""The other columns of `objects list`."""
 
 
-@lru_cache(maxsize=1024)
 def key_of(heading: str) -> str:
     """Equal whatever the case, spacing and punctuation. A sign such as `$` or `№` counts."""
+    return _key_of(heading[:MAX_HEADING_CHARS])
+
+
+@lru_cache(maxsize=4096)
+def _key_of(heading: str) -> str:
     text = unicodedata.normalize("NFKC", heading).casefold().replace("ё", "е")
     # UTF-16 read as UTF-8 has a NUL after each letter, and must not pass for a header.
     kept = (c for c in text if c.isalnum() or c in "%\0" or FOREIGN_MONEY.match(c))
@@ -67,85 +94,48 @@ def key_of(heading: str) -> str:
 class Meaning(NamedTuple):
     column: str
     rank: int
-    """Of two headings for one column, the lower is read. 0 is the column's own name."""
+    """Of two headings for one column, the lower is read."""
 
 
-_MEANINGS = {
+MAPPED = -1
+"""The rank of a heading that a person has mapped. A column's own name has 0."""
+
+_MEANINGS = {key_of(name): Meaning(IGNORE, 0) for name in _ONLY_LISTED} | {
     key_of(heading): Meaning(column, rank)
     for column, others in _OTHER_HEADINGS.items()
-    for rank, heading in reversed(list(enumerate((column, *others))))
+    for rank, group in reversed(list(enumerate(((column,), *others))))
+    for heading in group
 }
-_LISTED = {key_of(name): Meaning(IGNORE, 0) for name in _ONLY_LISTED}
-_BLOCK = _MEANINGS[key_of("Блок")]
+_KINDS = {key_of(name): kind for kind, names in _NUMBERS_OF_KINDS.items() for name in names}
+
+
+def usual_column(heading: str) -> str | None:
+    """What the heading means when no mapping names it."""
+    meaning = _MEANINGS.get(key_of(heading))
+    return meaning.column if meaning and meaning.column != IGNORE else None
+
+
+def kind_numbered(heading: str) -> Kind | None:
+    """«№ м/м» says that its rows are parking spaces."""
+    return _KINDS.get(key_of(heading))
 
 
 class Headings:
     """The headings that we know, and over them those of a mapping."""
 
-    def __init__(self, mapped: dict[str, str]) -> None:
-        own = {key_of(heading): Meaning(column, -1) for heading, column in mapped.items()}
-        self._meanings = _LISTED | _MEANINGS | own
+    def __init__(self, mapped: Mapping[str, str]) -> None:
+        own = {key_of(heading): Meaning(column, MAPPED) for heading, column in mapped.items()}
+        self._meanings = _MEANINGS | own
+        self.unmet = {key_of(heading): heading for heading in mapped}
+        """The mapped headings that nobody has asked the meaning of."""
 
     def meaning(self, heading: str) -> Meaning | None:
-        return self._meanings.get(key_of(heading))
+        self.unmet.pop(key := key_of(heading), None)
+        return self._meanings.get(key)
 
-    def columns(self, headings: Sequence[str]) -> set[str]:
+    def columns(self, headings: Iterable[str]) -> set[str]:
         return {each.column for each in map(self.meaning, headings) if each} - {IGNORE}
 
-
-def why_not_the_price(heading: str) -> str | None:
-    text = unicodedata.normalize("NFKC", heading).casefold()
-    if _PRICE.search(text):
-        return next((why for why, sign in _NOT_THE_PRICE.items() if sign.search(text)), None)
-    return None
-
-
-class Header:
-    """Where each known column stands among a file's headings, or among a JSON object's keys."""
-
-    def __init__(
-        self, cells: Sequence[str], known: Headings, line: int, faults: FileFaults
-    ) -> None:
-        self.line = line
-        self.headings = [" ".join(cell.split()) for cell in cells]
-        self.places: dict[str, int] = {}
-        """In the order of `COLUMNS`."""
-        self.unknown: list[int] = []
-        self.strict = {"Status"}
-        """The columns in which an unreadable cell is a fault. Elsewhere it is a warning, since
-        people keep free text under the other headings."""
-        self.named_twice: list[str] = []
-        ranks: dict[str, int] = {}
-        for index, rank, place in sorted(self._known(known, faults)):
-            column = COLUMNS[index]
-            if column not in self.places:
-                self.places[column], ranks[column] = place, rank
-                if column in _STRICT and not rank:
-                    self.strict.add(column)
-                continue
-            both = self.headings[self.places[column]], self.headings[place]
-            if column in self.strict and rank == ranks[column]:
-                self.named_twice.append(f"{column} is named twice, as {both[0]!r} and {both[1]!r}")
-            else:
-                faults.warn(line, f"{column} is read from {both[0]!r}, and not from {both[1]!r}")
-        if ID not in self.places:
-            self.strict.update(PLACE)
-
-    def _known(self, known: Headings, faults: FileFaults) -> list[tuple[int, int, int]]:
-        meanings = [known.meaning(heading) for heading in self.headings]
-        if any(each and each != _BLOCK and each.column == "Section" for each in meanings):
-            # A block that has sections of its own is a building.
-            block = Meaning("Building", len(COLUMNS))
-            meanings = [block if each == _BLOCK else each for each in meanings]
-        found = []
-        for at, (heading, meaning) in enumerate(zip(self.headings, meanings, strict=True)):
-            if meaning:
-                if meaning.column != IGNORE:
-                    found.append((COLUMNS.index(meaning.column), meaning.rank, at))
-            elif why := why_not_the_price(heading):
-                faults.warn(self.line, f"{heading!r} is not read as the price in roubles, as {why}")
-            else:
-                self.unknown.append(at)
-                if heading:
-                    faults.ignored.add(heading)
-        return found
+    def is_left_out(self, name: str) -> bool:
+        """Whether a person has mapped this heading, or this sheet, to `ignore`."""
+        return self.meaning(name) == (IGNORE, MAPPED)

@@ -1,33 +1,29 @@
 """A file of objects, to import or to reconcile with. Every row is checked before any is used."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Self
 from uuid import UUID
 
 from domain.wire.envelope import Wire
 from infra.errors import UserError
-from ops.files.lines import (
-    STANDARD_INPUT,
-    Fault,
-    FileFaults,
-    encoding_of,
-    lines_of,
-    read_bytes,
-)
-from ops.lists import mapping, places
+from ops.files.lines import MAX_FAULTS, STANDARD_INPUT, FileFaults, Text, read_bytes
+from ops.lists import captions, forms, json_rows, places
+from ops.lists.advice import Advice
 from ops.lists.cells import quoted
-from ops.lists.columns import COLUMNS, Header, Headings, key_of
-from ops.lists.json_rows import json_rows
+from ops.lists.columns import COLUMNS, ID, Headings
+from ops.lists.header import Header, RawRow
+from ops.lists.layout import Layout
+from ops.lists.limits import MAX_COLUMNS, MAX_REQUEST_ROWS, MAX_REQUEST_VALUES
 from ops.lists.object_row import ObjectRow
-from ops.lists.rows import Reading, RowParser
-from ops.lists.sheet import Row, csv_rows, workbook_rows
-from ops.lists.workbook import is_workbook
+from ops.lists.readers import Readers
+from ops.lists.reading import Reading
+from ops.lists.rows import RowParser
+from ops.lists.times import require_past
 
-_JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
-_ENCODING_ADVICE = 'Name its encoding with --encoding, or save it as .xlsx or "CSV UTF-8".'
 _PLAIN = Reading()
+_LAYOUTS_REMEMBERED = 256
 
 
 class RefusedRow(Wire):
@@ -44,42 +40,42 @@ class ObjectFile:
     def __init__(self, path: Path, reading: Reading = _PLAIN, data: bytes | None = None) -> None:
         """`data` is the file's content, for a caller that has it already."""
         self.reading = reading
-        self.faults = FileFaults(path, is_partial=reading.is_partial)
+        self.advice = Advice(reading.command)
+        self.faults = FileFaults(path, self.advice.text, is_partial=reading.is_partial)
         self.rows: dict[UUID, ObjectRow] = {}
-        """If the file has no ids, each row has a new one."""
-        self._parser = RowParser(reading, self.faults)
+        """If the file has no ids, each row has the one that is derived from its place."""
+        self.has_ids = True
+        self.titled_building: str | None = None
+        self._known = Headings(reading.mapping.columns)
+        self._readers = Readers(reading)
+        self._parser = RowParser(reading, self._readers, self.faults, self.advice)
+        self._layouts: dict[Header, Layout] = {}
+        self._headings: set[str] = set()
         self._lines: dict[UUID, tuple[str, int]] = {}
         self._ids_by_line: dict[int, UUID] = {}
         self._project_names: dict[UUID, str] = {}
-        self._headers: set[Header] = set()
-        self._is_table = True
-        for row in self._rows(path, read_bytes(path) if data is None else data):
-            self._read(row)
-        self._parser.finish()
-        if not self.has_ids:
-            self._find_repeated_places()
+        self._read(*self._raw_rows(path, read_bytes(path) if data is None else data))
         self.refuse_if_faulty()
-        if not self.rows and not self.faults.found:
+        if not self.rows and not self.faults.count:
             raise UserError(f"Nothing was changed, as {self.faults.name} lists no objects.")
 
     @classmethod
     def from_json(cls, data: bytes, reading: Reading = _PLAIN) -> Self:
         """For the body of a request, which must be an array."""
-        if not data.lstrip().removeprefix(b"\xef\xbb\xbf").startswith(b"["):
-            raise UserError("Expected a JSON array of objects.")
-        return cls(STANDARD_INPUT, reading._replace(encoding="utf-8"), data)
+        if reading.as_of:
+            require_past(reading.as_of, "asOf")
+        return cls(STANDARD_INPUT, reading._replace(is_request=True), data)
 
     @property
-    def has_ids(self) -> bool:
-        return self._parser.has_ids
+    def unmet_headings(self) -> set[str]:
+        """Those of the mapping that the file does not have."""
+        return set(self._known.unmet.values())
 
-    def has_heading(self, heading: str) -> bool:
-        return any(key_of(heading) in map(key_of, each.headings) for each in self._headers)
-
-    def identify(self, row_id: UUID, object_id: UUID) -> None:
-        """Give a row that had no id its stored object's."""
-        self.rows[object_id] = self.rows.pop(row_id)._replace(id=object_id)
-        self._lines[object_id] = self._lines.pop(row_id)
+    def identify(self, ids: Mapping[UUID, UUID]) -> None:
+        """Give rows that had no id other ones, by those that they have now."""
+        moved = {new: (self.rows.pop(old), self._lines.pop(old)) for old, new in ids.items()}
+        for object_id, (row, line) in moved.items():
+            self.rows[object_id], self._lines[object_id] = row._replace(id=object_id), line
 
     def line_of(self, row_id: UUID) -> str:
         return "{} {}".format(*self._lines[row_id])
@@ -90,83 +86,95 @@ class ObjectFile:
 
     def refuse_if_faulty(self) -> None:
         """A partial import drops the faulty rows' objects instead."""
-        self.faults.refuse_if_faulty(self.advice())
-        for fault in self.faults.found:
-            if object_id := self._ids_by_line.get(fault.line):
+        self.faults.refuse_if_faulty()
+        for line in self.faults.lines:
+            if object_id := self._ids_by_line.get(line):
                 self.rows.pop(object_id, None)
 
-    def refusals(self) -> list[RefusedRow]:
-        """Every row that a partial import has dropped, in their order."""
-        faults: dict[int, list[Fault]] = defaultdict(list)
-        for fault in self.faults.found:
-            faults[fault.line].append(fault)
-        causes = {
-            line: "; ".join(
-                f"{each.column}: {each.text}" if each.column else each.text for each in found
-            )
-            for line, found in faults.items()
-        }
-        for line, object_id in self._ids_by_line.items():
-            if object_id not in self.rows:
-                causes.setdefault(line, "another row of this object is refused")
-        return [
-            RefusedRow(line, self._ids_by_line.get(line), causes[line]) for line in sorted(causes)
+    def refusals(self) -> tuple[list[RefusedRow], int]:
+        """The rows that a partial import has dropped, up to a limit, and the count of them all."""
+        causes: dict[int, list[str]] = defaultdict(list)
+        for _, line, column, text in self.faults.found:
+            causes[line].append(f"{column}: {text}" if column else text)
+        dropped = {line for line, id_ in self._ids_by_line.items() if id_ not in self.rows}
+        for line in dropped - self.faults.lines:
+            causes[line].append("another row of this object is refused")
+        listed = [
+            RefusedRow(line, self._ids_by_line.get(line), "; ".join(causes[line]))
+            for line in sorted(causes)[:MAX_FAULTS]
         ]
+        return listed, len(dropped | self.faults.lines)
 
-    def advice(self) -> str:
-        """How to map the headings and words that mean nothing to us, if there are any."""
-        words = self._parser.unknown_words
-        unknown = {"COLUMN": sorted(self.faults.ignored), "STATUS": words["Status"]}
-        return mapping.advice(self.reading.command, unknown | {"KIND": words["Kind"]})
+    def _raw_rows(self, path: Path, data: bytes) -> tuple[Iterator[RawRow], bool]:
+        known, faults = self._known, self.faults
+        if not self.reading.is_request:
+            return forms.raw_rows(path, data, self.reading.encoding, known, faults, self.advice)
+        # Each costs far more memory than its two or three bytes. No body of real rows has as many.
+        if data.count(b",") > MAX_REQUEST_VALUES:
+            raise UserError(f"The body has over {MAX_REQUEST_VALUES:,} values. Send it in parts.")
+        text = Text(data, faults.name, "utf-8", "Send it as UTF-8.")
+        if not text.opening.startswith("["):
+            raise UserError("Expected a JSON array of objects.")
+        if len(items := json_rows.array_items(text, faults)) > MAX_REQUEST_ROWS:
+            raise UserError(f"The body has over {MAX_REQUEST_ROWS:,} rows. Send it in parts.")
+        return json_rows.array_rows(items, known, faults), False
 
-    def _rows(self, path: Path, data: bytes) -> Iterator[Row]:
-        known = Headings(self.reading.mapping.columns)
-        if is_workbook(data):
-            return workbook_rows(data, known, self.faults)
-        if path.suffix.lower() in (".xls", ".xlsx", ".xlsb", ".ods"):
-            raise UserError(f"{path} is not an .xlsx workbook. Save it as one, or as CSV.")
-        encoding = self.reading.encoding or encoding_of(data)
-        if encoding == "cp1251" and not self.reading.encoding:
-            self.faults.warnings.append(f"Reading {self.faults.name} as Windows-1251.")
-        lines = lines_of(data, self.faults.name, encoding, _ENCODING_ADVICE)
-        opening = next(filter(None, map(str.strip, lines)), "")
-        is_array = opening[:1] == "[" and opening[1:].lstrip()[:1] in "{]"
-        if is_array or opening.startswith("{") or path.suffix.lower() in _JSON_SUFFIXES:
-            self._is_table = False
-            return json_rows(lines, known, self.faults, is_array=is_array)
-        return csv_rows(lines, known, self.faults)
+    def _read(self, rows: Iterable[RawRow], is_table: bool) -> None:
+        for row in rows:
+            layout = self._layouts.get(row.header) or self._begin(row.header, is_table)
+            if layout.faults and is_table:
+                continue
+            parsed, is_good = self._parser.parse(row, layout)
+            if parsed.id and self.reading.is_partial:
+                self._ids_by_line[row.line] = parsed.id
+            for text in layout.faults:
+                self.faults.add(row.line, text)
+            if is_good and not layout.faults:
+                self._add(row, layout, parsed)
+        self._parser.finish()
 
-    def _read(self, row: Row) -> None:
-        if row.header not in self._headers:
-            self._headers.add(row.header)
-            if not self._parser.begin(row.header, is_table=self._is_table):
-                self.refuse_if_faulty()
-        parsed = self._parser.parse(row)
-        if parsed.id and self.reading.is_partial:
-            self._ids_by_line[row.line] = parsed.id
-        last = self.faults.found[-1][:2] if self.faults.found else None
-        if parsed.id and last != (self.faults.unit, row.line):
-            self._add(row, parsed)
+    def _begin(self, header: Header, is_table: bool) -> Layout:
+        """The first header says whether the file has ids."""
+        if not self._layouts:
+            self.has_ids = ID in header.places or not self.reading.command
+        elif len(self._layouts) > _LAYOUTS_REMEMBERED:
+            self._layouts.clear()
+        layout = Layout(header, self.reading, self._readers, self.advice, has_ids=self.has_ids)
+        self._layouts[header] = layout
+        self._headings.update(filter(None, header.headings))
+        if len(self._headings) > MAX_COLUMNS:
+            raise UserError(
+                f"Nothing was changed: {self.faults.name} has over {MAX_COLUMNS:,} different "
+                "columns or keys. Remove those that an import does not read."
+            )
+        layout.tell_unread(self.faults)
+        if is_table:
+            self.titled_building = self.titled_building or captions.likely_building(header)
+            layout.faults += layout.lacks()
+            for text in layout.faults:
+                self.faults.add(header.line, text)
+        return layout
 
-    def _add(self, row: Row, parsed: ObjectRow) -> None:
-        self._lines.setdefault(parsed.id, (self.faults.unit, row.line))
+    def _add(self, row: RawRow, layout: Layout, parsed: ObjectRow) -> None:
         first = self.rows.setdefault(parsed.id, parsed)
         if first is not parsed:
-            text = f"{self.line_of(parsed.id)} gives the same object another value"
-            for column, ours, theirs in zip(COLUMNS, parsed, first, strict=True):
-                if ours != theirs:
-                    is_strict = self._parser.is_strict(row, column)
-                    (self.faults.add if is_strict else self.faults.warn)(row.line, text, column)
-        elif parsed.project_name and parsed.project_id:
+            self._compare(row, layout, parsed, first)
+            return
+        self._lines[parsed.id] = self.faults.unit, row.line
+        if parsed.project_name:
             name = self._project_names.setdefault(parsed.project_id, parsed.project_name)
             if name != parsed.project_name:
-                self.rows[parsed.id] = parsed._replace(project_name=name)
-                text = f"an earlier row names this project {quoted(name)}, which is kept"
-                self.faults.warn(row.line, text, "ProjectName")
+                self._parser.offer_to_leave_out(row, layout, "ProjectName")
+                text = f"an earlier row names this project {quoted(name)}"
+                self.faults.add(row.line, text, "ProjectName")
 
-    def _find_repeated_places(self) -> None:
-        firsts: dict[places.PlaceKey, UUID] = {}
-        for row in self.rows.values():
-            first = firsts.setdefault(places.place_key(row), row.id)
-            if first != row.id:
-                self.fault(row.id, f"{self.line_of(first)} has {places.described(row)} too")
+    def _compare(self, row: RawRow, layout: Layout, parsed: ObjectRow, first: ObjectRow) -> None:
+        """Exports that were joined repeat an object. Two rows of one place may be two objects."""
+        earlier = self.line_of(first.id)
+        if not self.has_ids:
+            self.faults.add(row.line, f"{earlier} has {places.described(parsed)} too")
+            return
+        for column, ours, theirs in zip(COLUMNS, parsed, first, strict=True):
+            if ours != theirs:
+                self._parser.offer_to_leave_out(row, layout, column)
+                self.faults.add(row.line, f"{earlier} gives the same object another value", column)

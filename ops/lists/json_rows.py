@@ -1,45 +1,103 @@
 """Objects as JSON: one on each line, or one array of them, which `objects list --json` writes."""
 
-from collections.abc import Iterator, Sequence
+import json
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import lru_cache
+from typing import Any
 
 import msgspec
 from msgspec import Raw
 
 from infra.errors import UserError
-from ops.files.lines import FileFaults, json_objects
-from ops.lists.cell_text import Verbatim
-from ops.lists.columns import Header, Headings
-from ops.lists.sheet import Row
-from ops.lists.workbook import Cell
+from ops.files.lines import FileFaults, Text
+from ops.lists.cell_text import Cell, Unreadable, Verbatim, Words
+from ops.lists.cells import quoted
+from ops.lists.columns import ID, Headings
+from ops.lists.header import Header, RawRow
+from ops.lists.limits import MAX_COLUMNS, MAX_ROW_CHARS, TOO_WIDE
 
-_SCALAR: msgspec.json.Decoder[str | int | float | None] = msgspec.json.Decoder(
-    str | int | float | None
-)
-
-
-def json_rows(
-    lines: Sequence[str], known: Headings, faults: FileFaults, *, is_array: bool
-) -> Iterator[Row]:
-    headers: dict[tuple[str, ...], Header] = {}
-    for line, fields in json_objects(_items(lines, faults) if is_array else lines, faults):
-        keys, values = tuple(fields), list(fields.values())
-        header = headers.get(keys) or headers.setdefault(keys, Header(keys, known, line, faults))
-        cells: list[Cell] = [""] * len(values)
-        for column, at in (*header.places.items(), *(("", at) for at in header.unknown)):
-            try:
-                if (value := _SCALAR.decode(values[at])) is not None:
-                    cells[at] = Verbatim(value) if isinstance(value, str) else value
-            except msgspec.DecodeError:
-                if column:
-                    tell = faults.add if column in header.strict else faults.warn
-                    tell(line, "expected text, a number or null", column)
-        yield Row(line, header, cells)
+_DEEPEST_KEY = 3
+# An object comes as a tuple of pairs, since a dict would drop the first of a repeated key.
+_DECODER = json.JSONDecoder(object_pairs_hook=tuple, parse_constant=lambda _: Unreadable.NESTED)
 
 
-def _items(lines: Sequence[str], faults: FileFaults) -> list[str]:
-    faults.unit = "row"
+def array_items(text: Text, faults: FileFaults) -> list[Raw]:
     try:
-        items = msgspec.json.decode("".join(lines), type=list[Raw])
+        return msgspec.json.decode(text.whole(), type=list[Raw])
     except (msgspec.DecodeError, RecursionError) as error:
         raise UserError(f"Expected one whole JSON array in {faults.name} ({error}).") from None
-    return [str(item, "utf-8") for item in items]
+
+
+def array_rows(items: Iterable[Raw], known: Headings, faults: FileFaults) -> Iterator[RawRow]:
+    faults.unit = "row"
+    return _rows((str(item, "utf-8") for item in items), known, faults)
+
+
+def line_rows(text: Text, known: Headings, faults: FileFaults) -> Iterator[RawRow]:
+    return _rows(text.lines(), known, faults)
+
+
+def require_not_nested(text: Text, known: Headings, name: str) -> None:
+    """For a text that opens as an object, which may be a wrapping of the rows and not the first."""
+    with suppress(msgspec.DecodeError, RecursionError):
+        if keys := _keys_to_rows(text.whole().encode(), known, _DEEPEST_KEY):
+            raise UserError(
+                f"Nothing was changed: {name} is JSON with its rows nested under the key "
+                f"{quoted('.'.join(keys))}. Expected that array alone, or an object on each line."
+            )
+
+
+def _keys_to_rows(wrapping: bytes, known: Headings, depth: int) -> list[str]:
+    if wrapping.count(b":", 0, wrapping.find(b"[")) > MAX_COLUMNS:
+        return []
+    fields = msgspec.json.decode(wrapping, type=dict[str, Raw])
+    if len(fields) > MAX_COLUMNS or known.columns(fields) & {ID, "Number"}:
+        return []
+    for key, raw in fields.items():
+        value = bytes(raw)
+        if value.startswith(b"[") and value[1:].lstrip().startswith(b"{"):
+            return [key]
+        if value.startswith(b"{") and depth and (keys := _keys_to_rows(value, known, depth - 1)):
+            return [key, *keys]
+    return []
+
+
+def _rows(objects: Iterable[str], known: Headings, faults: FileFaults) -> Iterator[RawRow]:
+    line = 0
+
+    @lru_cache(maxsize=256)
+    def header_of(keys: tuple[str, ...]) -> Header:
+        return Header(keys, known, line)
+
+    for line, written in enumerate(objects, 1):
+        if len(written) > MAX_ROW_CHARS:
+            faults.add(line, TOO_WIDE)
+        elif written.strip():
+            try:
+                pairs = _pairs(written)
+            except (ValueError, RecursionError) as error:
+                faults.add(line, f"expected one whole JSON object ({getattr(error, 'msg', error)})")
+                continue
+            if len(pairs) > MAX_COLUMNS:
+                faults.add(line, TOO_WIDE)
+            else:
+                header = header_of(tuple([key for key, _ in pairs]))
+                yield RawRow(line, header, [_cell(value) for _, value in pairs])
+
+
+def _pairs(written: str) -> tuple[tuple[str, Any], ...]:
+    if not isinstance(pairs := _DECODER.decode(written), tuple):
+        raise ValueError("it is another value")
+    return pairs
+
+
+def _cell(value: Any) -> Cell:
+    if isinstance(value, str):
+        return Verbatim(value)
+    if value is None:
+        return ""
+    if isinstance(value, list) and all(isinstance(each, str) for each in value):
+        return Words(", ".join(value))
+    cell: Cell = Unreadable.NESTED if isinstance(value, list | tuple) else value
+    return cell

@@ -1,230 +1,210 @@
 """A row's cells as an object's values."""
 
-import re
 from collections import Counter
-from collections.abc import Callable, Sequence
-from datetime import datetime, tzinfo
-from functools import partial
-from typing import Any, NamedTuple, TypeVar
-from uuid import UUID, uuid4
+from collections.abc import Iterable
+from typing import Any
 
-from domain.objects.list_mapping import Mapping
 from domain.state import HELD, Status
-from ops.files.lines import FileFaults
-from ops.lists import cells
-from ops.lists.cell_text import text_of
-from ops.lists.cells import BadCellError, UnknownWordError, WrongCellError, quoted
-from ops.lists.columns import COLUMNS, ID, IDS, Header
+from ops.files.lines import Fault, FileFaults, counted_rows
+from ops.lists import places
+from ops.lists.advice import Advice
+from ops.lists.cells import GUID, BadCellError, quoted
+from ops.lists.columns import DETAILS, HOLD, ID, IDS, PLACE
+from ops.lists.header import Look, RawRow
+from ops.lists.layout import FIELD, Layout, Step
 from ops.lists.object_row import ObjectRow
-from ops.lists.sheet import Row
-from ops.lists.times import moment
+from ops.lists.readers import Readers
+from ops.lists.reading import Reading as Reading
+from ops.lists.signs import is_like_a_status
+from ops.lists.times import NoZoneError
+from ops.lists.words import UnknownWordError
 
-T = TypeVar("T")
-
-_PLACES = {column: place for place, column in enumerate(COLUMNS)}
-_HOLD_COLUMNS = ("HoldDealId", "ReservedUntil", "BookedUntil")
+_STATUS, _SOLD_AT, _NUMBER = FIELD["Status"], FIELD["SoldAt"], FIELD["Number"]
 _STATE_COLUMNS: dict[Status | None, tuple[str, ...]] = {
     Status.RESERVED: ("HoldDealId", "ReservedUntil"),
     Status.BOOKED: ("HoldDealId", "BookedUntil"),
     Status.SOLD: ("SoldAt",),
 }
-"""Read only in these statuses: exports keep the values of holds that have ended."""
-_STATUS_HEADING = re.compile(
-    r"статус|состояние|стадия|этап (?:сделки|продаж)|наличие$|доступн|продан|брон[ьи]"
-    r"|status|(?<![a-z])(?:state|stage)\b|sold|availab|booked|reserved|(?:for|on).?sale",
-    re.IGNORECASE,
-)
-_STATUS_WORD = re.compile(
-    r"продан|реализован|(?:за|платная )?брон|(?:в |за)?резерв|снят|скрыт|не для продажи|занят"
-    r"|договор\b|дду\b|дкп\b|оформлен|выданы? ключ|свобод(?:ен|н[аоы])\b"
-    r"|sold|reserved|booked|hidden|(?:un|not )available",
-    re.IGNORECASE,
-)
+_INDISPENSABLE = (*IDS, "Status", *HOLD, "OffSale")
 
-
-class Reading(NamedTuple):
-    """What a person tells us about a file."""
-
-    as_of: datetime | None = None
-    encoding: str | None = None
-    timezone: tzinfo | None = None
-    tenant_id: UUID | None = None
-    project_id: UUID | None = None
-    mapping: Mapping = Mapping()
-    command: Sequence[str] = ()
-    """The words of the import command. Only it takes a mapping, and rows with no id."""
-    is_export: bool = False
-    """To reconcile with: it needs a status in each row, but no owner and no hold's details."""
-    is_partial: bool = False
-    """A faulty row is set aside, and refuses no other."""
-    from_inventory: bool = False
-    """`as_of` only dates the rows, and does not make them the CRM's snapshot."""
+_Unread = list[tuple[Step, BadCellError]]
 
 
 class RowParser:
-    """Tells its faults to `faults`. Call `finish` after the last row."""
+    """Tells its faults to `faults`, and their remedies to `advice`. Call `finish` at the end."""
 
-    def __init__(self, reading: Reading, faults: FileFaults) -> None:
-        self.has_ids = True
-        self.unknown_words: dict[str, Counter[str]] = {"Status": Counter(), "Kind": Counter()}
-        self._reading, self._faults = reading, faults
-        self._parsers = _parsers(reading)
-        self._defaults = [None, reading.tenant_id, reading.project_id, *[None] * (len(COLUMNS) - 3)]
-        self._required: list[str] = []
-        self._first_seen: dict[tuple[str, str], tuple[str, int, str]] = {}
-        self._doubted: set[str] = set()
-        self._headings_to_doubt: dict[Header, list[int]] = {}
+    def __init__(
+        self, reading: Reading, readers: Readers, faults: FileFaults, advice: Advice
+    ) -> None:
+        self._reading, self._statuses = reading, readers.statuses
+        self._faults, self._advice = faults, advice
+        self._repeated: Counter[tuple[str | None, str]] = Counter()
+        self._first_seen: dict[tuple[str | None, str], Fault] = {}
+        self._is_good = True
 
-    def begin(self, header: Header, *, is_table: bool) -> bool:
-        """False if no row of the table can be read. The first header says if the file has ids."""
-        reading = self._reading
-        if not self._required:
-            self.has_ids = ID in header.places or not reading.command
-            key = ID if self.has_ids else "Number"
-            needed = (ID, "Status") if reading.is_export else (key, *IDS[1:])
-            self._required = [name for name in needed if not self._defaults[_PLACES[name]]]
-        lacks = [name for name in self._required if name not in header.places]
-        texts = [f"the header has no {name} column{_or(name)}" for name in lacks]
-        if "Number" in lacks:
-            texts[0] += f", nor a {ID} one; it has {header.headings}"
-        faults = [*texts, *header.named_twice] if is_table else []
-        for text in faults:
-            self._faults.add(header.line, text)
-        return not faults
-
-    def parse(self, row: Row) -> ObjectRow:
-        """A faulty row gives what could be read. One with no id gets a new one."""
-        values: list[Any] = self._defaults.copy()
-        unreadable = []
-        state_columns: Sequence[str] = ()
-        for column, at in row.header.places.items():
-            if at >= len(row.cells) or (cell := row.cells[at]) == "":
-                continue
-            if column not in state_columns and (column in _HOLD_COLUMNS or column == "SoldAt"):
-                continue
-            try:
-                if text := text_of(cell, column):
-                    values[_PLACES[column]] = value = self._parsers[column](text)
-                    if column == "Status":
-                        state_columns = _STATE_COLUMNS.get(value, ())
-            except BadCellError as error:
-                unreadable.append(column)
-                self._tell(row, column, error)
-        for text in row.header.named_twice:
-            self._faults.add(row.line, text)
-        for column in (*self._required, *self._hold_needs(row, values)):
-            if values[_PLACES[column]] is None and column not in unreadable:
-                self._faults.add(row.line, f"a value is required{_or(column)}", column)
-        if values[_PLACES["Status"]] is None and not unreadable and not self._reading.is_export:
-            self._look_for_status(row)
-        if not self.has_ids:
+    def parse(self, row: RawRow, layout: Layout) -> tuple[ObjectRow, bool]:
+        """Also gives whether the row has no fault. A faulty one gives what could be read."""
+        self._is_good = True
+        values = layout.defaults.copy()
+        unread = _take(layout.steps, row, values)
+        if unread:
+            unread = [each for each in unread if not self._takes_as_status(row, each[0], values)]
+        if values[_STATUS] is None and not unread and not self._reading.is_export:
+            unread = self._without_status(row, layout, values)
+        elif layout.state_steps:
+            columns = _STATE_COLUMNS.get(values[_STATUS], ())
+            steps = [layout.state_steps[name] for name in columns if name in layout.state_steps]
+            unread += _take(steps, row, values)
+        for step, error in unread:
+            self._tell_unread(row, layout, step, error, values[_STATUS])
+        self._check(row, layout, values, unread)
+        if not layout.has_ids:
             self._check_without_id(row, values)
-            values[0] = uuid4()
-        return ObjectRow(*values)
+            values[0] = self._is_good and places.derived_id(ObjectRow._make(values))
+        return ObjectRow._make(values), self._is_good
 
     def finish(self) -> None:
-        """Tell each unknown word once, with its count."""
-        for (column, word), (unit, line, text) in self._first_seen.items():
-            self._faults.unit = unit
-            count = self.unknown_words[column][word]
-            text = f"{text} ({count:,} {'row' if count == 1 else 'rows'})"
-            if column == "Status":
-                self._faults.add(line, text, column)
-            else:
-                self._faults.warn(line, f"{text}. The cell is ignored.", column)
+        for key, first in self._first_seen.items():
+            self._faults.unit = first.unit
+            text = f"{first.text} ({counted_rows(self._repeated[key])})"
+            self._faults.add(first.line, text, first.column)
 
-    def is_strict(self, row: Row, column: str) -> bool:
-        if self._reading.is_export:
-            return column in (*IDS, "Status", *_HOLD_COLUMNS)
-        return column in row.header.strict or column in _HOLD_COLUMNS
+    def offer_to_leave_out(self, row: RawRow, layout: Layout, column: str) -> None:
+        """Unless the column says which object a row is, or whether that is on sale."""
+        is_key = not layout.has_ids and column in (*PLACE, "Kind")
+        if column not in _INDISPENSABLE and not is_key and column in row.header.places:
+            self._advice.leave_out(row.header.heading(column))
 
-    def _tell(self, row: Row, column: str, error: BadCellError) -> None:
-        is_wrong = isinstance(error, WrongCellError) and not self._reading.is_export
-        if isinstance(error, UnknownWordError) and not self._reading.is_partial:
-            self.unknown_words[column][error.word] += 1
-            where = self._faults.unit, row.line, str(error)
-            self._first_seen.setdefault((column, error.word), where)
-        elif is_wrong or self.is_strict(row, column):
-            self._faults.add(row.line, str(error), column)
+    def _fault(self, row: RawRow, text: str, column: str | None = None) -> None:
+        self._is_good = False
+        self._faults.add(row.line, text, column)
+
+    def _fault_once(self, row: RawRow, cause: str, text: str, column: str | None = None) -> None:
+        """Of the rows that have one cause, the first is told, with their count."""
+        if self._reading.is_partial:
+            self._fault(row, text, column)
+            return
+        self._is_good = False
+        self._repeated[column, cause] += 1
+        self._first_seen.setdefault(
+            (column, cause), Fault(self._faults.unit, row.line, column, text)
+        )
+
+    def _takes_as_status(self, row: RawRow, step: Step, values: list[Any]) -> bool:
+        """Lists write «ПРОДАНО» in place of a price, or merge it across several cells.
+
+        That is the row's status if its Status cell agrees, or if a person has mapped the word.
+        """
+        if step.column not in DETAILS:
+            return False
+        text = row.text(step.at)
+        values[_STATUS] = values[_STATUS] or self._statuses.mapped(text)
+        return bool(values[_STATUS]) and values[_STATUS] is self._statuses.meaning(text)
+
+    def _tell_unread(
+        self, row: RawRow, layout: Layout, step: Step, error: BadCellError, status: Status | None
+    ) -> None:
+        column, text = step.column, row.text(step.at)
+        may_be_on_sale = status in (None, Status.FREE)
+        said = self._statuses.meaning(text)
+        if column in DETAILS and may_be_on_sale and (said or is_like_a_status(text)):
+            # To leave this column out would put the flat on sale.
+            against = "the row says Free" if status else "the row has none"
+            self._fault(row, f"{quoted(text)} reads as a status, and {against}", column)
+            if said and not status:
+                self._advice.confirm_status(text, said)
+            elif not status:
+                self._advice.ask("STATUS", text)
+        elif isinstance(error, UnknownWordError):
+            self._advice.ask(column.upper(), error.word)
+            self._fault_once(row, error.word, str(error), column)
+        elif isinstance(error, NoZoneError) and not self._reading.is_request:
+            note = "If the list's times are not Moscow's, name their zone instead."
+            self._advice.offer("--timezone", "Europe/Moscow", note)
+            self._fault(row, f"{error}, or name its zone with --timezone", column)
         else:
-            self._faults.warn(row.line, f"{error}. The cell is ignored.", column)
+            if column != "SoldAt" or status:
+                self.offer_to_leave_out(row, layout, column)
+            self._fault(row, str(error), column)
 
-    def _hold_needs(self, row: Row, values: Sequence[Any]) -> Sequence[str]:
-        """A hold with no deal is the seller's own. Only the CRM's, as of a time, has details."""
-        status = values[_PLACES["Status"]]
-        if status not in HELD or self._reading.is_export:
-            return ()
-        if self._reading.as_of and not self._reading.from_inventory:
-            return _STATE_COLUMNS[status]
-        if values[_PLACES["HoldDealId"]]:
-            text = "a hold needs --as-of, the time at which the CRM had it"
-            if self._reading.from_inventory:
-                text = "a deal's hold needs asOf and a token with the scope `crm`"
-            self._faults.add(row.line, text, "Status")
-        return ()
+    def _without_status(self, row: RawRow, layout: Layout, values: list[Any]) -> _Unread:
+        """Nothing else in the row may tell a status, but for the date of a sale."""
+        if step := layout.sale_date:
+            unread = _take([step], row, values)
+            if unread or values[_SOLD_AT]:
+                if self._reading.mapping.blank_status:
+                    values[_STATUS] = None if unread else Status.SOLD
+                else:
+                    self._advice.allow_blank_status()
+                    text = "the row has a date of sale, but no status"
+                    self._fault_once(row, "dated", text, "Status")
+                return unread
+        for at in layout.signs.places_in(row):
+            self._doubt(row, at, "Status", "without it, a sold flat would be Free")
+        return []
 
-    def _look_for_status(self, row: Row) -> None:
-        """A new object with no status is Free, so a status under another heading is a fault."""
-        header = row.header
-        if header not in self._headings_to_doubt:
-            self._headings_to_doubt[header] = [
-                at
-                for at in (*header.unknown, header.places.get("SoldAt"))
-                if at is not None
-                and "Status" not in header.places
-                and header.headings[at] != "SoldAt"
-                and (at not in header.unknown or _STATUS_HEADING.search(header.headings[at]))
-            ]
-        named = self._headings_to_doubt[header]
-        for at in (*named, *header.unknown):
-            text = str(row.cells[at]).strip() if at < len(row.cells) else ""
-            if text and (at in named or _STATUS_WORD.match(text)):
-                self._doubt(row, at, "Status", "without it, a sold flat would be Free")
+    def _check(self, row: RawRow, layout: Layout, values: list[Any], unread: _Unread) -> None:
+        reading, status, required = self._reading, values[_STATUS], layout.required
+        if status in HELD and not reading.is_export:
+            if reading.is_snapshot:
+                required = [*required, *_STATE_COLUMNS[status]]
+            # Our own list repeats the CRM's holds, and does not state them.
+            elif values[FIELD["HoldDealId"]] and values[FIELD["OffSale"]] is None:
+                self._fault(row, f"a hold needs {_snapshot_words(reading)}", "Status")
+        for column in required:
+            if values[FIELD[column]] is None and all(step.column != column for step, _ in unread):
+                self._fault(row, f"a value is required{layout.how_else(column)}", column)
+        if row.look and not unread:
+            is_struck = row.look is Look.STRUCK and status in (None, Status.FREE)
+            if is_struck or (status is None and reading.mapping.blank_status):
+                says = "says Free" if status else "has no status"
+                self._fault(row, f"the row is {row.look.value}, but {says}; give it its status")
+        given, named = reading.building, values[FIELD["Building"]]
+        if given and places.folded(given) != places.folded(named):
+            self._fault(row, f"{quoted(named)} is not what --building names", "Building")
 
-    def _check_without_id(self, row: Row, values: Sequence[Any]) -> None:
+    def _check_without_id(self, row: RawRow, values: list[Any]) -> None:
         if values[0]:
-            self._faults.add(row.line, "the first row has no id, so none may have one", ID)
+            self._fault(row, "the first row has no id, so none may have one", ID)
         for at in row.header.unknown:
-            if at < len(row.cells) and cells.GUID.fullmatch(str(row.cells[at]).strip()):
+            if GUID.fullmatch(row.text(at)):
                 self._doubt(row, at, ID, "without it, the flats would get new ids")
-        number = values[_PLACES["Number"]] or ""
-        if " " in number and len(row.header.places) > 2 and sum(map(bool, row.cells)) == 1:
+        number, columns = values[_NUMBER] or "", len(row.header.places)
+        is_like_a_note = (" " in number and columns > 2) or (number.isalpha() and columns > 1)
+        if is_like_a_note and len(set(map(str, row.cells)) - {""}) == 1:
             text = f"{quoted(number)} stands alone in its row; if it is a note, delete it"
-            self._faults.add(row.line, text, "Number")
+            self._fault(row, text, "Number")
 
-    def _doubt(self, row: Row, at: int, column: str, harm: str) -> None:
-        heading = row.header.headings[at]
-        if heading not in self._doubted or self._reading.is_partial:
-            self._doubted.add(heading)
-            name = quoted(heading) if heading else "a column with no heading"
-            remedy = f"map it to {column} or to ignore" if self._reading.command else "rename it"
-            text = f"{name} has {quoted(str(row.cells[at]))}, and may tell the {column}"
-            remedy = remedy if heading else "give it a heading"
-            self._faults.add(row.line, f"{text}; {remedy}, since {harm}")
-
-
-def _or(column: str) -> str:
-    """How else a required value can be given, as the end of a sentence."""
-    option = {"TenantId": "--tenant", "ProjectId": "--project"}.get(column)
-    return f"; {option} can stand in for it" if option else ""
+    def _doubt(self, row: RawRow, at: int, column: str, harm: str) -> None:
+        header = row.header
+        heading = header.headings[at] if at < len(header.headings) else ""
+        if not heading:
+            name, remedy = "a column with no heading", "give it a heading"
+        elif at not in header.unknown:
+            name, remedy = quoted(heading), f"give the row its {column}"
+        else:
+            self._advice.ask("COLUMN", heading)
+            name = quoted(heading)
+            remedy = "map it to a column or to ignore" if self._reading.command else "rename it"
+        text = f"{name} has {quoted(row.text(at))}, and may tell the {column}"
+        self._fault_once(row, f"{column} {heading}", f"{text}; {remedy}, since {harm}")
 
 
-def _parsers(reading: Reading) -> dict[str, Callable[[str], Any]]:
-    zone = reading.timezone
-    return {
-        **dict.fromkeys((*IDS, "HoldDealId"), cells.guid),
-        **dict.fromkeys(("Section", "Number", "ProjectName", "Building"), cells.label),
-        **dict.fromkeys(("ReservedUntil", "BookedUntil"), partial(moment, zone=zone)),
-        "SoldAt": partial(moment, zone=zone, day_will_do=True),
-        "Floor": cells.floor,
-        "Status": _mapped(reading.mapping.statuses, cells.status),
-        "Kind": _mapped(reading.mapping.kinds, cells.kind),
-        "Rooms": cells.rooms,
-        "Area": cells.area,
-        "Price": cells.price,
-    }
+def _take(steps: Iterable[Step], row: RawRow, values: list[Any]) -> _Unread:
+    """Reads cells into `values`, and gives those that cannot be read."""
+    unread, cells, width = [], row.cells, len(row.cells)
+    for step in steps:
+        _, at, field, read = step
+        if at < width and (cell := cells[at]) != "":
+            try:
+                if (value := read(cell)) is not None:
+                    values[field] = value
+            except BadCellError as error:
+                unread.append((step, error.with_traceback(None)))
+    return unread
 
 
-def _mapped(words: dict[str, T], parse: Callable[[str], T]) -> Callable[[str], T]:
-    own = {cells.word(text): value for text, value in words.items()}
-    return (lambda text: own.get(cells.word(text)) or parse(text)) if own else parse
+def _snapshot_words(reading: Reading) -> str:
+    if reading.is_request:
+        return "asOf and a token with the scope `crm`, as it names a deal"
+    return "--as-of, the time at which the CRM had it"

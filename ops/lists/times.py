@@ -19,7 +19,14 @@ _MONTHS = (
 )
 _IN_WORDS = re.compile(r"^([0-9]{1,2})[- ]([^\W\d]{3})[^\W\d]*\.?[- ](?=[0-9]{4})")
 _YEAR_MARK = re.compile(r"(?<=[0-9]{4}) ?г(?:ода|\.)?")
+_EXCEL_DAYS = re.compile(r"[3-6][0-9]{4}(?:[.,][0-9]{1,15})?")
+"""From 1982 to 2091. Another number is no date that a list would hold."""
+_EXCEL_DAY_ZERO = datetime.fromisoformat("1899-12-30")
 _EXAMPLES = "write it as 25.12.2026 14:30 or 2026-12-25T14:30:00+03:00"
+
+
+class NoZoneError(BadCellError):
+    pass
 
 
 def moment(text: str, zone: tzinfo | None, *, day_will_do: bool = False) -> datetime:
@@ -27,7 +34,8 @@ def moment(text: str, zone: tzinfo | None, *, day_will_do: bool = False) -> date
 
     With no zone it means noon in UTC, which falls on that day in nearly every zone.
     """
-    match = _TIME.fullmatch(_YEAR_MARK.sub("", _IN_WORDS.sub(_in_digits, text)))
+    spelled = _from_excel(text) if _EXCEL_DAYS.fullmatch(text) else _IN_WORDS.sub(_in_digits, text)
+    match = _TIME.fullmatch(_YEAR_MARK.sub("", spelled))
     if not match:
         raise BadCellError(f"{quoted(text)} is not a date and a time; {_EXAMPLES}")
     date = _iso_date(text, match["date"].split(match["mark"]), match["mark"])
@@ -58,13 +66,20 @@ def is_same_time(here: datetime | None, there: datetime | None) -> bool:
     return abs(here - there) < timedelta(seconds=1 if there.second or there.microsecond else 60)
 
 
-def require_past(as_of: datetime) -> None:
+def require_past(as_of: datetime, name: str = "The time") -> None:
     """Until a time in the future, every event would be skipped."""
     if as_of > utc_now():
         raise UserError(
-            f"--as-of {as_of.isoformat()} is in the future. Give the time at which the CRM's "
-            "export began, and check its offset."
+            f"{name} {as_of.isoformat()} is in the future. Give the time at which the export "
+            "began, and check its offset."
         )
+
+
+def _from_excel(text: str) -> str:
+    """A cell that has lost its format shows a count of days, whose fraction is the time."""
+    days = float(text.replace(",", "."))
+    value = _EXCEL_DAY_ZERO + timedelta(seconds=round(days * 86_400))
+    return str(value.date() if days.is_integer() else value)
 
 
 def _in_digits(match: re.Match[str]) -> str:
@@ -91,9 +106,7 @@ def _iso_date(text: str, parts: list[str], mark: str) -> str:
 
 def _in_zone(text: str, value: datetime, zone: tzinfo | None) -> datetime:
     if zone is None:
-        raise BadCellError(
-            f"{quoted(text)} has no offset; name its zone, as in --timezone Europe/Moscow"
-        )
+        raise NoZoneError(f"{quoted(text)} has no offset; add one, such as +03:00")
     value = value.replace(tzinfo=zone)
     if value.utcoffset() != value.replace(fold=1).utcoffset():
         raise BadCellError(

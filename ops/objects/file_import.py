@@ -1,14 +1,14 @@
 """Importing a file: finding its rows' objects, and what follows from the objects that it lacks."""
 
 from collections.abc import Sequence
-from itertools import count
-from uuid import UUID
 
 from ops.editor import Editor
+from ops.files.lines import counted_rows
 from ops.lists.import_file import ObjectFile
-from ops.lists.places import derived_id, described
+from ops.lists.places import described, folded
 from ops.objects import matching
-from ops.objects.importing import Import, ImportResult, MovedObjectsError, ObjectRow
+from ops.objects.identifying import identify
+from ops.objects.importing import Import, ImportResult, MovedObjectsError
 from persistence.database import Connection, Database
 from persistence.objects import mappings, places
 from persistence.objects.object_import import Owner
@@ -45,12 +45,13 @@ async def import_file(
 
 async def _take(job: Import, connection: Connection, file: ObjectFile) -> list[Placed]:
     """Gives the stored objects that the file lacks."""
-    project_ids, missing = {row.project_id for row in file.rows.values()}, []
+    project_ids, stored = {row.project_id for row in file.rows.values()}, []
     if file.reading.command:
         stored = await places.in_projects(connection, project_ids)
         if not file.has_ids:
-            await _name_new(connection, file, _identify(file, stored))
-        missing = _missing(file.rows, stored, file.reading.project_id)
+            await identify(connection, file, stored)
+    await _settle_blank_statuses(connection, file, stored)
+    missing = _missing(file, stored)
     spell = matching.speller(
         await places.spellings(connection, project_ids), any_case=not file.has_ids
     )
@@ -60,49 +61,44 @@ async def _take(job: Import, connection: Connection, file: ObjectFile) -> list[P
     return missing
 
 
-def _identify(file: ObjectFile, stored: Sequence[Placed]) -> list[ObjectRow]:
-    """Gives the rows of new objects."""
-    found = matching.fits(file.rows.values(), stored)
-    claims: dict[UUID, UUID] = {}
-    for row_id, flats in found.items():
-        if len(flats) > 1:
-            both = " and ".join(f"{flat.id} ({described(flat)})" for flat in flats[:2])
-            file.fault(row_id, f"the row fits more than one object, such as {both}")
-        elif (first := claims.setdefault(flats[0].id, row_id)) != row_id:
-            text = f"{file.line_of(first)} fits the same object, {described(flats[0])}"
-            file.fault(row_id, text)
+async def _settle_blank_statuses(
+    connection: Connection, file: ObjectFile, stored: Sequence[Placed]
+) -> None:
+    """A stored object keeps its status. A new one takes the one that a person has named."""
+    reading = file.reading
+    if not (blank := [row for row in file.rows.values() if row.status is None]):
+        return
+    unseen = {row.id for row in blank}.difference(flat.id for flat in stored)
+    unseen -= await places.existing(connection, unseen)
+    if not (new := [row for row in blank if row.id in unseen]):
+        return
+    if status := reading.mapping.blank_status:
+        file.rows.update((row.id, row._replace(status=status)) for row in new)
+        file.faults.warnings.append(f"New objects with no status that are {status}: {len(new):,}.")
+        return
+    text = "a new object needs a status"
+    if reading.is_request:
+        text += "; give one, or the query parameter blankStatus"
+    if not reading.is_partial:
+        text, new = f"{text} ({counted_rows(len(new))})", new[:1]
+    file.advice.allow_blank_status()
+    for row in new:
+        file.fault(row.id, text, "Status")
     file.refuse_if_faulty()
-    for object_id, row_id in claims.items():
-        file.identify(row_id, object_id)
-    return [row for row in file.rows.values() if row.id not in claims]
 
 
-async def _name_new(connection: Connection, file: ObjectFile, rows: Sequence[ObjectRow]) -> None:
-    """A renumbered or moved object keeps the id of its first place, so that id may be taken."""
-    for attempt in count():
-        if not rows:
-            return
-        ids = [derived_id(row, attempt) for row in rows]
-        taken, left = await places.existing(connection, ids), []
-        for row, object_id in zip(rows, ids, strict=True):
-            if object_id in taken or file.rows.get(object_id, row) is not row:
-                left.append(row)
-            else:
-                file.identify(row.id, object_id)
-        rows = left
-
-
-def _missing(
-    rows: dict[UUID, ObjectRow], stored: Sequence[Placed], project_id: UUID | None
-) -> list[Placed]:
-    owners = {(row.tenant_id, row.project_id) for row in rows.values()}
+def _missing(file: ObjectFile, stored: Sequence[Placed]) -> list[Placed]:
+    """One building's list says nothing of the others."""
+    owners = {(row.tenant_id, row.project_id) for row in file.rows.values()}
+    project_id, building = file.reading.project_id, file.reading.building
     return [
         flat
         for flat in stored
-        if flat.id not in rows
+        if flat.id not in file.rows
         and not flat.is_archived
         and (flat.tenant_id, flat.project_id) in owners
         and project_id in (None, flat.project_id)
+        and (not building or folded(building) == folded(flat.building or ""))
     ]
 
 

@@ -5,10 +5,13 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import product
 from uuid import UUID
 
+from domain.objects.kind import Kind
 from ops.lists.object_row import ObjectRow
 from ops.lists.places import PARTS, PlaceKey, folded, looks, place_key
 from ops.terminal.spreadsheet import NOT_TEXT
 from persistence.objects.places import Placed
+
+_NUMBERED_APART = Kind.PARKING, Kind.STORAGE
 
 
 def fits(rows: Collection[ObjectRow], stored: Sequence[Placed]) -> dict[UUID, list[Placed]]:
@@ -17,6 +20,8 @@ def fits(rows: Collection[ObjectRow], stored: Sequence[Placed]) -> dict[UUID, li
     First come the live objects that agree in all that the file has. Of the rest, a row then fits
     those that differ only where either is blank. Archived ones come last, so as not to return.
     """
+    if not stored:
+        return {}
     parts = tuple(name for name in PARTS if any(getattr(row, name) for row in rows))
     live = [flat for flat in stored if not flat.is_archived]
     exact = _index(live, parts)
@@ -30,6 +35,19 @@ def fits(rows: Collection[ObjectRow], stored: Sequence[Placed]) -> dict[UUID, li
     return found
 
 
+def measures(row: ObjectRow, flat: Placed) -> dict[str, tuple[object, object]]:
+    """The floor and the area, as stored and in the row, where both are known."""
+    pairs = {"floor": (flat.floor, row.floor), "area": (flat.area, row.area)}
+    return {name: pair for name, pair in pairs.items() if None not in pair}
+
+
+def remeasured(row: ObjectRow, flat: Placed) -> list[str]:
+    """Each change of floor or area that the row would make, in words."""
+    return [
+        f"{name} {old} → {new}" for name, (old, new) in measures(row, flat).items() if old != new
+    ]
+
+
 def _loosely(
     rows: Iterable[ObjectRow], stored: Sequence[Placed]
 ) -> Iterator[tuple[UUID, list[Placed]]]:
@@ -40,8 +58,16 @@ def _loosely(
         project_id, number, *values = place_key(row, parts)
         keys = product([project_id], [number], *((value, None) for value in values))
         # Two are enough to refuse the row, and a number may recur in thousands of sections.
-        if flats := [flat for key in keys for flat in index.get(key, ())[:2]]:
+        flats = [flat for key in keys for flat in index.get(key, ())[:2] if _may_be(row, flat)]
+        if flats:
             yield row.id, flats
+
+
+def _may_be(row: ObjectRow, flat: Placed) -> bool:
+    """An object of no stated kind is shown as a flat. A parking space must prove that it is it."""
+    if flat.kind or row.kind not in _NUMBERED_APART:
+        return True
+    return bool(measures(row, flat)) and not remeasured(row, flat)
 
 
 def _index(stored: Iterable[Placed], parts: Sequence[str]) -> dict[PlaceKey, list[Placed]]:

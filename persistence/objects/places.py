@@ -1,6 +1,7 @@
 """Where a project's objects stand and whose they are, for lists that have none of our ids."""
 
 from collections.abc import Collection
+from decimal import Decimal
 from typing import NamedTuple
 from uuid import UUID
 
@@ -17,12 +18,15 @@ class Placed(NamedTuple):
     kind: str | None
     """None if no import has said."""
     is_archived: bool
+    floor: int | None
+    area: Decimal | None
 
 
 async def in_projects(connection: Connection, project_ids: Collection[UUID]) -> list[Placed]:
     rows = await connection.fetch(
         """
-        select id, tenant_id, project_id, building, section, number, kind, archived_at is not null
+        select id, tenant_id, project_id, building, section, number, kind, archived_at is not null,
+               floor, area
         from objects left join object_details on object_id = id where project_id = any($1)
         """,
         project_ids,
@@ -55,8 +59,9 @@ async def spellings(
 
 
 async def only_tenant(connection: Connection, project_id: UUID) -> UUID | None:
+    """That of the project's objects. Until it has any, the one that it was created for."""
     rows = await connection.fetch(
         "select distinct tenant_id from objects where project_id = $1 and archived_at is null",
         project_id,
-    )
+    ) or await connection.fetch("select created_for from projects where id = $1", project_id)
     return rows[0][0] if len(rows) == 1 else None

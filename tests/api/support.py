@@ -66,7 +66,7 @@ class Api:
         return [item async for page in self.pages(path, token, **query) for item in page]
 
     async def add(self, *rows):
-        await self.ask("PUT", "/objects", await self.token("inventory"), json=rows)
+        await self.ask("PUT", "/objects?blankStatus=Free", await self.token("inventory"), json=rows)
         return [each["PropertyObjectId"] for each in rows]
 
 

@@ -3,7 +3,7 @@ from io import BytesIO
 from uuid import uuid4
 
 from ops.api.calls import MAX_BODY_BYTES
-from ops.api.imports import Row
+from ops.api.imports import ImportRow
 from ops.lists.columns import COLUMNS
 from tests.api.support import PUBLIC_BOARD, flats_on, row
 from tests.support import crm
@@ -115,7 +115,7 @@ async def test_a_faulty_write_is_refused_whole(world, api):
 
 
 def test_the_described_row_has_the_columns_of_an_import():
-    assert Row.__struct_encode_fields__ == COLUMNS
+    assert ImportRow.__struct_encode_fields__ == COLUMNS
 
 
 async def test_a_partial_import_takes_the_good_rows_and_lists_the_others(world, api):

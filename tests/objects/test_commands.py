@@ -63,7 +63,7 @@ async def test_a_misspelt_column_is_named_and_a_moved_object_is_told_by_line(com
         await command("objects", "import", path)
     await command("objects", "import", path, "--map", "Staus=Status")
     with pytest.raises(UserError, match=f"line 3, column ProjectId: .* belongs to {crm.PROJECT}"):
-        await command("objects", "import", sheet((B, crm.PROJECT, ""), (A, uuid4(), "")))
+        await command("objects", "import", sheet((B, crm.PROJECT, ",Free"), (A, uuid4(), ",")))
 
 
 async def test_a_release_needs_the_holder_and_a_reason_and_records_who(world, command, data):
@@ -161,7 +161,7 @@ async def test_an_object_that_was_never_imported_still_shows_its_events(world, c
 
 
 async def test_markup_and_escapes_in_a_number_or_a_reason_stay_text(command, data, sheet):
-    await command("objects", "import", sheet((A, crm.PROJECT, HOSTILE)))
+    await command("objects", "import", sheet((A, crm.PROJECT, f"{HOSTILE},Free")))
     await command("objects", "hide", A, "--reason", HOSTILE, "--by", HOSTILE)
     for arguments, times in ((["list"], 1), (["show", A], 3), (["history", A], 2)):
         text = (await command("objects", *arguments)).stdout
@@ -180,7 +180,7 @@ async def test_a_bad_file_exits_1_with_no_traceback_and_changes_nothing(world, s
 
 
 async def test_a_terminal_that_is_not_utf8_gets_escapes(world, command, sheet):
-    await command("objects", "import", sheet((A, crm.PROJECT, "12а")))
+    await command("objects", "import", sheet((A, crm.PROJECT, "12а,Free")))
     assert r"12\u0430" in world.cli("objects", "list", PYTHONIOENCODING="ascii").stdout
 
 

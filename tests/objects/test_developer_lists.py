@@ -10,13 +10,16 @@ import pytest
 
 from ops.editor import Editor
 from ops.lists.import_file import ObjectFile
-from ops.lists.rows import Reading
+from ops.lists.reading import Reading
 from ops.objects import matching
 from ops.objects.file_import import import_file
 from persistence.database import Database
+from tests.lists.support import printed_command
 from tests.support import crm
 from tests.support.workbooks import workbook
 from tests.support.world import apply
+
+ON_SALE = "--blank-status", "Free"
 
 
 class Seller:
@@ -32,6 +35,11 @@ class Seller:
 
     async def first(self, content, *options, code=0):
         return await self.send(content, "--tenant", crm.TENANT, *options, code=code)
+
+    async def follow(self, refusal):
+        ran = await self.chessboard(*printed_command(refusal.err))
+        assert ran.code == 0, ran.err
+        return ran
 
     async def flats(self, *fields):
         listed = (await self.chessboard("objects", "list", "--json")).json
@@ -85,7 +93,8 @@ SHAPES = {
     "a line break": (blocks("площадь\nм2"), "", [FREE, OFF, ("Free", "Commercial")]),
     "tabs": (
         tabs,
-        "--map entrance_number=Section --map room_count=Rooms --map flat_number=Number",
+        "--map entrance_number=Section --map room_count=Rooms --map flat_number=Number "
+        "--blank-status Free",
         [FREE, FREE],
     ),
     "stages and a note": (
@@ -126,7 +135,7 @@ async def test_a_refusal_prints_the_command_and_the_mapping_is_kept_until_cleare
         return await seller.chessboard(*shlex.split(line)[1:])
 
     refusal = await seller.first(content, code=1)
-    refusal = await answer(refusal, "COLUMN Status", "COLUMN Number")
+    refusal = await answer(refusal, "COLUMN Number", "COLUMN Status")
     assert "line 2, column Status: 'Договор' is not" in refusal.err
     assert "(2 rows)" in refusal.err
     assert (await answer(refusal, "STATUS Sold", "STATUS Sold")).code == 0
@@ -145,7 +154,7 @@ async def test_a_refusal_prints_the_command_and_the_mapping_is_kept_until_cleare
 
 
 async def test_a_flat_is_found_as_far_as_the_file_has_its_place(seller):
-    await seller.first("Секция;Номер\nА;1\nА;2\nБ;2\n")
+    await seller.first("Секция;Номер\nА;1\nА;2\nБ;2\n", *ON_SALE)
     ids = await seller.flats("PropertyObjectId")
 
     assert "line 3: the row fits more than one" in (await seller.send("Номер\n1\n2", code=1)).err
@@ -160,7 +169,7 @@ async def test_a_flat_is_found_as_far_as_the_file_has_its_place(seller):
 
 
 async def test_a_parking_space_is_not_the_flat_of_its_number(seller):
-    await seller.first("Номер;Тип;Цена\n1;Квартира;9000000")
+    await seller.first("Номер;Тип;Цена\n1;Квартира;9000000", *ON_SALE)
     assert (await seller.send("Номер;Тип;Цена\n1;Паркинг;900000")).json["Created"] == 1
     ran = await seller.send("Номер;Тип;Цена\n1;Офис;по запросу\n1;Паркинг;")
     assert counts(ran) == {"Updated": 1, "Unchanged": 1}
@@ -174,7 +183,7 @@ async def test_a_parking_space_is_not_the_flat_of_its_number(seller):
 
 
 async def test_an_archived_flat_does_not_return_and_another_tenant_doubles_none(seller):
-    await seller.first("Номер\n1\n2")
+    await seller.first("Номер\n1\n2", *ON_SALE)
     await seller.chessboard("objects", "archive", (await seller.flats("PropertyObjectId"))[0])
     assert (await seller.send("Номер\n1\n2")).json["Archived"] == 1
     refusal = await seller.send("Номер\n2", "--tenant", uuid4(), code=1)
@@ -202,7 +211,7 @@ async def test_a_new_flat_does_not_get_the_id_of_one_that_had_its_place(seller):
 
 async def test_two_imports_of_one_list_at_once_add_each_flat_once(world, database):
     reading = Reading(tenant_id=crm.TENANT, project_id=crm.PROJECT, command=["chessboard"])
-    files = [ObjectFile(Path("list"), reading, b"Number\n1\n2") for _ in range(2)]
+    files = [ObjectFile(Path("list"), reading, b"Number,Status\n1,Free\n2,Free") for _ in range(2)]
     other = Database(world.settings, "test")
     try:
         await asyncio.gather(*map(import_file, (database, other), files, [Editor("sync")] * 2))
@@ -236,7 +245,9 @@ async def test_a_complete_list_withdraws_what_it_lacks_until_a_file_has_it_again
     await seller.first("Номер;Статус\n1;Free\n2;Free\n3;Free\n4;Снята с продажи\n5;Продана")
     before = await seller.flats("Status")
     assert (await seller.send("Номер\n1")).json["Missing"] == 4
-    refusal = await seller.send("Номер\n1\n6", "--complete", "--max-changes", 1, code=1)
+    refusal = await seller.send(
+        "Номер;Статус\n1;\n6;Free", "--complete", "--max-changes", 1, code=1
+    )
     assert "--max-changes" in refusal.err
     assert await seller.flats("Status") == before
 
@@ -246,7 +257,7 @@ async def test_a_complete_list_withdraws_what_it_lacks_until_a_file_has_it_again
     ran = await seller.send("Номер\n1", "--complete", "--max-changes", 0)
     assert counts(ran) == {"Unchanged": 1, "Missing": 4}
 
-    await seller.send("Номер\n1\n2\n3\n4\n5")
+    await seller.send("Номер;Статус\n1;\n2;Free\n3;Free\n4;Снята с продажи\n5;")
     assert await seller.flats("Status") == before
 
 
@@ -270,7 +281,7 @@ async def test_matching_a_long_list_may_outlast_the_limit_of_an_idle_transaction
 ):
     fits = matching.fits
     monkeypatch.setattr(matching, "fits", lambda *given: time.sleep(4.2) or fits(*given))
-    assert (await seller.first("Номер\n1")).json["Created"] == 1
+    assert (await seller.first("Номер\n1", *ON_SALE)).json["Created"] == 1
 
 
 async def test_a_complete_list_withdraws_a_relisted_flat_that_it_lacks(seller):
@@ -279,3 +290,75 @@ async def test_a_complete_list_withdraws_a_relisted_flat_that_it_lacks(seller):
     await seller.chessboard("objects", "relist", sold, "--reason", "returned")
     assert (await seller.send("Номер\n1", "--complete")).json["Withdrawn"] == 1
     assert await seller.flats("Status") == ["Free", "Hidden"]
+
+
+@pytest.mark.parametrize("content", ["Номер;Этаж\n1;2\n2;2\n", "Номер;Статус\n1;\n2;\n"])
+async def test_a_new_flat_is_free_only_when_a_person_has_said_so_for_the_project(seller, content):
+    refusal = await seller.first(content, code=1)
+    assert "line 2, column Status: a new object needs a status (2 rows)" in refusal.err
+    assert await seller.flats("Status") == []
+    await seller.follow(refusal)
+    await seller.send("Номер;Статус\n1;Бронь")
+
+    await seller.send(content + "3;\n")
+    assert await seller.flats("Status") == ["Hidden", "Free", "Free"]
+
+
+async def test_a_list_that_marks_sales_by_their_dates_sells_a_flat_when_it_gets_one(seller):
+    await seller.follow(await seller.first("Номер;Дата сделки\n1;\n2;04.03.2025\n", code=1))
+    assert await seller.flats("Status") == ["Free", "Sold"]
+    await seller.send("Номер;Дата сделки\n1;46098\n2;04.03.2025\n")
+    assert await seller.flats("SoldAt") == ["2026-03-17T12:00:00Z", "2025-03-04T12:00:00Z"]
+
+
+async def test_the_command_that_leaves_a_column_out_works_and_is_recalled_each_time(seller):
+    content = "Номер;Статус;Этаж;Комнат\n1;Free;цоколь;2\n"
+    await seller.follow(await seller.first(content, "--by", "Анна Ёлкина", code=1))
+    assert await seller.flats("Floor", "Rooms") == [(None, 2)]
+    assert "'Этаж' is left out" in (await seller.send(content)).err
+
+
+def building(title, area, status):
+    rows = "".join(f"{number};{number + 1};{area + number};{status}\n" for number in (1, 2, 3))
+    return f"ЖК Река, {title}\nНомер;Этаж;Площадь;Статус\n{rows}"
+
+
+async def test_a_second_buildings_list_does_not_overwrite_the_first(seller):
+    first, second = building("корпус 1", 40, "Продана"), building("корпус 2", 60, "Свободна")
+    await seller.first(first)
+    refusal = await seller.send(second, code=1)
+    assert "another building's list" in refusal.err
+    assert "number 1: area 41.00 → 61.00" in refusal.err
+    assert (await seller.follow(refusal)).json["Created"] == 3
+
+    assert (await seller.follow(await seller.send(first, code=1))).json["Created"] == 0
+    assert (await seller.send(first, "--building", 1, "--complete")).json["Missing"] == 0
+    stored = await seller.flats("Building", "Status")
+    assert stored == [("1", "Sold")] * 3 + [("2", "Free")] * 3
+    refusal = await seller.send("Корпус;Номер\n2;1", "--building", 1, code=1)
+    assert "line 2, column Building" in refusal.err
+
+
+async def test_a_building_that_was_measured_again_keeps_its_flats(seller):
+    await seller.first(building("прайс", 40, "Свободна"))
+    assert (await seller.send(building("прайс", 41, "Свободна"), "--remeasured")).json[
+        "Updated"
+    ] == 3
+    assert await seller.flats("Area") == [42, 43, 44]
+
+
+async def test_a_parking_space_does_not_overwrite_a_flat_of_no_stated_kind(seller):
+    await seller.first("Номер;Площадь;Статус\n1;40;Продана\n2;13;Продано")
+    await seller.send("№ м/м;Площадь;Статус\n1;14;Свободно\n2;13;Продано")
+    stored = await seller.flats("Number", "Kind", "Area")
+    assert sorted(stored) == [("1", "Flat", 40), ("1", "Parking", 14), ("2", "Parking", 13)]
+
+
+async def test_an_older_list_loses_to_a_newer_one(seller):
+    await seller.first("Номер;Статус\n1;Free", "--dated", "2025-03-01T10:00Z")
+    await seller.send("Номер;Статус\n1;Снята с продажи", "--dated", "2025-03-03T10:00Z")
+    await seller.send("Номер;Статус\n1;Free", "--dated", "2025-03-02T10:00Z")
+    assert await seller.flats("Status") == ["Hidden"]
+    await seller.send("Номер;Статус\n1;Free", "--dated", "2025-03-04T10:00Z")
+    assert await seller.flats("Status") == ["Free"]
+    assert "--dated" in (await seller.send("Номер\n1", "--dated", "2999-01-01T10:00Z", code=1)).err

@@ -41,10 +41,10 @@ class Week:
     async def flats(self, count, section="1", building="A", project=crm.PROJECT):
         ids = [uuid4() for _ in range(count)]
         rows = [
-            f"{flat},{crm.TENANT},{project},{building},{section},{number}"
+            f"{flat},{crm.TENANT},{project},{building},{section},{number},Free"
             for number, flat in enumerate(ids, 1)
         ]
-        header = "PropertyObjectId,TenantId,ProjectId,Building,Section,Number"
+        header = "PropertyObjectId,TenantId,ProjectId,Building,Section,Number,Status"
         await self.json("objects", "import", self.file(header, *rows))
         return ids
 

@@ -3,7 +3,6 @@
 import tracemalloc
 from datetime import UTC, date, datetime
 from decimal import Decimal
-from pathlib import Path
 from uuid import UUID
 
 import msgspec
@@ -12,25 +11,22 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from domain.objects.kind import Kind
+from domain.objects.reasons import Reason
 from domain.state import Status
 from infra.errors import UserError
 from ops.lists import cells
+from ops.lists.amounts import MAX_AREA, MAX_PRICE
 from ops.lists.columns import COLUMNS
-from ops.lists.import_file import ObjectFile
-from ops.lists.rows import Reading
+from ops.lists.reading import Reading
 from ops.objects.importing import ObjectRow
 from ops.terminal.spreadsheet import as_spreadsheet
+from persistence.views.object_views import ObjectView
+from tests.lists.support import read
 from tests.support.crm import PROJECT, TENANT
 from tests.support.workbooks import rewritten, workbook, zipped
 
-LIST = Reading(tenant_id=TENANT, project_id=PROJECT, command=["chessboard"])
 NOON = datetime(2025, 3, 4, 12, tzinfo=UTC)
 BLANK = ObjectRow(None, TENANT, PROJECT)
-
-
-def read(content, reading=LIST):
-    data = content if isinstance(content, bytes) else content.encode()
-    return ObjectFile(Path("list"), reading, data)
 
 
 def rows(content):
@@ -58,12 +54,10 @@ def cell(heading, value, number_format="General"):
         ("Номер;Площадь\n1;3.82E+01", "area", Decimal("38.2")),
         ("Номер;Цена\n1;8,75E+06", "price", 8_750_000),
         ("Номер;Этаж\n1;1,2E+01", "floor", 12),
-        *((f"Номер;Секция\n1;{null}", "section", None) for null in ("NULL", r"\N", "#Н/Д")),
+        *((f"Номер;Секция\n1;{null}", "section", None) for null in ("NULL", r"\N")),
         (cell("Секция", "NULL"), "section", None),
-        (cell("Секция", "#REF!"), "section", None),
         (cell("Цена", 5e6, '#,##0 "₽"'), "price", 5_000_000),
         (cell("Цена", 5e6, "#,##0 [$₽-419]"), "price", 5_000_000),
-        (cell("Цена", 5e6, "#,##0 [$$-409]"), "price", None),
         ("Номер;Тип\n1;Нежилое помещение", "kind", Kind.COMMERCIAL),
         ("Номер;Тип\n1;машино-место", "kind", Kind.PARKING),
         ("Номер;Блок\n1;Б-2", "section", "Б-2"),
@@ -87,7 +81,9 @@ def test_a_cell_means_what_was_typed(content, field, value):
     [
         (cell("Статус", '=IF(1,"Продана")'), "row 2, column Status: .*no saved value; open"),
         (cell("Цена", "=1+1"), "row 2, column Price: .*no saved value; open"),
-        (cell("Статус", "#N/A"), "the status is unknown"),
+        (cell("Статус", "#N/A"), "column Status: .* the value is unknown"),
+        (cell("Секция", "#REF!"), "column Section: .* the value is unknown"),
+        (cell("Цена", 0, '0;-0;"ПРОДАНО"'), "column Price: 'ПРОДАНО'"),
         (workbook([["Номер"], [date(2026, 2, 1)]]), "row 2, column Number: .* a date"),
         *(
             (f"Номер;Этаж\n{eaten};1", "line 2, column Number: .* a date")
@@ -96,10 +92,10 @@ def test_a_cell_means_what_was_typed(content, field, value):
         ("Номер;Этаж\n1,00E+05;1", "a rounded number"),
         ("Номер;Цена\n1;-5", "line 2, column Price"),
         (cell("Площадь", -5), "row 2, column Area"),
-        ("Номер;Этаж;Цена\n1;1;5\nЦены на 1 марта", "line 3, .*stands alone"),
+        ("Номер;Этаж;Цена\n1;1;5\nЦены на 1 марта\n", "line 3, .*stands alone"),
         ("Номер;Сделка\n1;\n2;Продана", "line 3: 'Сделка' has 'Продана', and may tell the Status"),
         ("Номер;sale_state\n1;3", "'sale_state' has '3', and may tell the Status"),
-        ("Номер;Дата продажи\n1;04.03.2025", "may tell the Status"),
+        ('{"Номер": 1, "sold": true}', "may tell the Status"),
         (f"Номер;guid\n1;{TENANT}", "may tell the PropertyObjectId"),
         ("Номер;Секция\n1;A\n1;А", "line 3: line 2 has section А, number 1 too"),
         (zipped({"mimetype": "", "content.xml": ""}), r"\(\.ods\)\. Save it as"),
@@ -122,8 +118,8 @@ def test_a_formula_gives_its_saved_value(saved, status):
 @pytest.mark.parametrize(
     ("header", "cause"),
     [
-        *(("Цена, $", "currency"), ("Price (EUR)", "currency"), ("Цена, тыс. руб.", "thousands")),
-        *(("Цена за м²", "square metre"), ("Цена\n;млн руб.", "millions")),
+        *(("Цена, $", "currency"), ("Price (EUR)", "currency")),
+        *(("Цена за м²", "square metre"), ("Цена\n;за м²", "square metre")),
     ],
 )
 def test_a_price_in_another_unit_is_named_and_not_stored(header, cause):
@@ -195,9 +191,10 @@ STORED = st.builds(
     **dict.fromkeys(("section", "number", "project_name", "building"), LABELS),
     floor=st.none() | st.integers(cells.LOWEST_FLOOR, cells.HIGHEST_FLOOR),
     rooms=st.none() | st.integers(0, 99),
-    area=st.none() | amounts(cells.MAX_AREA),
-    price=st.none() | amounts(cells.MAX_PRICE),
+    area=st.none() | amounts(MAX_AREA),
+    price=st.none() | amounts(MAX_PRICE),
     kind=st.sampled_from(Kind),
+    off_sale=st.lists(st.sampled_from(Reason), unique=True).map(tuple),
 )
 
 
@@ -205,7 +202,14 @@ STORED = st.builds(
 @given(STORED)
 def test_whatever_can_be_stored_is_read_back_from_our_own_lists(row):
     listed = [float(value) if isinstance(value, Decimal) else value for value in row]
+    listed[-1] = list(row.off_sale)
     as_json = msgspec.json.encode([dict(zip(COLUMNS, listed, strict=True))])
     for content in (as_json, as_spreadsheet(COLUMNS, [listed])):
         file = read(content, Reading(as_of=datetime.now(UTC), command=["chessboard"]))
         assert (list(file.rows.values()), file.faults.warnings) == ([row], [])
+
+
+def test_no_column_of_our_own_list_is_unknown_to_an_import():
+    blank = dict.fromkeys(ObjectView.__struct_encode_fields__)
+    file = read(msgspec.json.encode([blank | {"PropertyObjectId": TENANT}]))
+    assert (file.faults.ignored, file.faults.warnings) == (set(), [])

@@ -9,9 +9,9 @@ import pytest
 from domain.state import Status
 from infra.errors import UserError
 from ops.files.lines import MAX_FAULTS, MAX_FILE_BYTES
-from ops.lists.cells import NO_PRICE
+from ops.lists.amounts import NO_PRICE
 from ops.lists.import_file import ObjectFile
-from ops.lists.rows import Reading
+from ops.lists.reading import Reading
 from ops.objects.importing import ObjectRow
 from tests.support.crm import PROJECT, TENANT
 from tests.support.workbooks import workbook
@@ -225,23 +225,30 @@ def test_a_timer_that_is_not_one_moment_is_refused_with_its_cause(read, text, zo
     ("text", "price"),
     [
         *((text, 12_450_000) for text in ("12,450,000.00", "12.450.000,00", "12 450 000 ₽")),
-        *((text, None) for text in ("12,450", "12,45,000", "$100 000", "0")),
         *(("1,25E+07", 12_500_000), ("По запросу", NO_PRICE)),
     ],
 )
-def test_a_price_is_read_exactly_or_ignored_with_a_warning(read, text, price):
+def test_a_price_is_read_exactly(read, text, price):
     file = read(f"PropertyObjectId;Цена\n{A};{text}", **RUSSIAN)
     assert file.rows[A].price == price
-    assert len(file.faults.warnings) == (price is None)
 
 
-def test_free_text_under_the_optional_headings_does_not_stop_an_import(read):
-    header = "PropertyObjectId,TenantId,ProjectId,Status,Статус,Этаж,Дом,Корпус,Area,Area,SoldAt\n"
-    row = f"{A},{OWNER},Sold,Акция,мансарда,5,2,n/a,1,вчера\n"
-    file = read(header + row + row.replace(",2,", ",3,"))
-    assert file.rows[A] == ObjectRow(A, TENANT, PROJECT, status=Status.SOLD, building="2")
-    for column in ("Status is read from", "Floor", "Building", "Area", "SoldAt"):
-        assert any(column in warning for warning in file.faults.warnings)
+def test_of_two_headings_for_a_column_the_surer_is_read_and_the_other_is_named(read):
+    file = read(f"PropertyObjectId;Дом;Корпус\n{A};5;2\n", **RUSSIAN)
+    assert file.rows[A].building == "2"
+    assert file.faults.warnings == ["line 1: Building is read from 'Корпус', and not from 'Дом'"]
+
+
+def test_rows_that_differ_about_one_object_or_one_project_are_refused(read):
+    with pytest.raises(UserError, match=r"(?s)line 3, column Rooms.*line 4, column ProjectName"):
+        read(f"PropertyObjectId;ЖК;Комнат\n{A};Река;1\n{A};Река;2\n{B};Лес;1\n", **RUSSIAN)
+
+
+def test_an_export_is_not_refused_for_the_details_that_a_reconciliation_does_not_read(read):
+    content = f"PropertyObjectId;Status;Этаж;SoldAt\n{A};Sold;мансарда;"
+    assert read(content, is_export=True).rows[A].status is Status.SOLD
+    with pytest.raises(UserError, match="line 2, column SoldAt"):
+        read(content + "вчера", is_export=True)
 
 
 def test_a_workbooks_timer_with_no_time_of_day_is_refused(read):
