@@ -8,15 +8,17 @@ from infra.errors import UserError
 from infra.loops import describe
 from infra.settings import PREFIX, Settings
 from ops.health.check import Check
+from ops.health.locks import lock_checks
 from persistence import schema
 from persistence.connection import pooling
 from persistence.database import UNREACHABLE, Connection, Database
 from persistence.events import gaps
-from persistence.service import blockers, services, shadow, vitals
+from persistence.service import retention, services, shadow, vitals
 from persistence.service.remedies import remedy
 
 MIN_POSTGRES = 14
 _TIMEOUT_S = 4
+_SESSION = {"lock_timeout": "500"}
 
 
 class Findings(NamedTuple):
@@ -33,13 +35,18 @@ async def examine(settings: Settings) -> Findings:
     try:
         async with asyncio.timeout(_TIMEOUT_S):
             await pooling.require_own_sessions(settings)
-        with closing(Database(settings, "doctor", timeout_s=_TIMEOUT_S)) as database:
+        with closing(
+            Database(settings, "doctor", timeout_s=_TIMEOUT_S, session=_SESSION)
+        ) as database:
             async with database.connection() as connection:
-                checks += [*_server(await vitals.server(connection)), await _schema(connection)]
+                checks += _server(await vitals.server(connection))
+                # Before any table is read, since a lock on it ends the examination.
+                checks += await lock_checks(connection)
+                checks.append(await _schema(connection))
                 if checks[-1].result == "ok":
                     checks.append(await _grants(connection))
                 if checks[-1].result == "ok":
-                    checks += [*await _locks(connection), *await _gaps(connection)]
+                    checks += [*await _gaps(connection), *await _publications(connection)]
                     copies = await services.running(connection)
                     consumers = {name for copy in copies for name in copy.consumers}
                     is_shadow = await shadow.since(connection) is not None
@@ -85,26 +92,17 @@ async def _grants(connection: Connection) -> Check:
     return Check("grants", "ok", "the role may read and write every table")
 
 
-async def _locks(connection: Connection) -> list[Check]:
+async def _publications(connection: Connection) -> list[Check]:
     return [
         Check(
-            "locks",
-            "failed" if each.has_table or each.events_wait else "warning",
-            _describe_blocker(each),
-            f"Have it commit or roll back, or run: select pg_terminate_backend({each.pid})",
+            "publications",
+            "warning",
+            f"{name} publishes the history's partitions under their own names. No new one is made, "
+            "since it would stop a subscriber, and retention deletes row by row",
+            f"Run: alter publication {name} set (publish_via_partition_root = true)",
         )
-        for each in await blockers.find(connection)
-    ] or [Check("locks", "ok", "no session keeps an object locked")]
-
-
-def _describe_blocker(blocker: blockers.Blocker) -> str:
-    about = [f"user {blocker.user}", blocker.application, blocker.state]
-    if blocker.age_s is not None:
-        about.append(f"{blocker.age_s} s old")
-    rows = ", ".join(map(str, blocker.objects)) or "some objects"
-    what = "the table of objects" if blocker.has_table else rows
-    waits = ", and events wait for it" if blocker.events_wait else ""
-    return f"session {blocker.pid} ({', '.join(filter(None, about))}) has locked {what}{waits}"
+        for name in await retention.publications_by_partition(connection)
+    ]
 
 
 async def _gaps(connection: Connection) -> list[Check]:

@@ -1,7 +1,12 @@
 """`doctor` names the real cause."""
 
+import asyncio
+
+import pytest
+
 from persistence.events import gaps
 from tests.postgres.support import dsn_of, role
+from tests.support.world import eventually
 
 
 async def found(chessboard, name, **environment):
@@ -28,6 +33,50 @@ async def test_doctor_names_the_session_that_keeps_a_flat_locked(world, chessboa
     assert str(other) not in row["Detail"]
     assert f"pg_terminate_backend({pid})" in row["Fix"]
     assert (row["Result"], table["Result"]) == ("warning", "failed")
+
+
+async def session(world, name, statements):
+    connection = await world.connect()
+    await connection.execute(f"set application_name = '{name}'; begin; {statements}")
+    return connection
+
+
+async def queued(world, connection, statement):
+    waits = asyncio.create_task(connection.execute(statement))
+    query = "select from pg_locks where pid = $1 and not granted"
+    await eventually(lambda: world.sql(query, connection.get_server_pid()))
+    return waits
+
+
+async def test_doctor_blames_the_head_of_a_queue_and_not_the_shard_that_waits_in_it(
+    world, chessboard
+):
+    await world.add_flat()
+    report = await session(world, "report", "select from history")
+    migration = await session(world, "flyway", "")
+    shard = await session(world, "chessboard shard-0", "update objects set floor = 7")
+    altering = await queued(world, migration, "lock table history; commit")
+    storing = await queued(world, shard, "select from history")
+
+    check = await found(chessboard, "locks")
+
+    assert check["Detail"].startswith(f"session {report.get_server_pid()} ")
+    assert f"2 sessions ({migration.get_server_pid()} flyway, " in check["Detail"]
+    assert check["Result"] == "failed"
+    await world.sql(check["Fix"].partition("run: ")[2])
+    await asyncio.gather(altering, storing)
+    await asyncio.gather(migration.close(), shard.close(), report.close())
+    assert (await found(chessboard, "locks"))["Result"] == "ok"
+
+
+@pytest.mark.parametrize("table", ["inbox", "chessboard_migrations"])
+async def test_doctor_names_who_has_locked_any_table_even_one_that_it_reads(
+    world, chessboard, table
+):
+    psql = await session(world, "psql", f"lock table {table}")
+    check = await found(chessboard, "locks")
+    await psql.close()
+    assert (check["Result"], check["Detail"].split()[-1]) == ("failed", table)
 
 
 async def test_doctor_tells_a_full_server_from_one_that_is_down(world, chessboard):
