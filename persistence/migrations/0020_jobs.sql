@@ -12,9 +12,11 @@ create table jobs (
     error text
 ) with (fillfactor = 20);
 
--- A publication that goes by the partitions' root describes a deletion by the root's identity. The
--- root has no key, and without this a subscriber would stop at the first row that retention deletes.
+-- Retention deletes rows from these two partitions. A publication that goes by the root describes a
+-- deletion by the root's identity, and the root has no key: its subscriber would stop there.
 alter table history replica identity full;
+alter table history_other replica identity full;
+alter table if exists history_first replica identity full;
 
 -- Adding partitions and removing them are two jobs, so that neither can hold up the other. Both
 -- functions have their owner's rights, so the service's role needs none to make or drop a table.

@@ -11,25 +11,14 @@ from ops.local.ports import free_port
 from persistence.events import concerns, gaps
 from persistence.objects import reconciliations
 from persistence.objects.reconciliations import Tally
-from persistence.service import pauses, services, webhooks
+from persistence.service import pauses, webhooks
 from tests.console.support import place, serve
 from tests.dlq.support import A, B, stuck
 from tests.support import crm
+from tests.support.jobs import announce
 from tests.support.world import apply, eventually
 
 ROOT = Path(__file__).parents[2]
-
-
-async def announce(world, *, ready=True, actor="active", barrier_age_s=0):
-    actors = [services.ActorDescription("shard-0", "", actor, None, None)]
-    ages = {"chessboard": barrier_age_s}
-    connection = await world.connect()
-    await connection.execute("delete from services")
-    await services.announce(
-        connection, services.Description(uuid4(), "", None, ready, 1, [], actors, ages)
-    )
-    await connection.execute("update services set seen_at = 'infinity'")
-    await connection.close()
 
 
 async def shown(site, path="/"):

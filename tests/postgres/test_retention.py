@@ -1,10 +1,19 @@
+from contextlib import closing
 from datetime import date, timedelta
+from uuid import uuid4
 
+import msgspec
 import pytest
+from aiokafka import TopicPartition
+from aiokafka.admin import RecordsToDelete
 
+from actors.shard.commands import Batch
+from actors.supervisor.retention import Retention
+from infra import kafka
 from infra.clock import utc_now
 from infra.jobs import HeldUpError
 from persistence.service import retention
+from tests.support import crm
 from tests.support.jobs import purge
 
 FILL = """
@@ -83,3 +92,37 @@ async def test_partitions_resume_after_they_ran_out_and_wait_for_no_reader(world
     assert await world.count("history") == 2
     await connection.close()
     await reader.close()
+
+
+async def test_a_lowered_retention_forgets_no_duplicate_that_kafka_can_still_deliver(world):
+    world.configure(history_retention_days=1, inbox_retention_days=1)
+    await world.create_topics()
+    free, sold = await world.add_flat(), await world.add_flat("Sold")
+    applied, refused = crm.created(free, uuid4(), 0), crm.created(sold, uuid4(), 0)
+    events = applied, refused, crm.Message(applied.topic, b"not an event")
+    topic, sent_at = world.settings.kafka_prefix + applied.topic, utc_now() - timedelta(days=4)
+    async with kafka.producer(world.settings) as producer:
+        await producer.send_and_wait(topic, b"", timestamp_ms=int(sent_at.timestamp() * 1000))
+    await world.sql("insert into positions values ('chessboard', $1, 0)", topic)
+    batch = msgspec.msgpack.encode(Batch([each.record() for each in events]))
+    assert await world.shard().handle(batch) is None
+    await world.sql("update history set recorded_at = now() - interval '3 days'")
+    await world.sql("update inbox set received_at = now() - interval '3 days'")
+    await world.sql(
+        "update dead_letters set closed_at = now() - interval '3 days', resolution = 'discarded'"
+    )
+    tables = "history", "inbox", "dead_letters"
+
+    with closing(Retention(world.settings)) as own:
+        for table in tables:
+            with pytest.raises(HeldUpError, match=f"{topic} can still deliver .* {sent_at:%F}"):
+                await own.passes[f"retention of {table}"]()
+    assert await world.shard().handle(batch) is None
+    again = await world.sql("select outcome from history where recorded_at > now() - interval '1d'")
+    assert {row["outcome"] for row in again} == {"skipped-duplicate"}
+    assert await world.open_letters() == []
+
+    async with kafka.admin(world.settings) as admin:
+        await admin.delete_records({TopicPartition(topic, 0): RecordsToDelete(before_offset=1)})
+    await purge(world.settings)
+    assert [await world.count(table) for table in tables] == [len(again), 0, 0]

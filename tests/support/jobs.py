@@ -2,6 +2,7 @@
 
 from contextlib import closing
 from datetime import timedelta
+from uuid import uuid4
 
 import pytest
 
@@ -10,7 +11,7 @@ from infra import loops
 from ops.health.overdue_jobs import overdue_jobs
 from ops.service.job_recorder import JobRecorder
 from persistence.database import Database
-from persistence.service import jobs
+from persistence.service import jobs, services
 from tests.support.world import eventually
 
 
@@ -20,6 +21,20 @@ def impatient(monkeypatch):
     monkeypatch.setattr(jobs, "GRACE", timedelta(seconds=1))
     monkeypatch.setattr(loops, "FIRST_DELAY_S", 0.2)
     monkeypatch.setattr(loops, "MAX_DELAY_S", 0.2)
+
+
+async def announce(world, *, ready=True, actor="active", barrier_age_s=0, lag=0):
+    """List a running copy, as its driver would."""
+    actors = [services.ActorDescription("shard-0", "", actor, None, None)]
+    ages = {"chessboard": barrier_age_s}
+    connection = await world.connect()
+    await connection.execute("delete from services")
+    await services.announce(
+        connection,
+        services.Description(uuid4(), "", None, ready, 1, [], actors, ages, {"chessboard": lag}),
+    )
+    await connection.execute("update services set seen_at = 'infinity'")
+    await connection.close()
 
 
 async def overdue(world, telemetry):
