@@ -7,7 +7,7 @@ import shlex
 from collections.abc import AsyncIterator
 
 from infra.clock import utc_now
-from ops.health import flat_items, flow_items
+from ops.health import flat_items, flow_items, rollback_items
 from ops.health.flat_items import about as about
 from ops.health.flow_items import barrier_ages_s as barrier_ages_s
 from ops.health.item import DEPENDENCY, DOCTOR, PERSON, RECONCILE, counted
@@ -81,6 +81,7 @@ async def _tokens(connection: Connection) -> AsyncIterator[Item]:
 
 
 _SOURCES = (
+    rollback_items.repair,
     flow_items.brakes,
     flow_items.service,
     overdue_jobs,

@@ -8,6 +8,7 @@ from domain.objects.crm_events import CHESSBOARD
 from domain.outcomes import Caution
 from domain.state import Status
 from ops.dlq.advice import cause_in_words
+from ops.health import rollback_items
 from ops.health.item import PERSON, RECONCILE, Item, counted
 from ops.objects.naming import full_name
 from persistence.database import Connection
@@ -91,12 +92,7 @@ async def _concern(connection: Connection, concern: Concern) -> Item:
             "export of the CRM. Otherwise, if the CRM has sent them again, acknowledge this."
         )
         return Item(kind, text, RECONCILE, "Offsets were lost", f'{ack} "they were sent again"')
-    return Item(
-        kind,
-        concern.detail,
-        f'{ack} "they were done again"',
-        "Postgres was restored or failed over",
-    )
+    return await rollback_items.of_concern(connection, concern, ack)
 
 
 async def _list_disagrees(connection: Connection, concern: Concern, ack: str) -> Item:

@@ -6,6 +6,7 @@ from ops.health.item import DEPENDENCY, DOCTOR, Item, counted
 from ops.monitoring.thresholds import BACKLOG_EVENTS, BARRIER_SHUT_S, OUTBOX_STUCK_S, SLA_S
 from ops.terminal.output import plain
 from persistence.database import Connection
+from persistence.rollbacks import repairs
 from persistence.service import pauses, services, upkeep
 from persistence.service.pauses import Brake, Pause
 
@@ -41,7 +42,7 @@ async def service(connection: Connection) -> AsyncIterator[Item]:
     if not copies:
         text = "The service is not running. Events wait in Kafka."
         yield Item("service-stopped", text, "chessboard run", DEPENDENCY)
-    elif not any(copy.ready for copy in copies):
+    elif not any(copy.ready for copy in copies) and not await repairs.is_due(connection):
         yield Item("service-not-ready", "The service is not consuming.", DOCTOR, DEPENDENCY)
     if down := {each.name for copy in copies for each in copy.actors if each.state == "down"}:
         text = (

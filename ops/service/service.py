@@ -11,6 +11,7 @@ from aiohttp import web
 
 from actors.consumers import REPOSITORIES
 from actors.dependencies import probing
+from domain.objects.crm_events import CHESSBOARD
 from infra.clock import new_id
 from infra.errors import UserError
 from infra.loops import repeat, until_one_ends
@@ -28,6 +29,7 @@ from ops.service.meters import Meters
 from ops.service.shadow import is_in_mode, other_mode_runs
 from persistence import schema
 from persistence.database import UNREACHABLE, Database
+from persistence.rollbacks import lineage
 from persistence.service import services, upkeep
 
 _OUTBOX_DRAIN_S = 5.0
@@ -54,6 +56,7 @@ class Service:
         self._database = Database(settings, "service", timeout_s=5)
         self._stopping = asyncio.Event()
         self._unfit: UserError | None = None
+        self._is_whole = False
         repositories = [REPOSITORIES[name] for name in consumers]
         self._meters = Meters(self._totals, known_series([each.consumer for each in repositories]))
         self._fleet = Fleet(settings, repositories, f"chessboard-{self._id}", self._take_report)
@@ -90,7 +93,7 @@ class Service:
         return app
 
     def _is_ready(self) -> bool:
-        return self._fleet.ready and not self._stopping.is_set()
+        return self._fleet.ready and self._is_whole and not self._stopping.is_set()
 
     def _take_report(self, report: Report) -> None:
         self._totals.add(report)
@@ -134,6 +137,8 @@ class Service:
             try:
                 await schema.pending_migrations(connection)
                 await services.announce(connection, description)
+                has_flats = CHESSBOARD.name in self._consumers
+                self._is_whole = not has_flats or await lineage.is_whole(connection)
                 if not await is_in_mode(connection, self._settings):
                     raise other_mode_runs(self._settings)
             except UserError as error:
