@@ -8,9 +8,10 @@ from uuid import uuid4
 from infra.clock import utc_now
 from ops.editor import Editor
 from ops.local.ports import free_port
-from persistence.events import concerns, gaps
+from persistence.events import gaps
 from persistence.objects import reconciliations
 from persistence.objects.reconciliations import Tally
+from persistence.rollbacks import notices
 from persistence.service import pauses, webhooks
 from tests.console.support import place, serve
 from tests.dlq.support import A, B, stuck
@@ -64,7 +65,7 @@ async def test_the_overview_and_status_agree_on_every_kind_of_item(world, site, 
         values ('t', '', now() - interval '1 hour', null), ('t', '', now(), now())
         """
     )
-    await concerns.raise_rollback(connection, utc_now(), utc_now())
+    await notices.raise_rollback(connection, utc_now(), utc_now())
     await webhooks.add(connection, "a shop", "http://127.0.0.1:9/", None)
     await connection.execute("update webhooks set paused_at = now(), last_error = 'HTTP 410'")
     await announce(world, ready=False, actor="down", barrier_age_s=95)

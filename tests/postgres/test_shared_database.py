@@ -123,7 +123,7 @@ async def test_the_documented_grants_are_enough_whatever_the_databases_defaults(
             await supervisor.vacuum()
         file = tmp_path / "flats.csv"
         file.write_text(f"PropertyObjectId,TenantId,ProjectId\n{uuid4()},{TENANT},{PROJECT}\n")
-        imported = await chessboard("objects", "import", file, **limited)
+        imported = await chessboard("objects", "import", file, "--blank-status", "Free", **limited)
         assert (imported.code, await world.count("objects")) == (0, 3)
 
         await world.sql("delete from chessboard_migrations where number > 2")
