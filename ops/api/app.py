@@ -53,7 +53,7 @@ ROUTES = (
     *(changes.list_changes, changes.public_chessboard_events),
     *(edits.hide, edits.unhide, edits.release, edits.relist),
     *(imports.import_objects, reconciling.reconcile_export),
-    attention_list.list_attention,
+    *(attention_list.list_attention, attention_list.acknowledge_concerns),
     *(dead_letters.list_letters, dead_letters.replay_letter, dead_letters.discard_letter),
 )
 

@@ -38,7 +38,7 @@ class Hiding(Why):
     when_free: Annotated[bool, Meta(description="Hide a held object as its hold ends.")] = False
 
 
-class Relisting(Wire, forbid_unknown_fields=True):
+class Justified(Wire, forbid_unknown_fields=True):
     """The object's history keeps the reason."""
 
     reason: Annotated[str, Meta(min_length=1, max_length=MAX_REASON_CHARS, pattern=STORABLE)]
@@ -48,7 +48,7 @@ class Relisting(Wire, forbid_unknown_fields=True):
             raise ValueError("Reason is blank")
 
 
-class Releasing(Relisting):
+class Releasing(Justified):
     deal_id: Annotated[UUID, Meta(description="The deal that holds it. Any other is refused.")]
 
 
@@ -95,7 +95,7 @@ async def release(
 async def relist(
     request: Call,
     id: Id,
-    data: JSONBody[Relisting],
+    data: JSONBody[Justified],
     person: Person = None,
     if_match: IfMatch = None,
 ) -> Response[ObjectView]:

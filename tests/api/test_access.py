@@ -52,6 +52,7 @@ WHO_MAY = """
     POST  /reconciliations                          401    403  403       403       yes 403
     POST  /objects/{id}/release                     401    403  403       403       403 yes
     POST  /objects/{id}/relist                      401    403  403       403       403 yes
+    POST  /objects/{id}/acknowledge                 401    403  403       403       403 yes
     GET   /attention                                401    403  403       403       403 yes
     GET   /letters                                  401    403  403       403       403 yes
     POST  /letters/{id}/replay                      401    403  403       403       403 yes

@@ -52,6 +52,11 @@ headers = {{ Authorization = "Bearer {operator}" }}
 parameters = {{ "path.id" = "{sold}", "body.Reason" = "undone" }}
 
 [[operations]]
+include-operation-id = "acknowledge_concerns"
+headers = {{ Authorization = "Bearer {operator}" }}
+parameters = {{ "path.id" = "{stuck}", "body.Kind" = "second-sale", "body.Reason" = "undone" }}
+
+[[operations]]
 include-operation-id = ["list_attention", "list_letters"]
 headers = {{ Authorization = "Bearer {operator}" }}
 
@@ -71,6 +76,7 @@ async def test_no_request_gets_a_server_error_or_an_answer_outside_the_schema(wo
     sold, stuck, deal = await world.add_flat("Sold"), await world.add_flat(), uuid4()
     foreign = crm.created(flat, uuid4(), 0, TenantId=uuid4())
     await apply(world.shard(), crm.created(held, uuid4(), 0), crm.created(stuck, deal, 0), foreign)
+    await world.sql("insert into concerns (kind, object_id) values ('second-sale', $1)", stuck)
     await world.sql("insert into caught_up (at) values ('infinity')")
     (tmp_path / "schemathesis.toml").write_text(
         CONFIG.format(

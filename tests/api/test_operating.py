@@ -111,6 +111,19 @@ async def test_a_stuck_hold_a_terminated_sale_and_a_nightly_repair_need_only_htt
     assert told == {stuck: "Reserved", sold: "Free", missed: "Booked", late: "Reserved"}
 
 
+async def test_a_terminated_sale_that_stays_sold_is_acknowledged(world, api):
+    (flat,), token, deal = await api.add(row()), await api.token("operator", name="desk"), uuid4()
+    await apply(world.shard(), crm.completed(flat, deal, 0), crm.deal_cancelled(flat, deal, 1))
+    path, stays = f"/objects/{flat}/acknowledge", WHY | {"Kind": "sale-terminated"}
+
+    await api.ask("POST", path, token, json=WHY | {"Kind": "second-sale"}, status=409)
+    assert (await api.ask("POST", path, token, json=stays, headers=ANNA)).data["Status"] == "Sold"
+
+    assert flat not in str(await api.get("/attention", token))
+    assert await last_act(api, flat) == ("Acknowledge", "desk", "Анна Ёлкина")
+    await api.ask("POST", path, token, json=stays, status=409)
+
+
 async def test_a_release_and_a_relisting_need_a_reason_and_a_release_the_right_deal(world, api):
     (flat,), token, deal = await api.add(row()), await api.token("operator"), str(uuid4())
     await apply(world.shard(), crm.created(flat, deal, 0))
@@ -187,6 +200,8 @@ async def test_a_tenants_operator_sees_and_touches_only_its_own(world, api):
     release = WHY | {"DealId": str(their_deal)}
     await api.ask("POST", f"/objects/{theirs}/release", token, json=release, status=404)
     await api.ask("POST", f"/objects/{their_sale}/relist", token, json=WHY, status=404)
+    stays = WHY | {"Kind": "sale-terminated"}
+    await api.ask("POST", f"/objects/{their_sale}/acknowledge", token, json=stays, status=404)
     for letter in others:
         for verb in ("replay", "discard"):
             await api.ask("POST", f"/letters/{letter['Id']}/{verb}", token, status=404)
