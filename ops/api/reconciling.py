@@ -17,12 +17,12 @@ from infra.errors import UserError
 from ops.api.calls import Call
 from ops.api.edits import STORABLE, Person, editor_of
 from ops.api.former_deals import FormerDeals
-from ops.api.imports import Row
+from ops.api.imports import ImportRow
 from ops.api.problems import Refusal
 from ops.api.routes import route
 from ops.files.lines import FaultyFileError
 from ops.lists.import_file import ObjectFile
-from ops.lists.rows import Reading
+from ops.lists.reading import Reading
 from ops.reconciling.catching_up import BehindError, await_the_services_word
 from ops.reconciling.comparison import Report, Request, reconcile
 from persistence.events import caught_up
@@ -49,7 +49,7 @@ class _TakingAnExport(Operation):
     """The rows of an import, of which fewer columns are needed."""
 
     def __post_init__(self) -> None:
-        row = msgspec.json.schema_components([Row])[1]["Row"]
+        row = msgspec.json.schema_components([ImportRow])[1]["ImportRow"]
         row |= {"title": "ExportedRow", "required": ["PropertyObjectId", "Status"]}
         row["description"] = "An object's state in the CRM."
         rows: Any = {"type": "array", "minItems": 1, "items": row}

@@ -93,6 +93,8 @@ def mapping(
         ]
         if saved.timezone:
             rows.append({"Option": "--timezone", "InTheFile": "", "Means": saved.timezone})
+        if saved.blank_status:
+            rows.append({"Option": "--blank-status", "InTheFile": "", "Means": saved.blank_status})
         print_rows(rows, False, if_empty="No mapping is saved.", limit=len(rows))
 
 

@@ -139,7 +139,7 @@ async def test_a_tenants_sync_changes_nothing_of_another(world, api):
         assert str(rival) not in answer.words
     assert await world.sql(stored) == before
     own = [row("9", ProjectName="Общий"), row(project=uuid4(), ProjectName="Новый")]
-    result = (await api.ask("PUT", "/objects", token, json=own)).data
+    result = (await api.ask("PUT", "/objects?blankStatus=Free", token, json=own)).data
     assert (result["Created"], result["Warnings"]) == (2, [])
 
 

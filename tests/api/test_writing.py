@@ -73,7 +73,11 @@ async def test_the_sync_follows_the_rules_of_an_import(world, api):
     await api.add(free, held)
     await apply(world.shard(), crm.created(held["PropertyObjectId"], uuid4(), 0))
 
-    rows = [free | {"Status": "Sold"}, held | {"Status": "Sold"}, new | {"Colour": "red"}]
+    rows = [
+        free | {"Status": "Sold"},
+        held | {"Status": "Sold"},
+        new | {"Colour": "red", "Status": "Free"},
+    ]
     result = (await api.ask("PUT", "/objects", token, json=rows)).data
     assert (result["Created"], result["Sold"], result["StatusKept"]) == (1, 1, 1)
     assert result["IgnoredColumns"] == ["Colour"]
@@ -94,7 +98,7 @@ async def test_a_faulty_write_is_refused_whole(world, api):
     faulty = await api.ask("PUT", "/objects", token, json=[row(), row(Floor="top")], status=422)
     assert "row 2, column Floor" in faulty.data["errors"][0]
     moved = stored | {"ProjectId": str(uuid4())}
-    await api.ask("PUT", "/objects", token, json=[row(), moved], status=409)
+    await api.ask("PUT", "/objects", token, json=[row(Status="Free"), moved], status=409)
     for body in (b"", b"{}", b"[]", b"[1]", b"[{", b"[\xff]", b"[" * 100_000):
         await api.ask("PUT", "/objects", token, data=body, status=422)
     await api.ask("PUT", "/objects", token, data=BytesIO(b" " * (MAX_BODY_BYTES + 1)), status=413)
@@ -119,7 +123,11 @@ def test_the_described_row_has_the_columns_of_an_import():
 
 
 async def test_a_partial_import_takes_the_good_rows_and_lists_the_others(world, api):
-    moved, theirs, good = row("1"), row("2", uuid4(), uuid4()), row("3", Kind="Parking")
+    moved, theirs, good = (
+        row("1"),
+        row("2", uuid4(), uuid4()),
+        row("3", Kind="Parking", Status="Free"),
+    )
     await api.add(moved | {"ProjectId": str(uuid4())}, theirs)
     rows = [moved, row("4", Floor=999), good, theirs | {"TenantId": str(crm.TENANT)}]
     token = await api.token("inventory", crm.TENANT)

@@ -24,9 +24,7 @@ async def test_a_new_project_takes_a_list_by_its_name_and_is_its_tenants_alone(
         await api.ask("PUT", "/objects", theirs, json=[squat | {"Status": "Free"}], status=404)
 
     (path := tmp_path / "list.csv").write_text("Номер;Статус\n1;Свободна\n")
-    assert (
-        await chessboard("objects", "import", path, "--project", "Северный", "--tenant", crm.TENANT)
-    ).code == 0
+    assert (await chessboard("objects", "import", path, "--project", "Северный")).code == 0
     (flat,) = (await chessboard("objects", "list", "--json")).json
     assert (flat["TenantId"], flat["ProjectId"]) == (str(crm.TENANT), made["ProjectId"])
 
