@@ -36,7 +36,9 @@ from ops.api.calls import MAX_BODY_BYTES, Call, Shared
 from ops.api.description import document_of
 from ops.api.kept_boards import KeptBoards
 from ops.api.live import LiveBoards
+from ops.api.long_polls import LongPolls
 from ops.api.problems import Problem, Refusal, problem
+from ops.api.rounds import Rounds
 from ops.api.routes import PREFIX, READ_TIMEOUT_S
 from ops.api.tail import Tail
 from persistence.database import UNREACHABLE, Database
@@ -83,13 +85,16 @@ class Api:
         self._log = viewers("api log", 1)
         public, kept = viewers("api public", 2), KeptBoards()
         tail = Tail(self._log, kept.take)
+        readers = viewers("api", 4)
         self._shared = Shared(
             public=public,
-            readers=viewers("api", 4),
+            readers=readers,
             writers=Pool(Database(settings, "api writer") for _ in range(2)),
             tail=tail,
             boards=kept,
             live=LiveBoards(tail, public),
+            long_polls=LongPolls(tail, readers),
+            tokens=Rounds(self._read_tokens),
             importing=asyncio.Lock(),
             reconciling=asyncio.Lock(),
         )
@@ -174,6 +179,10 @@ class Api:
                     await asyncio.sleep(0)
         await self._app(scope, receive, finishing)
 
+    async def _read_tokens(self, secrets: list[str]) -> dict[str, Token]:
+        async with self._shared.readers.connection() as connection:
+            return await tokens.by_secrets(connection, secrets)
+
     def _admitting(self, app: asgi.ASGIApp) -> asgi.ASGIApp:
         async def admitted(scope: asgi.Scope, receive: asgi.Receive, send: asgi.Send) -> None:
             options = scope["route_handler"].opt
@@ -246,8 +255,7 @@ async def _token(call: Call) -> Token:
     scheme, _, secret = call.headers.get("Authorization", "").partition(" ")
     token = None
     if scheme.lower() == "bearer":
-        async with call.shared.readers.connection() as connection:
-            token = await tokens.by_secret(connection, secret.strip())
+        token = (await call.shared.tokens.ask(secret.strip())).get(secret.strip())
     if token is None:
         text = "Send `Authorization: Bearer` and a token from `chessboard tokens create`."
         raise Refusal(401, text)

@@ -13,7 +13,9 @@ from litestar.exceptions import InternalServerException
 from ops.api.answers import Encoded
 from ops.api.kept_boards import KeptBoards
 from ops.api.live import LiveBoards
+from ops.api.long_polls import LongPolls
 from ops.api.problems import Refusal
+from ops.api.rounds import Rounds
 from ops.api.tail import Tail
 from persistence.pool import Pool
 from persistence.service.tokens import Token
@@ -35,6 +37,9 @@ class Shared:
     tail: Tail
     boards: KeptBoards
     live: LiveBoards
+    long_polls: LongPolls
+    tokens: Rounds[str, dict[str, Token]]
+    """By their secrets."""
     importing: asyncio.Lock
     """One import at a time bounds their memory, and leaves a writer's connection for edits."""
     reconciling: asyncio.Lock

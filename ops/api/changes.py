@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import suppress
 from typing import Annotated
 from uuid import UUID
 
@@ -11,29 +10,19 @@ from litestar.background_tasks import BackgroundTask
 from litestar.params import FromQuery, HeaderParameter, QueryParameter
 from litestar.response import Stream
 
-from domain.wire.envelope import Wire
 from ops.api.calls import Call
-from ops.api.kept_boards import PublicObject
+from ops.api.long_polls import Changes
 from ops.api.problems import Refusal
 from ops.api.routes import PUBLIC_TIMEOUT_S, READ_TIMEOUT_S, Id, PageSize, route
 from persistence.events.change_log import Cursor
-from persistence.views.feed import Audience, FeedItem
+from persistence.views.feed import Audience
 
 _MAX_WAIT_S = 30
-_MAX_SEARCHED = 200_000
 _CURSOR = QueryParameter(
     description="The last `Next`. Without it, the answer has the cursor for now."
 )
 _WAIT = QueryParameter(ge=0, le=_MAX_WAIT_S, description="Seconds to hold an empty answer for.")
 _EVENT_STREAM = "text/event-stream"
-
-
-class Changes(Wire):
-    """`HasMore` is false once the reader has caught up."""
-
-    items: list[FeedItem]
-    next: str
-    has_more: bool
 
 
 @route("GET", "/changes", problems=[410], timeout_s=_MAX_WAIT_S + 2 * READ_TIMEOUT_S)
@@ -45,23 +34,8 @@ async def list_changes(
     wait: Annotated[float, _WAIT] = 0,
 ) -> Response[Changes]:
     """Every change of an object, in the order of their commits."""
-    tail, readers = request.shared.tail, request.shared.readers
     after, audience = _parsed(cursor, "query"), Audience(request.tenant_id, project)
-    clock = asyncio.get_running_loop().time
-    until = clock() + wait
-    await tail.catch_up()
-    if after is None:
-        return request.answer(Changes([], str(tail.cursor), False))
-    while True:
-        news = tail.news
-        async with asyncio.timeout(READ_TIMEOUT_S):
-            found = await tail.after(after, audience, limit, readers, searched=_MAX_SEARCHED)
-        after = found.next
-        if found.items or found.has_more or clock() >= until or tail.is_closing:
-            return request.answer(Changes(found.shown_to(audience), str(after), found.has_more))
-        with suppress(TimeoutError):
-            async with asyncio.timeout_at(until):
-                await tail.wait(news)
+    return request.answer(await request.shared.long_polls.answer(after, audience, limit, wait))
 
 
 @route(
@@ -81,7 +55,7 @@ async def public_chessboard_events(
     stream = shared.live.watch(id, after)
     async with asyncio.timeout(PUBLIC_TIMEOUT_S):
         await shared.tail.catch_up()
-        await shared.boards.get(id, None, PublicObject, shared.public)  # 404, if there is none.
+        await shared.boards.require(id, shared.public)
         first = await anext(stream)
 
     async def chunks() -> AsyncIterator[bytes]:

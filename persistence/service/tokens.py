@@ -11,7 +11,8 @@ from domain.wire.envelope import Wire
 from persistence.database import Connection
 
 _PREFIX = "chb_"  # Lets a secret scanner know one.
-_TOKENS = "select name, scope, tenant_id, created_at, expires_at, last_used_at from api_tokens"
+_COLUMNS = "name, scope, tenant_id, created_at, expires_at, last_used_at"
+_TOKENS = f"select {_COLUMNS} from api_tokens"
 _NOTICE = timedelta(days=14)
 _USE_NOTED_EVERY = timedelta(minutes=1)
 
@@ -57,9 +58,12 @@ async def create(
     return secret if created else None
 
 
-async def by_secret(connection: Connection, secret: str) -> Token | None:
-    row = await connection.fetchrow(f"{_TOKENS} where sha256 = $1", _hashed(secret))
-    return Token(*row) if row else None
+async def by_secrets(connection: Connection, given: Collection[str]) -> dict[str, Token]:
+    """Unknown secrets are left out."""
+    by_hash = {_hashed(secret): secret for secret in set(given)}
+    query = f"select sha256, {_COLUMNS} from api_tokens where sha256 = any($1)"
+    rows = await connection.fetch(query, list(by_hash))
+    return {by_hash[row[0]]: Token(*row[1:]) for row in rows}
 
 
 async def every(connection: Connection) -> list[Token]:

@@ -1,7 +1,7 @@
 import asyncio
 from uuid import uuid4
 
-from ops.api import kept_boards, tail
+from ops.api import kept_boards, long_polls, tail
 from persistence.events import change_log
 from tests.api.support import BOARD, PUBLIC_BOARD, Reader, flats_on, row, serve
 from tests.support import crm
@@ -100,6 +100,31 @@ async def test_an_empty_answer_is_held_until_the_readers_own_change(world, api):
     assert await reader.follow(wait=0.1) == []
     for wrong in ("wait=31", "wait=nan", "cursor=x", "cursor=", f"cursor={'9' * 30}-1-1"):
         await api.get(f"/changes?{wrong}", token, status=400)
+
+
+async def test_a_waiting_crowd_shares_its_reads_and_each_gets_only_its_own(api, monkeypatch):
+    rival, encoded, encode = uuid4(), [], long_polls._answer_with
+    monkeypatch.setattr(long_polls, "_answer_with", lambda *it: encoded.append(1) or encode(*it))
+    tokens = [await api.token("read", tenant) for tenant in (crm.TENANT, rival)]
+    start = (await api.get("/changes", tokens[0]))["Next"]
+    flats = await api.add(row(), row(tenant=rival))
+
+    path = f"/changes?cursor={start}&wait=30"
+    pages = await asyncio.gather(
+        *(api.get(path, token) for token in tokens * 40), api.get(path, "chb_no", status=401)
+    )
+    heard = [[item["PropertyObjectId"] for item in page["Items"]] for page in pages[:-1]]
+    assert heard == [[flat] for flat in flats] * 40
+    assert len(encoded) <= 20
+
+
+async def test_a_reader_with_a_backlog_does_not_keep_step_with_the_crowd(api, monkeypatch):
+    monkeypatch.setattr(long_polls, "_REST_PER_CALLER_S", 25)
+    monkeypatch.setattr(long_polls, "_MAX_REST_S", 25)
+    reader = await Reader(api, await api.token("read")).start()
+    await api.add(*(row(str(n)) for n in range(6)))
+    async with asyncio.timeout(20):
+        assert len(await reader.follow(wait=30, limit=2)) == 6
 
 
 async def test_a_cursor_from_before_a_rollback_or_older_than_the_log_is_gone(world, api):
