@@ -116,7 +116,8 @@ async def _measure(lab: Lab, clients: int, boards: int, rate: float) -> bool:
 
 def main(
     clients: Annotated[int, typer.Option(min=1, max=MAX_WATCHERS)] = MAX_WATCHERS,
-    boards: Annotated[int, typer.Option(min=1, max=1000, help="They share the clients.")] = 10,
+    # With fewer, the boards on their way to the clients would overflow the kernel's TCP memory.
+    boards: Annotated[int, typer.Option(min=5, max=1000, help="They share the clients.")] = 10,
     events: Annotated[float, typer.Option(min=1, max=5000, help="Events a second.")] = 200,
 ) -> None:
     """Exits 1 if a call fails, a first byte takes 5 s, or a token's read takes half a second."""

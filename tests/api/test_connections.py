@@ -79,7 +79,7 @@ async def test_a_stream_that_is_never_read_gives_up_its_place(api, monkeypatch):
 
 @pytest.mark.parametrize("framing", ["length", "chunks", "after a 100"])
 async def test_an_offer_to_upgrade_is_declined_and_the_body_is_read(api, framing):
-    body = json.dumps([row()])
+    body = json.dumps([row(Status="Free")])
     head = (
         "PUT /api/v1/objects HTTP/1.1\r\nHost: x\r\nConnection: Upgrade, HTTP2-Settings\r\n"
         "HTTP2-Settings: AAEAAEAAAAIAAAAB\r\nUpgrade: h2c\r\n"
@@ -114,9 +114,9 @@ async def test_a_stalled_upload_gets_408(api, monkeypatch):
 async def test_a_body_is_limited_by_what_it_unpacks_to(api):
     token, packed = await api.token("inventory"), {"Content-Encoding": "gzip"}
     for body, status, words in (
-        (str([row()]).replace("'", '"').encode(), 200, '"Created":1'),
+        (str([row(Status="Free")]).replace("'", '"').encode(), 200, '"Created":1'),
         (b" " * (calls.MAX_BODY_BYTES + 1), 413, "decompressed"),
-        (b"[" + b"{}," * 2_000_000 + b"{}]", 422, "over 1000000 values"),
+        (b"[" + b"{}," * 2_000_000 + b"{}]", 422, "over 1,000,000 values"),
     ):
         sent = gzip.compress(body)
         answer = await api.ask("PUT", "/objects", token, data=sent, headers=packed, status=status)
