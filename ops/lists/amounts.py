@@ -13,7 +13,7 @@ FOREIGN_MONEY = re.compile(
     r"[$€£¥₸₴₺₾֏]|\b(?:usd|eur|aed|kzt|byn|cny|долл\w*|евро|тенге|у\. ?е)\b", re.IGNORECASE
 )
 _SCALES = {
-    1000: re.compile(r"(?<![^\W\d])(?:тыс|т\.? ?р|thousand)"),
+    1000: re.compile(r"(?<![^\W\d])(?:тыс|т\.? ?р(?:уб)?\b|thousand)"),
     10**6: re.compile(r"млн|миллион|million|mln"),
 }
 _MAX_SCALED_PRICE = 10**9

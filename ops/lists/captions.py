@@ -1,6 +1,7 @@
 """What a sheet's name, a title or a heading says of every row under it."""
 
 import re
+from itertools import chain
 
 from domain.objects.kind import Kind
 from ops.lists import amounts, words
@@ -14,7 +15,7 @@ _BUILDING = re.compile(
     r"\b(?:корпус|корп\.|литер|building) ?№? ?([0-9]\w{0,9}|\w\b)", re.IGNORECASE
 )
 _PRICES_IN = re.compile(
-    r"(?:цен|стоимост|price)\w*\b[^0-9]{0,40}?(?:\bв|\bin|,|\() ?([^0-9]{1,12})"
+    r"(?:(?:цен|стоимост|price)[^0-9]{0,40}?\b(?:в|in) |(?:цены|prices) ?[,(] ?)([^0-9]{1,12})"
 )
 
 
@@ -24,8 +25,9 @@ def kind(header: Header, kinds: Vocabulary[Kind]) -> Kind | None:
         return numbered
     if "Kind" not in header.places and words.mentions_other_than_flats(header.sheet):
         return kinds.read(header.sheet)
+    alone = (cells[0] for cells in header.titles if len(cells) == 1)
     # «Квартиры» also heads lists that have a shop or two.
-    titled = (each for each in map(kinds.meaning, header.titles) if each and each is not Kind.FLAT)
+    titled = (each for each in map(kinds.meaning, alone) if each and each is not Kind.FLAT)
     return next(titled, None) or kinds.meaning(header.sheet)
 
 
@@ -40,14 +42,14 @@ def part_of_project(header: Header) -> dict[str, str]:
 
 def likely_building(header: Header) -> str | None:
     """To suggest to a person, and never to store: a title may name several, or a street's house."""
-    found = (_BUILDING.search(caption) for caption in (*header.titles, header.sheet))
+    found = (_BUILDING.search(caption) for caption in chain(*header.titles, [header.sheet]))
     return next((match[1] for match in found if match), None)
 
 
 def price_scale(header: Header) -> int:
     """1,000 under «Цена, тыс. руб.», or under the title «Цены в тыс. руб.»."""
     scale = amounts.scale_of(header.heading("Price"))
-    for title in header.titles:
+    for title in chain(*header.titles):
         for unit in _PRICES_IN.findall(word(title)):
             if amounts.FOREIGN_MONEY.match(unit):
                 raise BadCellError(f"the title {quoted(title)} names another currency")

@@ -16,7 +16,7 @@ class Rival(NamedTuple):
     """A second heading for a column."""
 
     column: str
-    heading: str
+    at: int
     is_as_likely: bool
 
 
@@ -28,9 +28,10 @@ class Header:
         cells: Sequence[str],
         known: Headings,
         line: int,
-        titles: Sequence[str] = (),
+        titles: Sequence[Sequence[str]] = (),
         sheet: str = "",
     ) -> None:
+        """`titles` has the filled cells of each row above the header."""
         self.line, self.titles, self.sheet = line, titles, sheet
         self.headings = [_tidied(cell) for cell in cells]
         self.places: dict[str, int] = {}
@@ -50,7 +51,7 @@ class Header:
                 is_as_likely = rank == ranks[column] or (
                     column == "Status" and ranks[column] != MAPPED
                 )
-                self.rivals.append(Rival(column, self.headings[at], is_as_likely))
+                self.rivals.append(Rival(column, at, is_as_likely))
 
     def heading(self, column: str) -> str:
         return self.headings[self.places[column]]

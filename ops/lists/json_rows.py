@@ -1,6 +1,7 @@
 """Objects as JSON: one on each line, or one array of them, which `objects list --json` writes."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache
@@ -17,7 +18,7 @@ from ops.lists.columns import ID, Headings
 from ops.lists.header import Header, RawRow
 from ops.lists.limits import MAX_COLUMNS, MAX_ROW_CHARS, TOO_WIDE
 
-_DEEPEST_KEY = 3
+_KEY_OF_ROWS = re.compile(r'"([^"]*)"\s*:\s*\[\s*\{')
 # An object comes as a tuple of pairs, since a dict would drop the first of a repeated key.
 _DECODER = json.JSONDecoder(object_pairs_hook=tuple, parse_constant=lambda _: Unreadable.NESTED)
 
@@ -40,27 +41,16 @@ def line_rows(text: Text, known: Headings, faults: FileFaults) -> Iterator[RawRo
 
 def require_not_nested(text: Text, known: Headings, name: str) -> None:
     """For a text that opens as an object, which may be a wrapping of the rows and not the first."""
-    with suppress(msgspec.DecodeError, RecursionError):
-        if keys := _keys_to_rows(text.whole().encode(), known, _DEEPEST_KEY):
-            raise UserError(
-                f"Nothing was changed: {name} is JSON with its rows nested under the key "
-                f"{quoted('.'.join(keys))}. Expected that array alone, or an object on each line."
-            )
-
-
-def _keys_to_rows(wrapping: bytes, known: Headings, depth: int) -> list[str]:
-    if wrapping.count(b":", 0, wrapping.find(b"[")) > MAX_COLUMNS:
-        return []
-    fields = msgspec.json.decode(wrapping, type=dict[str, Raw])
-    if len(fields) > MAX_COLUMNS or known.columns(fields) & {ID, "Number"}:
-        return []
-    for key, raw in fields.items():
-        value = bytes(raw)
-        if value.startswith(b"[") and value[1:].lstrip().startswith(b"{"):
-            return [key]
-        if value.startswith(b"{") and depth and (keys := _keys_to_rows(value, known, depth - 1)):
-            return [key, *keys]
-    return []
+    if not (nested := _KEY_OF_ROWS.search(text.opening)):
+        return
+    with suppress(ValueError, RecursionError):
+        first = _pairs(next(filter(str.strip, text.lines(MAX_ROW_CHARS))))
+        if known.columns(key for key, _ in first) & {ID, "Number"}:
+            return
+    raise UserError(
+        f"Nothing was changed: {name} is JSON with its rows nested under the key "
+        f"{quoted(nested[1])}. Expected that array alone, or an object on each line."
+    )
 
 
 def _rows(objects: Iterable[str], known: Headings, faults: FileFaults) -> Iterator[RawRow]:

@@ -76,10 +76,10 @@ class Layout:
 
     def tell_unread(self, faults: FileFaults) -> None:
         header, line = self._header, self._header.line
-        for column, heading, is_as_likely in header.rivals:
+        for column, at, is_as_likely in header.rivals:
             if not is_as_likely:
-                read = quoted(header.heading(column))
-                faults.warn(line, f"{column} is read from {read}, and not from {quoted(heading)}")
+                read, other = quoted(header.heading(column)), quoted(header.headings[at])
+                faults.warn(line, f"{column} is read from {read}, and not from {other}")
         for heading in (header.headings[at] for at in header.other_prices):
             why = why_not_the_price(heading)
             faults.warn(line, f"{heading!r} is not read as the price in roubles, as {why}")
@@ -94,9 +94,9 @@ class Layout:
         return is_ours and not self._reading.mapping.blank_status
 
     def _rivalries(self, used: Sequence[str]) -> Iterator[str]:
-        rivals = {each.column: each.heading for each in self._header.rivals if each.is_as_likely}
+        rivals = {each.column: each.at for each in self._header.rivals if each.is_as_likely}
         for column in (each for each in used if each in rivals):
-            first, second = self._header.heading(column), rivals[column]
+            first, second = self._header.heading(column), self._header.headings[rivals[column]]
             yield f"{column} is named twice, as {quoted(first)} and {quoted(second)}"
             if key_of(first) != key_of(second):
                 self._advice.ask("COLUMN", first)

@@ -22,6 +22,7 @@ _STATUS_WORD = re.compile(
     r"|sold|reserved|booked|hidden|(?:un|not )available",
     re.IGNORECASE,
 )
+_BLANKS = ("", "-", "–", "—", "NULL", "\\N")
 
 
 def is_like_a_status(text: str) -> bool:
@@ -36,18 +37,22 @@ class Signs:
         self._unread = [*header.unknown, *header.other_prices]
         for at in header.unknown:
             heading = header.headings[at]
-            names_status = "Status" not in header.places and _STATUS_HEADING.search(heading)
-            if names_status or (fills_blanks and _DEAL_HEADING.search(heading)):
+            if fills_blanks:
+                is_telling = _STATUS_HEADING.search(heading) or _DEAL_HEADING.search(heading)
+            else:
+                is_telling = None if "Status" in header.places else _STATUS_HEADING.search(heading)
+            if is_telling:
                 self._telling.append(at)
         if fills_blanks:
             self._telling += (header.places[name] for name in HOLD if name in header.places)
+            self._telling += (rival.at for rival in header.rivals if rival.column == "SoldAt")
             for at in header.left_out:
                 column = usual_column(header.headings[at])
                 if column != "Status":
                     (self._telling if column == "SoldAt" else self._unread).append(at)
 
     def places_in(self, row: RawRow) -> Iterator[int]:
-        yield from (at for at in self._telling if row.text(at).strip("-–—"))
+        yield from (at for at in self._telling if row.text(at).upper() not in _BLANKS)
         for at in (*self._unread, *range(len(row.header.headings), len(row.cells))):
             if at not in self._telling and is_like_a_status(row.text(at)):
                 yield at

@@ -1,7 +1,7 @@
 """Finding a table among what people put around it: titles, a header of two rows, and totals."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
@@ -47,7 +47,7 @@ def top_of(rows: Sequence[Sequence[str]], known: Headings) -> Top:
     """The header is the first row that names the ids, or else the numbers, or else the most."""
     tops = []
     for at, cells in enumerate(rows[:HEADER_WITHIN_ROWS]):
-        filled = [cell for cell in cells if cell.strip()]
+        filled = _filled(cells)
         columns = known.columns(filled)
         has_ids = ID in columns or columns.issuperset(IDS[1:])
         count = len(columns) if len(columns) > 1 else 0
@@ -72,9 +72,11 @@ class Table:
         headings, self.height = _headings(top, known)
         """How many rows lie above the data."""
         above = top.rows[: top.at]
-        titles = [title for cells in above if (title := _title(cells))]
+        titles = [filled for cells in above if (filled := _filled(cells))]
         self.header = Header(headings, known, lines[top.at], titles, sheet)
-        self._repeats = top.rows[top.at : self.height]
+        self._header_words = {
+            each for cells in top.rows[top.at : self.height] for each in _filled(cells)
+        }
         for line, cells in zip(lines, above, strict=False):
             if self._is_object(cells):
                 faults.add(line, f"an object stands above the header, on line {self.header.line}")
@@ -82,8 +84,10 @@ class Table:
     def is_data(self, cells: Sequence[Cell]) -> bool:
         """False for a blank row, the header again, and a row of sums."""
         first = next(filter(str.strip, map(str, cells)), "")
-        if not first or cells in self._repeats:
+        if not first:
             return False
+        if first.strip() in self._header_words:
+            return not self._header_words.issuperset(_filled(map(str, cells)))
         return not _TOTAL.match(first) or self._is_object([str(cell) for cell in cells], first)
 
     def _is_object(self, cells: Sequence[str], opening: str = "") -> bool:
@@ -102,9 +106,8 @@ class Table:
         return is_full and (not opening or opening.strip() == under.get("ProjectName"))
 
 
-def _title(cells: Sequence[str]) -> str:
-    filled = [cell.strip() for cell in cells if cell.strip()]
-    return filled[0] if len(filled) == 1 else ""
+def _filled(cells: Iterable[str]) -> list[str]:
+    return list(filter(None, map(str.strip, cells)))
 
 
 def _headings(top: Top, known: Headings) -> tuple[list[str], int]:
@@ -119,8 +122,8 @@ def _headings(top: Top, known: Headings) -> tuple[list[str], int]:
             lower if known.columns([lower]) - named and not _is_telling(both, known) else both
             for both, lower in _joined(own, below)
         ], top.at + 2
-    if (title := _title(above)) and not any(own[: above.index(title)]):
-        return own, top.at + 1
+    if len(filled := _filled(above)) == 1 and not any(own[: above.index(filled[0])]):
+        return own, top.at + 1  # That is a title.
     # The row above may be notes, so it counts only where it tells something.
     return [
         both if _is_telling(both, known) and not known.columns([lower]) - {"Price"} else lower

@@ -1,7 +1,7 @@
 """The cells of an .xlsx workbook. Only those that hold something cost memory."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import datetime, time
 from io import BytesIO
 from typing import IO, Any, NamedTuple
@@ -11,6 +11,7 @@ from zipfile import ZipFile
 from infra.errors import UserError
 from ops.files.lines import MAX_FILE_BYTES, too_large
 from ops.lists.cell_text import Cell, Formatted, Unreadable
+from ops.lists.cells import quoted
 
 _ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _OTHER_FORMATS = {
@@ -70,7 +71,8 @@ def is_workbook(data: bytes) -> bool:
     return data.startswith((_ZIP, _OLE))
 
 
-def visible_sheets(data: bytes, name: str) -> list[Sheet]:
+def visible_sheets(data: bytes, name: str, say: Callable[[str], object]) -> list[Sheet]:
+    """`say` is told of the hidden ones."""
     if data.startswith(_OLE):
         raise _not_xlsx(name, "an .xls workbook, or has a password")
     try:
@@ -81,7 +83,7 @@ def visible_sheets(data: bytes, name: str) -> list[Sheet]:
         if sum(part.file_size for part in parts.infolist()) > MAX_FILE_BYTES:
             raise too_large(f"Unpacked, {name}")
         with warnings.catch_warnings(action="ignore"):
-            sheets = list(_sheets(data, parts))
+            sheets = list(_sheets(data, parts, say))
     except (UserError, MemoryError):
         raise
     except _TooWideError:
@@ -102,7 +104,7 @@ def _not_xlsx(name: str, what: str) -> UserError:
     return UserError(f"{name} is {what}. Save it as a plain Excel workbook (.xlsx), or as CSV.")
 
 
-def _sheets(data: bytes, parts: _Parts) -> Iterator[Sheet]:
+def _sheets(data: bytes, parts: _Parts, say: Callable[[str], object]) -> Iterator[Sheet]:
     """From openpyxl's parts: whole, it either drops merged ranges or builds every cell in them."""
     from openpyxl.reader.excel import ExcelReader
     from openpyxl.styles.numbers import is_date_format
@@ -122,7 +124,9 @@ def _sheets(data: bytes, parts: _Parts) -> Iterator[Sheet]:
     styles = _styles(parts.read(_STYLES)) if _STYLES in names else _Styles({}, set())
     dates = {style for style, code in styles.formats.items() if is_date_format(code)}
     for about, link in book.parser.find_sheets():
-        if about.state in ("visible", None) and link.Type.endswith("/worksheet"):
+        if about.state not in ("visible", None):
+            say(f"Ignoring the hidden sheet {quoted(about.name)}.")
+        elif link.Type.endswith("/worksheet"):
             parser = WorkSheetParser(None, strings, True, book.wb.epoch, dates)
             # Taken out, or many sheets could share one large part.
             with parts.open(names.pop(link.target)) as source:

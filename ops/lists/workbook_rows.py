@@ -21,13 +21,14 @@ _MAX_MERGED_CELLS = 5_000_000
 def workbook_rows(
     data: bytes, known: Headings, faults: FileFaults, advice: Advice
 ) -> Iterator[RawRow]:
-    sheets = [sheet for sheet in visible_sheets(data, faults.name) if sheet.rows]
+    say = faults.warnings.append
+    sheets = [sheet for sheet in visible_sheets(data, faults.name, say) if sheet.rows]
     units = [f"sheet {quoted(s.name)}, row" for s in sheets] if len(sheets) > 1 else ["row"]
     tables = []
     for sheet, unit in zip(sheets, units, strict=False):
         faults.unit = unit
         if len(sheets) > 1 and known.is_left_out(sheet.name):
-            faults.warnings.append(f"Leaving out the sheet {quoted(sheet.name)}, as mapped.")
+            say(f"Leaving out the sheet {quoted(sheet.name)}, as mapped.")
         else:
             columns = _columns(sheet, faults)
             tables.append((sheet, unit, columns, _top(sheet, columns, known)))
@@ -44,9 +45,7 @@ def workbook_rows(
             advice.leave_out_sheet(sheet.name, key)
             faults.add(number, f"the sheet has rows, but no header with a {key} column")
         else:
-            faults.warnings.append(
-                f"Ignoring the sheet {quoted(sheet.name)}, which has only notes."
-            )
+            say(f"Ignoring the sheet {quoted(sheet.name)}, which has only notes.")
 
 
 def _columns(sheet: Sheet, faults: FileFaults) -> list[int]:
@@ -76,7 +75,7 @@ def _rows(sheet: Sheet, columns: Sequence[int], table: Table) -> Iterator[RawRow
     named = [column for column, name in zip(columns, header.headings, strict=True) if name]
     used, listed = {columns[at] for at in header.places.values()}, set(columns)
     numbers = sorted(_with_data(sheet, named, table.height))
-    # A header that is repeated lower down is known before its merged cells are filled.
+    # Before merged cells are filled, or a building's name would hide the word that opens a total.
     numbers = [number for number in numbers if table.is_data(_dense(sheet, number, columns))]
     _fill_merged(sheet, numbers, named)
     for number in numbers:

@@ -3,7 +3,7 @@
 import tracemalloc
 from datetime import UTC, date, datetime
 from decimal import Decimal
-from uuid import UUID
+from uuid import UUID, uuid5
 
 import msgspec
 import pytest
@@ -207,6 +207,12 @@ def test_whatever_can_be_stored_is_read_back_from_our_own_lists(row):
     for content in (as_json, as_spreadsheet(COLUMNS, [listed])):
         file = read(content, Reading(as_of=datetime.now(UTC), command=["chessboard"]))
         assert (list(file.rows.values()), file.faults.warnings) == ([row], [])
+
+
+def test_the_id_of_a_place_never_changes_between_releases():
+    reading = Reading(tenant_id=TENANT, project_id=UUID(int=2), command=["chessboard"])
+    (row,) = read("Корпус;Секция;Номер\n1;А;12а", reading).rows.values()
+    assert row.id == uuid5(UUID(int=2), "1\nА\n12А\nFLАТ\n0")
 
 
 def test_no_column_of_our_own_list_is_unknown_to_an_import():

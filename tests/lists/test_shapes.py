@@ -40,6 +40,12 @@ def test_a_date_means_a_sale_only_in_a_list_whose_blanks_are_explained():
     assert not refusal(content.replace("05.03.2025", "весной"), "line 4", blank_status=FREE)
 
 
+@pytest.mark.parametrize("heading", ["Бронь до", "Дата договора", "Покупатель", "BookedUntil"])
+def test_a_blank_status_is_not_filled_beside_the_trace_of_a_deal(heading):
+    content = f"Номер;Статус;Дата продажи;{heading}\n1;;;-\n2;;;04.03.2025\n"
+    refusal(content, rf"^line 3: '{heading}' has .* \(1 row\)", blank_status=FREE)
+
+
 def test_a_list_with_our_ids_may_give_a_date_and_leave_the_status_alone():
     assert values(f"PropertyObjectId;SoldAt\n{TENANT};04.03.2025\n", "status") == [None]
 
@@ -117,9 +123,10 @@ def priced(heading, value, number_format="General"):
         "Номер;Цена\n1;12,45 млн руб.",
         "Номер;Цена\n;млн руб.\n1;12,45",
         "Цены указаны в тыс. руб.\n\nНомер;Цена\n1;12 450",
+        "Прайс-лист;Цены в тыс. руб.\nНомер;Цена\n1;12450",
         "Цены от 5 млн, площади от 30 м2\nНомер;Цена\n1;12450000",
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_thousands_and_millions_mean_the_same_in_a_format_a_heading_a_cell_or_a_title(content):
     assert values(content, "price") == [12_450_000]
@@ -224,6 +231,18 @@ def test_a_sheet_of_rows_that_is_not_read_refuses_the_file():
     assert (len(file.rows), file.unmet_headings) == (1, set())
 
 
+def test_a_hidden_sheet_is_named_and_not_read():
+    book = sheets({"Новый": FLATS, "Старый": FLATS}, lambda s: setattr(s, "sheet_state", "hidden"))
+    assert read(book).faults.warnings == ["Ignoring the hidden sheet 'Старый'."]
+
+
+def test_a_header_of_two_rows_may_be_repeated_on_each_page():
+    header = [["Номер", "Площадь"], [None, "жилая", "общая"]]
+    merged = ["A1:A2", "B1:C1", "A4:A5", "B4:C4"]
+    book = workbook([*header, [1, 20, 38], *header, [2, 30, 54]], merged=merged)
+    assert values(book, "area") == [38, 54]
+
+
 def test_no_object_passes_for_a_title_or_a_total():
     refusal("1;Продана\nНомер;Статус\n2;Свободна\n", "line 1: an object stands above the header")
     assert values("ЖК;Номер;Статус\nTotal Park;1;Sold\nTotal;1;\n", "number") == ["1"]
@@ -243,12 +262,16 @@ ROWS = [{"Номер": 1, "Статус": "Продана"}]
             json.dumps({"total": 1, "flats": ROWS}),
             "JSON with its rows nested under the key 'flats'",
         ),
-        (json.dumps({"data": {"items": ROWS}}, indent=2), "nested under the key 'data.items'"),
+        (json.dumps({"data": {"items": ROWS}}, indent=2), "nested under the key 'items'"),
     ],
     ids=range(6),
 )
 def test_a_form_that_we_do_not_read_is_refused_by_name(content, name):
     assert not refusal(content, name)
+
+
+def test_a_json_row_may_have_a_nested_list_of_its_own():
+    assert values('{"photos": [{"url": "a"}], "Number": 1}\n{"Number": 2}', "number") == ["1", "2"]
 
 
 def test_a_repeated_json_key_is_not_settled_by_its_order():
