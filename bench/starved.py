@@ -8,22 +8,20 @@ import sys
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from ops.loadtest.ids import Ids
 from ops.loadtest.objects import add_objects
-from ops.loadtest.report import verdict
 from ops.loadtest.run import run_load
 from ops.loadtest.workload import Plan, generate
 from ops.local.stack import throwaway_stack
 from ops.servers.backends import prepare_throwaway
 from ops.service.process import ServiceProcess
-from ops.terminal.output import stdout
+from ops.terminal.output import print_record
 
 _BUSY_LOOP = "import time\nend = time.monotonic() + 300\nwhile time.monotonic() < end: pass"
-_FALSE_ALARMS = ("shard-down", "partitions-assigned", "fault")
 
 
 @contextmanager
@@ -37,12 +35,28 @@ def _competing(count: int) -> Iterator[None]:
         yield
 
 
+def _failed_over(line: dict[str, Any]) -> str | None:
+    """The kind of actor whose work the log line shows to have moved."""
+    match line:
+        case {"Event": "shard-down"}:
+            return "shard"
+        case {"Event": "partitions-assigned", "Count": count} if count:
+            return "ingest"
+        case {"Event": "fault", "Task": "relay"}:
+            return "relay"
+    return None
+
+
 def main(
     loops: Annotated[int, typer.Option(help="Busy loops that compete with the service.")] = 13,
     rate: Annotated[float, typer.Option(help="Messages a second.")] = 1000,
     duration: Annotated[float, typer.Option(help="Seconds of sending.")] = 30,
 ) -> None:
-    """Exits with 1 if anything failed over, though no actor was killed or frozen."""
+    """Exits with 1 if a result is lost or wrong, or a shard, an ingest or the relay failed over.
+
+    No actor is killed or frozen, so any failover is false. Latency and retries are only shown:
+    no service can keep an SLA without CPU.
+    """
     plan = Plan(rate=rate, duration_s=duration, objects=5000)
     workload, ids = generate(plan), Ids()
     with throwaway_stack() as stack:
@@ -54,11 +68,17 @@ def main(
                 result = asyncio.run(run_load(settings, workload, ids, patience_s=60))
                 load = os.getloadavg()[0]
             lines = service.log_path.read_bytes()[ready_at:].splitlines()[1:-1]
-    logged = (json.loads(line) for line in lines if line.startswith(b"{"))
-    events = Counter(line["Event"] for line in logged if line.get("Count") != 0)
-    stdout.print(f"Load {load:.0f} on {os.cpu_count()} cores. {verdict(result)}")
-    stdout.print(", ".join(f"{name}: {events[name]}" for name in _FALSE_ALARMS))
-    raise typer.Exit(int(any(events[name] for name in _FALSE_ALARMS)))
+    logged = [json.loads(line) for line in lines if line.startswith(b"{")]
+    failovers = Counter(filter(None, map(_failed_over, logged)))
+    figures = {
+        "Load": f"{load:.0f} on {os.cpu_count()} cores",
+        "FalseFailovers": dict(failovers) or "none",
+        "LostOrWrong": ", ".join(result.problems) or "none",
+        "Retries": sum(line["Event"] == "fault" for line in logged),
+        "P99Seconds": result.latency and result.latency.at(99),
+    }
+    print_record(figures, as_json=False)
+    raise typer.Exit(int(bool(failovers or result.problems)))
 
 
 if __name__ == "__main__":

@@ -1,7 +1,8 @@
 """Which shard owns an entity, and who takes over while that shard is dead or frozen."""
 
 import asyncio
-from collections import defaultdict
+import time
+from collections import defaultdict, deque
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from math import ceil
@@ -18,7 +19,8 @@ from infra.metrics import FAILOVERS, RETRIES
 from infra.telemetry import Telemetry
 
 _PATIENCE_S = 0.5
-_PING_TIMEOUT_S = 1.5
+_PING_TIMEOUT_S, _LONGEST_PING_TIMEOUT_S = 1.5, 30.0
+_BATCHES_REMEMBERED = 20
 _TICK_S = 0.25
 _PROBE_EVERY_S = 0.2
 _WAKES_PER_BATCH = 500
@@ -51,6 +53,8 @@ class ShardPool:
         self._counts_retries = consumer.counts_retries
         self._telemetry = telemetry
         self._probes: dict[int, asyncio.Task[None]] = {}
+        self._batches_s: deque[tuple[float, float]] = deque(maxlen=_BATCHES_REMEMBERED)
+        """When each of the last batches was stored, and how long it had taken."""
 
     @property
     def all_down(self) -> bool:
@@ -96,9 +100,12 @@ class ShardPool:
                 index = await self._first_live(home)
                 if index not in calls:
                     calls[index] = asyncio.create_task(self._shards[index].handle(batch))
+                asked_at = time.monotonic()
                 if await self._outlasts(self._shards[index], calls[index]):
                     with suppress(ShardDownError):
-                        return calls.pop(index).result()
+                        if not (fault := calls.pop(index).result()):
+                            self._batches_s.append((now := time.monotonic(), now - asked_at))
+                        return fault
                 self._declare_down(index)
         finally:
             for call in calls.values():
@@ -116,13 +123,21 @@ class ShardPool:
         ring = ((home + step) % self.size for step in range(self.size))
         return next(index for index in ring if index not in self._probes)
 
-    @staticmethod
-    async def _outlasts(shard: ShardLink, call: asyncio.Task[str | None]) -> bool:
+    def _ping_timeout_s(self) -> float:
+        """A machine that is short of CPU delays a ping about as much as it delays a batch.
+
+        Failing over there only gives a starved shard another one's work too.
+        """
+        since = time.monotonic() - _LONGEST_PING_TIMEOUT_S
+        slowest_s = max((took_s for at, took_s in self._batches_s if at > since), default=0)
+        return min(max(_PING_TIMEOUT_S, 3 * slowest_s), _LONGEST_PING_TIMEOUT_S)
+
+    async def _outlasts(self, shard: ShardLink, call: asyncio.Task[str | None]) -> bool:
         """Wait for the call to end, for as long as the shard answers pings."""
         while not await _one_ends_within(_PATIENCE_S, call):
             ping = asyncio.create_task(shard.ping())
             try:
-                await _one_ends_within(_PING_TIMEOUT_S, call, ping)
+                await _one_ends_within(self._ping_timeout_s(), call, ping)
                 if not ping.done() or ping.exception():
                     return call.done()
             finally:

@@ -114,6 +114,23 @@ async def test_a_slow_shard_that_answers_pings_is_waited_for(rig):
     assert (rig.received, rig.logs.of("shard-down")) == ([1, 0, 0], [])
 
 
+async def test_after_a_slow_batch_a_shard_has_longer_to_answer_but_a_frozen_one_is_replaced(rig):
+    async def deliver_while(home, held, for_s):
+        held.clear()
+        delivery = rig.deliver(home)
+        await asyncio.wait([delivery], timeout=for_s)
+        held.set()
+        await delivery
+
+    await deliver_while(1, rig.links[1].may_finish, 0.3)
+    await deliver_while(0, rig.links[0].thawed, 0.2)
+    assert (rig.received, rig.logs.of("shard-down")) == ([1, 1, 0], [])
+
+    rig.links[0].thawed.clear()
+    await rig.deliver(0)
+    assert rig.received == [2, 2, 0]
+
+
 async def test_the_callers_own_stall_is_not_held_against_a_shard(rig):
     rig.links[0].thawed.clear()
     delivery = rig.deliver(0)
