@@ -24,6 +24,8 @@ from ops.terminal.output import stdout
 _JUDGED = (Kind.KILL_SHARD, Kind.KILL_INGEST, Kind.KILL_RELAY, Kind.KILL_SUPERVISOR)
 # These go last, since they leave the service or its topics another shape.
 _RESHAPING = (Kind.RESIZE, Kind.NEW_PARTITIONS)
+# A hand-over that people plan must keep every event inside the SLA.
+_PLANNED = (Kind.RESIZE, Kind.UPGRADE)
 _SLA_PLAN = Plan(rate=500, duration_s=60, objects=5000)
 _RECOVERY_PLAN = Plan(rate=300, duration_s=7, objects=400)
 
@@ -64,8 +66,10 @@ async def _recovers(rig: Rig, logs: Path, kind: Kind) -> bool:
     if verdict.problems:
         return False
     ((_, began_at),) = verdict.struck
-    stdout.print(f"  {kind:<22} {recovery_s(verdict.timings, began_at):.1f} s")
-    return True
+    longest_s = recovery_s(verdict.timings, began_at)
+    misses_the_sla = kind in _PLANNED and longest_s >= SLA_S
+    stdout.print(f"  {kind:<22} {longest_s:.1f} s{'  OUTSIDE the SLA' if misses_the_sla else ''}")
+    return not misses_the_sla
 
 
 async def _measure(
@@ -87,7 +91,10 @@ def main(
     part: Annotated[Part | None, typer.Option(help="Only this half of the drill.")] = None,
     fault: Annotated[list[Kind] | None, typer.Option(help="Only this fault. Repeatable.")] = None,
 ) -> None:
-    """Exits with 1 if a result is wrong, or if a 60 s run's p99 misses the SLA."""
+    """Exits with 1 on a wrong result, or if the SLA is missed.
+
+    That is a 60 s run's p99, or any event's wait in a resize or an upgrade.
+    """
     measure = partial(_measure, [part] if part else list(Part), fault or [])
     run_drill(own_servers(), lambda servers, logs: asyncio.run(measure(servers, logs)))
 

@@ -99,8 +99,14 @@ class Ingest:
             )
             self._session = Session(client, positions, reader, self._telemetry)
             client.subscribe(self._topics.names, listener=self._session)
-            await until_one_ends(
-                self._session.run(self._stopping, progressed),
-                self._topics.until_changed(admin),
-            )
-            leave_on_stop(client)
+            try:
+                await until_one_ends(
+                    self._session.run(self._stopping, progressed),
+                    self._topics.until_changed(admin),
+                )
+                leave_on_stop(client)
+            finally:
+                # After a resize nobody may take this seat, and its partitions would stand still
+                # until its session timed out. So a drain that has failed leaves too.
+                if self._stopping.is_set():
+                    leave_on_stop(client)
