@@ -10,7 +10,7 @@ from persistence.database import Connection
 from persistence.service import jobs, services
 from persistence.service.jobs import JobHealth
 
-_RUNBOOK = "A background job is overdue"
+RUNBOOK = "A background job is overdue"
 _NAMED = 3
 _MEANWHILE = {
     "reading *": "Events wait in Kafka.",
@@ -40,15 +40,21 @@ async def overdue_jobs(connection: Connection) -> AsyncIterator[Item]:
     known, copies = await jobs.every(connection), await services.running(connection)
     if known and any(copy.ready for copy in copies) and not any(job.running for job in known):
         text = "The service does not record how its jobs are doing, so one may fail unseen."
-        yield Item("jobs-unrecorded", text, DOCTOR, _RUNBOOK)
-    by_cause: defaultdict[tuple[str, str | None], list[JobHealth]] = defaultdict(list)
+        yield Item("jobs-unrecorded", text, DOCTOR, RUNBOOK)
+    by_cause: defaultdict[tuple[str, str], list[JobHealth]] = defaultdict(list)
     for job in known:
         if job.overdue:
-            by_cause[_next_step(job), job.last_error if job.failing_since else None].append(job)
-    for (command, error), alike in by_cause.items():
-        cause = f"Last error: {error.removesuffix('.')}." if error else "Stuck, with no error."
+            by_cause[_next_step(job), cause_of(job)].append(job)
+    for (command, cause), alike in by_cause.items():
         meanwhile = dict.fromkeys(filter(None, map(_meanwhile, alike[:_NAMED])))
-        yield Item("job-overdue", " ".join([_late(alike), *meanwhile, cause]), command, _RUNBOOK)
+        yield Item("job-overdue", " ".join([_late(alike), *meanwhile, cause]), command, RUNBOOK)
+
+
+def cause_of(overdue: JobHealth) -> str:
+    """An error from before its last success is not the cause."""
+    if overdue.failing_since and overdue.last_error:
+        return f"Last error: {overdue.last_error.removesuffix('.')}."
+    return "Stuck, with no error."
 
 
 def _late(alike: Sequence[JobHealth]) -> str:

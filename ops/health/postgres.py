@@ -9,11 +9,12 @@ from infra.loops import describe
 from infra.settings import PREFIX, Settings
 from ops.health.check import Check
 from ops.health.locks import lock_checks
+from ops.health.overdue_jobs import RUNBOOK, cause_of
 from persistence import schema
 from persistence.connection import pooling
 from persistence.database import UNREACHABLE, Connection, Database
 from persistence.events import gaps
-from persistence.service import retention, services, shadow, vitals
+from persistence.service import jobs, retention, services, shadow, vitals
 from persistence.service.remedies import remedy
 
 MIN_POSTGRES = 14
@@ -47,6 +48,7 @@ async def examine(settings: Settings) -> Findings:
                     checks.append(await _grants(connection))
                 if checks[-1].result == "ok":
                     checks += [*await _gaps(connection), *await _publications(connection)]
+                    checks += await _jobs(connection)
                     copies = await services.running(connection)
                     consumers = {name for copy in copies for name in copy.consumers}
                     is_shadow = await shadow.since(connection) is not None
@@ -103,6 +105,15 @@ async def _publications(connection: Connection) -> list[Check]:
         )
         for name in await retention.publications_by_partition(connection)
     ]
+
+
+async def _jobs(connection: Connection) -> list[Check]:
+    fix = f'Follow the runbook "{RUNBOOK}".'
+    return [
+        Check("jobs", "warning", f'"{job.name}" is overdue. {cause_of(job)}', fix)
+        for job in await jobs.every(connection)
+        if job.overdue
+    ] or [Check("jobs", "ok", "no background job is overdue")]
 
 
 async def _gaps(connection: Connection) -> list[Check]:

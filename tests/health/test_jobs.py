@@ -84,9 +84,11 @@ async def test_applying_that_fails_is_in_status_and_the_metric_with_its_cause(wo
             await reported(world, running.telemetry, "applying chessboard", "no room for history")
             assert running.telemetry.collect().gauges[gauge] == 1
             status = await chessboard("status", "--verbose", "--check")
+            doctor = await chessboard("doctor")
         await mended(world, running.telemetry, "applying chessboard")
         assert running.telemetry.collect().gauges[gauge] == 0
 
+    assert '"applying chessboard" is overdue. Last error: DiskFullError' in doctor.out
     assert status.code == 1
     for text in (
         'The job "applying chessboard" is overdue: no success since 20',
@@ -109,6 +111,7 @@ async def test_each_job_that_postgres_refuses_is_reported_until_it_works_again(w
             renamed(world, "table", "objects"),
             renamed(world, "table", "outbox"),
             renamed(world, "table", "edit_log"),
+            renamed(world, "function", "pg_terminate_backend"),
         ):
             await world.sql("insert into project_recounts select id from projects")
             await all_reported(
@@ -124,6 +127,7 @@ async def test_each_job_that_postgres_refuses_is_reported_until_it_works_again(w
                     "measure": "outbox",
                     "vacuum": "outbox",
                     "edit log": "edit_log",
+                    "stalled batches": "pg_terminate_backend",
                 },
             )
         await all_mended(world, running.telemetry)
