@@ -1,12 +1,10 @@
-"""The sale state of one property object, and a decision about it."""
+"""The sale state of one property object."""
 
 from datetime import datetime
 from enum import StrEnum
 from uuid import UUID
 
 from msgspec import Struct
-
-from domain.outcomes import Caution, ErrorCode, Outcome
 
 
 class Status(StrEnum):
@@ -29,7 +27,9 @@ class Source(StrEnum):
     HOLD_EXPIRY = "HoldExpiry"
     DEVELOPER = "Developer"
     TALENT = "Talent"
+    """The inventory."""
     OPERATOR = "Operator"
+    """A support engineer, or a snapshot of the CRM that one has brought."""
 
 
 CRM = Source.CRM
@@ -49,11 +49,18 @@ class State(Struct, frozen=True, gc=False):
         return self.reserved_until or self.booked_until
 
 
-class Decision(Struct, frozen=True, gc=False):
-    """What to do with an event. `state` is set only when the object changes."""
+def same_hold(hold: State | None, state: State) -> bool:
+    if hold is None or hold.hold_deal_id is None or state.hold_deal_id is None:
+        return hold is None and state.hold_deal_id is None
+    timers = hold.reserved_until == state.reserved_until and hold.booked_until == state.booked_until
+    return timers and hold.hold_deal_id.int == state.hold_deal_id.int
 
-    outcome: Outcome
-    reason: str = ""
-    state: State | None = None
-    code: ErrorCode | None = None
-    cautions: tuple[Caution, ...] = ()
+
+def passes_through_free(old: State, new: State) -> bool:
+    """Whether the specification has no direct move between the two."""
+    if old.status is FREE or new.status is FREE:
+        return False
+    if old.hold_deal_id and new.hold_deal_id:
+        back = old.status is BOOKED and new.status is RESERVED
+        return back or old.hold_deal_id != new.hold_deal_id
+    return old.status is not new.status and not (old.hold_deal_id and new.status is SOLD)

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 from enum import Enum, auto
-from typing import Any
+from typing import Any, TypeAlias
 from uuid import UUID
 
 from msgspec import Struct
@@ -11,6 +11,7 @@ from domain.changes import Change
 from domain.edits import Action
 from domain.outcomes import Caution, ErrorCode, Outcome
 from domain.wire.contracts import Event
+from domain.wire.envelope import Envelope
 from domain.wire.messages import Outgoing, Record
 
 
@@ -24,6 +25,9 @@ class Origin(Enum):
 
 
 KAFKA, WAIT, LETTER, EDIT = Origin
+
+Changed: TypeAlias = dict[str, dict[str, Any]]
+"""Each field with its old and new value: `{"Price": {"From": 9000000, "To": 9900000}}`."""
 
 
 class Step(Struct, kw_only=True, gc=False):
@@ -40,6 +44,8 @@ class Step(Struct, kw_only=True, gc=False):
     edit: Action | None = None
     author: str | None = None
     login: str | None = None
+    letter_key: str | None = None
+    """The fingerprint of the letter that it opens or closes, where it has no message for one."""
 
     # The change.
     deal_id: UUID | None = None
@@ -48,10 +54,15 @@ class Step(Struct, kw_only=True, gc=False):
     held_until: datetime | None = None
     source: str | None = None
     happened_at: datetime | None = None
-    """When the sale was made, if a list says so."""
+    """When the sale was made, if a list says so; or what time a doubt is about."""
+    changed: Changed | None = None
+    off_sale: tuple[str, ...] | None = None
+    """The reasons that stand after it, if they have changed."""
     ends_sale: bool = False
+    ends_dispute: bool = False
 
     # What goes out. `recounts` are the projects whose free count may have changed.
+    announcement: Envelope[Any] | None = None
     published: tuple[Outgoing, ...] = ()
     changes: tuple[Change, ...] = ()
     published_id: UUID | None = None

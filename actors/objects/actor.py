@@ -1,53 +1,41 @@
 """The actor of one property object: hears events and statements, and settles what is pending."""
 
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 from uuid import UUID
 
 from actors.shard.commands import Wake
 from actors.shard.entity import EntityActor
-from domain.edits import Action, Author
-from domain.objects import ordering, rule
+from domain.edits import Author
+from domain.objects import ordering, outside, rule
 from domain.objects.crm_events import RELEASES, ObjectEvent
 from domain.objects.pending import RETRIED, Letter, Pending, crm_order
-from domain.objects.property_object import PropertyObject, mark_implied
+from domain.objects.property_object import PropertyObject, publish
 from domain.objects.statements import Statement, Sweep
-from domain.outcomes import WAITING, ErrorCode, Outcome
-from domain.state import FREE, Decision, State
-from domain.steps import EDIT, KAFKA, LETTER, WAIT, Origin, Wait
+from domain.objects.table import Verdict
+from domain.outcomes import WAITING, ErrorCode
+from domain.state import FREE, State
+from domain.steps import KAFKA, LETTER, WAIT, Origin, Wait
 from infra.clock import new_id
 from infra.settings import Settings
+from persistence.objects.rechecks import Recheck
 
-_MAX_HASHES, _HASH_BYTES = 32, 3
-_HASH_PRIME = 16_777_213
 _QUEUED = "waiting for the object's earlier events"
-_RECHECK = Statement(reason="it follows from what had been said before")
-_CAUSES = {
-    Action.HOLD_EXPIRY: "the sweep",
-    Action.RELIST: "the relisting",
-    Action.RECONCILE: "the snapshot",
-    Action.UNHIDE: "the return to sale",
-}
 _TABLES_OWN = ErrorCode.HOLD_MISMATCH, ErrorCode.INVALID_STATUS_TRANSITION
 
 
 class ObjectActor(EntityActor):
-    __slots__ = ("_clocks", "_is_new", "_pending", "flat")
+    __slots__ = ("_is_new", "_pending", "flat", "rechecks")
 
     not_found = ErrorCode.NOT_FOUND
     noun = "object"
     order = staticmethod(crm_order)
 
-    def __init__(
-        self,
-        object_id: UUID,
-        flat: PropertyObject | None,
-        settings: Settings,
-        clocks: ordering.Clocks | None,
-    ) -> None:
-        """Without `clocks`, events are taken in the order they arrive."""
+    def __init__(self, object_id: UUID, flat: PropertyObject | None, settings: Settings) -> None:
         super().__init__(object_id, settings)
         self.flat = flat
-        self._clocks = clocks
+        self.rechecks: Sequence[Recheck] = ()
+        """The stored requests to look at it again, which its next save answers."""
         self._pending: Pending | None = None
         self._is_new = True
 
@@ -72,19 +60,12 @@ class ObjectActor(EntityActor):
         return self.flat is not None
 
     def remember(self, event: ObjectEvent) -> bool:
-        flat, settings = self.flat, self.settings
-        if not flat or len(flat.memory.messages) >= _MAX_HASHES * _HASH_BYTES:
+        if self.settings.history_retention_days < self.settings.inbox_retention_days:
             return False
-        if settings.history_retention_days < settings.inbox_retention_days:
-            return False
-        flat.memory.messages += _hash(event)
-        return True
+        return self.flat is not None and self.flat.memory.note_message(event.message_id)
 
     def may_have_seen(self, event: ObjectEvent) -> bool:
-        if not (flat := self.flat):
-            return False
-        is_early = flat.unhashed_until is not None and event.created_at <= flat.unhashed_until
-        return is_early or _hash(event) in flat.memory.messages
+        return self.flat is not None and self.flat.memory.may_have_seen(event.message_id)
 
     def restore(self, wait: Wait) -> None:
         if self.flat:
@@ -98,13 +79,18 @@ class ObjectActor(EntityActor):
         self._pending.add(entry)
 
     def resume(self) -> None:
-        """Once loaded: anyone may have changed the row since its pending events were tried."""
-        if self._is_new and (flat := self.flat):
-            self._is_new = False
-            if flat.is_unfinished:
-                self.steps += rule.hear(flat, _RECHECK, None, self.now, new_id)
-            if self._pending:
-                self._settle_all("a change of the object", by_statement=False)
+        """Once loaded: its row and its letters may have changed since its state was derived."""
+        if not self._is_new:
+            return
+        self._is_new, flat = False, self.flat
+        written = [each for each in self.rechecks if each.was or each.became]
+        self.steps += [outside.step_of(self.id, each.was, each.became) for each in written]
+        if flat and (written or flat.is_written_outside):
+            outside.adopt(flat)
+        if flat and (self.rechecks or flat.unjudged or flat.off_sale):
+            self.steps += rule.hear(flat, rule.RECHECK, None, self.now, new_id)
+        if self._pending:
+            self._settle_all(rule.cause_of(rule.RECHECK), by_statement=False)
 
     def receive(self, event: ObjectEvent) -> None:
         if self.horizon and event.created_at > self.horizon:
@@ -121,8 +107,8 @@ class ObjectActor(EntityActor):
         if is_letter and self._pending:
             self._pending.discard(event)
         before = flat.state
-        decision = rule.decide(flat, event, self.now, self._clocks, may_wait=not is_letter)
-        self._carry_out(event, origin, decision, note)
+        verdict = rule.judge(flat, event, self.now, may_wait=not is_letter)
+        self._carry_out(event, origin, verdict, note)
         if self._pending:
             cause = "a later release" if isinstance(event.payload, RELEASES) else "a later event"
             self._settle(cause, before, event.payload.deal_id, by_statement=False)
@@ -131,8 +117,7 @@ class ObjectActor(EntityActor):
         """It may raise `RefusedError`, and has then changed nothing."""
         self.steps += rule.hear(self._flat, statement, author, self.now, new_id)
         if self._pending:
-            cause = _CAUSES.get(statement.action, f"the {statement.action.lower()}")
-            self._settle_all(cause, by_statement=True)
+            self._settle_all(rule.cause_of(statement), by_statement=True)
 
     def wake(self, wake: Wake) -> None:
         super().wake(wake)
@@ -143,9 +128,7 @@ class ObjectActor(EntityActor):
 
     def finish(self) -> None:
         """Call it last in a transaction."""
-        self._flat.is_unfinished = self.is_partial and self.has_settled
-        if len(self.steps) > 1:
-            mark_implied(self.steps)
+        publish(self.steps)
 
     @property
     def _flat(self) -> PropertyObject:
@@ -166,7 +149,8 @@ class ObjectActor(EntityActor):
         flat = self._flat
         while pending := self._pending:
             state = flat.state
-            is_open = state.status is FREE or (state is not before and not state.hold_deal_id)
+            is_free = state.status is FREE or flat.is_hidden_by_doubt_alone
+            is_open = is_free or (state is not before and not state.hold_deal_id)
             for entry in pending if is_open else pending.worth_trying(flat, deal):
                 if self._try(entry, cause, by_statement=by_statement):
                     break
@@ -176,19 +160,19 @@ class ObjectActor(EntityActor):
     def _try(self, entry: Wait | Letter, cause: str, *, by_statement: bool) -> bool:
         """True if the event has settled, or is pending for another cause now."""
         event, is_waiting = entry.event, isinstance(entry, Wait)
-        if not (is_waiting or self._clocks or by_statement) and entry.code in _TABLES_OWN:
+        if not (is_waiting or self._flat.clocks or by_statement) and entry.code in _TABLES_OWN:
             return False
-        decision = rule.decide(self._flat, event, self.now, self._clocks, may_wait=is_waiting)
-        is_same = decision.code is entry.code and (decision.outcome is WAITING) is is_waiting
-        if decision.code and is_same:
+        verdict = rule.judge(self._flat, event, self.now, may_wait=is_waiting)
+        is_same = verdict.code is entry.code and (verdict.outcome is WAITING) is is_waiting
+        if verdict.code and is_same:
             return False
         assert self._pending is not None
         self._pending.discard(event)
         if isinstance(entry, Wait):
-            self._carry_out(event, WAIT, decision, _waited_for(entry))
+            self._carry_out(event, WAIT, verdict, _waited_for(entry))
         else:
-            note = "tried again after" if decision.code else "its dead letter was closed by"
-            self._carry_out(event, LETTER, decision, f"{note} {cause}")
+            note = "tried again after" if verdict.code else "its dead letter was closed by"
+            self._carry_out(event, LETTER, verdict, f"{note} {cause}")
         return True
 
     def _end_waits(self, pending: Pending, cleared: datetime) -> None:
@@ -196,34 +180,22 @@ class ObjectActor(EntityActor):
         for wait in [each for each in pending if isinstance(each, Wait) and each.due_at <= cleared]:
             event, before = wait.event, flat.state
             if pending.discard(event):
-                decision = rule.decide(flat, event, self.now, self._clocks, may_wait=False)
-                self._carry_out(event, WAIT, decision, _waited_for(wait))
-                if not decision.code:
+                verdict = rule.judge(flat, event, self.now, may_wait=False)
+                self._carry_out(event, WAIT, verdict, _waited_for(wait))
+                if not verdict.code:
                     self._settle("a later event", before, event.payload.deal_id, by_statement=False)
 
-    def _carry_out(self, event: ObjectEvent, origin: Origin, decision: Decision, note: str) -> None:
-        flat, state = self._flat, decision.state
-        if state and ordering.passes_through_free(flat.state, state):
-            reason = f"no move leads from {flat.state.status} to this {state.status} state"
-            implied = self.add_step(event, EDIT, Outcome.IMPLIED, reason)
-            implied.deal_id = flat.state.hold_deal_id
-            flat.move(State(FREE, state.changed_at, state.source), implied, new_id, self.now)
-        step = self.add_step(event, origin, decision.outcome, decision.reason, note)
-        step.code, step.from_status = decision.code, flat.state.status
-        step.cautions += decision.cautions
-        if state:
-            flat.move(state, step, new_id, self.now)
-            if state.status is FREE and flat.has_unheeded_word:
-                self.steps += rule.hear(flat, _RECHECK, None, self.now, new_id)
-        elif decision.outcome is WAITING:
+    def _carry_out(self, event: ObjectEvent, origin: Origin, verdict: Verdict, note: str) -> None:
+        flat = self._flat
+        step = self.add_step(event, origin, verdict.outcome, verdict.reason, note)
+        step.code, step.from_status = verdict.code, flat.state.status
+        step.cautions += verdict.cautions
+        self.steps[-1:] = rule.follow(flat, step, verdict, self.now, new_id)
+        if verdict.outcome is WAITING:
             step.due_at = self.now + timedelta(seconds=self.settings.ordering_wait_s)
-            self.keep(Wait(event, decision.code, decision.reason, step.due_at, 0))
-        elif decision.code and decision.code in RETRIED:
-            self.keep(Letter(event, decision.code))
-
-
-def _hash(event: ObjectEvent) -> bytes:
-    return (event.message_id.int % _HASH_PRIME).to_bytes(_HASH_BYTES)
+            self.keep(Wait(event, verdict.code, verdict.reason, step.due_at, 0))
+        elif verdict.code and verdict.code in RETRIED:
+            self.keep(Letter(event, verdict.code))
 
 
 def _waited_for(wait: Wait) -> str:

@@ -10,7 +10,7 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from itertools import repeat
+from itertools import repeat, takewhile
 from math import inf
 from operator import itemgetter
 
@@ -33,6 +33,7 @@ _time_of = itemgetter(0)
 class _Call:
     result: asyncio.Future[str | None]
     unstored: int
+    incarnation: str | None
 
 
 @dataclass(slots=True)
@@ -50,20 +51,22 @@ class _Ingest:
 
 
 class Alignment:
-    def __init__(self, store: Callable[[list[Record]], Awaitable[str | None]]) -> None:
-        """`store` gives None once the records are durable, or else the fault."""
+    def __init__(self, store: Callable[[list[Record], str | None], Awaitable[str | None]]) -> None:
+        """`store` gives None once the records are durable in that incarnation, else the fault."""
         self._store = store
         self._ingests: list[_Ingest] = []
         self._held: list[tuple[float, Record, _Call]] = []
         self._news = asyncio.Event()
         self._worker: asyncio.Task[None] | None = None
 
-    async def handle(self, records: list[Record], progress: Progress) -> str | None:
+    async def handle(
+        self, records: list[Record], progress: Progress, incarnation: str | None
+    ) -> str | None:
         """Gives what `store` gave for the records."""
         ingest = self._hear(progress)
         if not records:
             return None
-        call = _Call(asyncio.get_running_loop().create_future(), len(records))
+        call = _Call(asyncio.get_running_loop().create_future(), len(records), incarnation)
         self._held += zip(progress.times, records, repeat(call))
         self._held.sort(key=_time_of)
         if self._worker is None or self._worker.done():
@@ -114,10 +117,12 @@ class Alignment:
             ingest.is_given_up |= bool(self._held) and ingest.bound(now) < self._held[0][0]
 
     async def _store_ready(self) -> None:
-        count = self._ready_count()
-        ready, self._held = self._held[:count], self._held[count:]
+        # The records of an ingest that has yet to notice a restore are refused, and no others.
+        into, candidates = self._held[0][2].incarnation, self._held[: self._ready_count()]
+        ready = list(takewhile(lambda entry: entry[2].incarnation == into, candidates))
+        self._held = self._held[len(ready) :]
         try:
-            fault = await self._store([record for _, record, _ in ready])
+            fault = await self._store([record for _, record, _ in ready], into)
         except Exception as error:
             fault = describe(error)
         for call, stored in Counter(call for _, _, call in ready).items():

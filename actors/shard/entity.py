@@ -29,7 +29,16 @@ class EntitiesLockedError(Exception):
 class EntityActor(ABC):
     """Holds events back, with growing delays, until the entity that they need is known."""
 
-    __slots__ = ("_deferred", "horizon", "id", "is_partial", "now", "settings", "steps")
+    __slots__ = (
+        "_deferred",
+        "horizon",
+        "id",
+        "is_partial",
+        "lost_a_letter",
+        "now",
+        "settings",
+        "steps",
+    )
 
     not_found: ClassVar[ErrorCode]
     noun: ClassVar[str]
@@ -43,6 +52,8 @@ class EntityActor(ABC):
         self._deferred: list[Wait] | None = None
         self.is_partial = False
         """Whether Postgres has waiting events or letters of this entity that the actor lacks."""
+        self.lost_a_letter = False
+        """Whether this batch gives one of its letters to another entity."""
         self.horizon: datetime | None = None
         """If it lacks waiting events, they are those from this time on."""
 
@@ -201,6 +212,16 @@ class Repository(ABC, Generic[A]):
 
     async def load_letters(self, connection: Connection, actors: Sequence[A]) -> None:
         """Give the actors those of their open letters that they try again by themselves."""
+
+    async def load_doubts(self, connection: Connection, actors: Sequence[A]) -> None:
+        """Give the actors what else is stored beside their rows and bears on their state."""
+
+    async def heed_letters(self, connection: Connection, ids: Collection[UUID]) -> list[Step]:
+        """Store what follows from letters that this transaction has written without the actors."""
+        return []
+
+    async def postpone(self, connection: Connection, ids: Collection[UUID]) -> None:
+        """Waking these entities has failed, so it is not to be tried again at once."""
 
     async def locked(self, connection: Connection, ids: Collection[UUID]) -> set[UUID]:
         """Those whose row another transaction holds, if anything but a shard can hold one."""

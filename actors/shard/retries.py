@@ -75,7 +75,7 @@ class Retries:
         self._troubles = troubles
         self._database = database
         self._telemetry = telemetry
-        self._set_aside = SetAside(repository.consumer, database, report)
+        self._set_aside = SetAside(repository, database, report)
         self._conflicts: Counter[UUID] = Counter()
         self._failures: list[Failure] = []
         self._has_logged_a_bug = False
@@ -84,6 +84,9 @@ class Retries:
         """Return once each command is stored: as its result, as a wait or as a dead letter."""
         if suspects := self._troubles.locked and self._troubles.locked & _entities(commands):
             commands = await self._without_locked(commands, suspects)
+        # An unreadable sale must be on record before a release that follows it frees the flat.
+        await self._set_aside.as_invalid([s for s in invalid if s.code is ErrorCode.INVALID])
+        invalid = [step for step in invalid if step.code is ErrorCode.UNPROCESSABLE]
         start = 0
         while some := commands[start : start + self._troubles.max_commands]:
             await self._attempt(some)
@@ -204,6 +207,7 @@ class Retries:
     async def _give_up(self, cause: Command | waiting.Row, code: ErrorCode, reason: str) -> None:
         if isinstance(cause, Wake):
             self._telemetry.log("error", "wake-failed", EntityId=cause.entity_id, Reason=reason)
+            await self._set_aside.postpone(cause)
         elif isinstance(cause, waiting.Row):
             await self._set_aside.wait_as_letter(cause, code, reason)
         else:

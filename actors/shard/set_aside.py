@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 from typing import Any
+from uuid import UUID
 
-from actors.shard.commands import Command, Replay
+from actors.shard.commands import Command, Replay, Wake
+from actors.shard.entity import Repository
 from actors.shard.report import BatchReport
 from domain.letters import dlq_message, fingerprint
 from domain.outcomes import ErrorCode, Outcome
 from domain.steps import Origin, Step, duplicate, refusal
-from domain.wire.contracts import Consumer, Event
+from domain.wire.contracts import Event
 from infra.clock import utc_now
 from infra.errors import UserError
 from persistence.database import Database
@@ -18,8 +20,11 @@ _LOCKED = "waiting for another session to release the row's lock"
 
 
 class SetAside:
-    def __init__(self, consumer: Consumer, database: Database, report: BatchReport) -> None:
-        self._consumer = consumer
+    def __init__(
+        self, repository: Repository[Any], database: Database, report: BatchReport
+    ) -> None:
+        self._repository = repository
+        self._consumer = repository.consumer
         self._database = database
         self._report = report
 
@@ -47,6 +52,10 @@ class SetAside:
             step.event, step.deal_id = event, event.payload.deal_id
         await self._write(steps)
 
+    async def postpone(self, wake: Wake) -> None:
+        async with self._database.connection() as connection:
+            await self._repository.postpone(connection, [wake.entity_id])
+
     async def wait_as_letter(self, row: waiting.Row, code: ErrorCode, reason: str) -> None:
         """It goes by what the row says, since its record may be what cannot be read."""
         step = refusal(row.entity_id, Origin.WAIT, code, reason)
@@ -55,7 +64,8 @@ class SetAside:
             if not await waiting.dead_letter(connection, self._consumer.name, row, code, reason):
                 return
             await outbox.add(connection, [dlq_message(step, self._consumer.dlq_topic)])
-        self._report.committed([step])
+            caused = await self._repository.heed_letters(connection, [row.entity_id])
+        self._report.committed([step, *caused])
 
     async def as_invalid(self, refusals: list[Step]) -> None:
         """The inbox cannot know a message that has no id, so its letter shows a redelivery."""
@@ -71,7 +81,8 @@ class SetAside:
             for key in await letters.ids_by_fingerprint(connection, name, [*arrived]):
                 arrived[key].outcome, arrived[key].code = Outcome.SKIPPED_DUPLICATE, None
             await journal.write(connection, self._consumer, refusals)
-        self._report.committed(refusals)
+            caused = await self._repository.heed_letters(connection, _lettered(refusals))
+        self._report.committed(refusals + caused)
 
     async def _write(self, steps: list[Step]) -> None:
         """An arrival that has come before is stored as a duplicate instead."""
@@ -91,4 +102,9 @@ class SetAside:
                         new.append(step.event)
             await inbox.mark(connection, name, new)
             await journal.write(connection, self._consumer, steps)
-        self._report.committed(steps)
+            caused = await self._repository.heed_letters(connection, _lettered(steps))
+        self._report.committed(steps + caused)
+
+
+def _lettered(steps: Sequence[Step]) -> set[UUID]:
+    return {step.entity_id for step in steps if step.entity_id and step.code}

@@ -69,9 +69,9 @@ class Shard(Generic[A]):
             async with self._turn:
                 self._generations.append(work.generation)
                 self._cache.clear()
-        if work.progress:  # Only for objects, which end right in any order.
-            return await self._alignment.handle(work.records, work.progress)
-        return await self._handle(work.records, work.wakes, work.incarnation)
+        if work.progress:
+            return await self._alignment.handle(work.records, work.progress, work.incarnation)
+        return await self._handle(work.records, work.incarnation, work.wakes)
 
     async def replay(
         self,
@@ -104,11 +104,11 @@ class Shard(Generic[A]):
     async def set_aside(self, events: Sequence[Event[Any]], reason: str) -> None:
         """Make a dead letter of each event that has not been seen, without judging it."""
         report = BatchReport(self._repository, self._telemetry, None, self._clock)
-        store = SetAside(self._consumer, self._database, report)
+        store = SetAside(self._repository, self._database, report)
         await store.as_letters(events, ErrorCode.SET_ASIDE, reason)
 
     async def _handle(
-        self, records: Sequence[Record], wakes: Sequence[Wake] = (), into: str | None = None
+        self, records: Sequence[Record], into: str | None, wakes: Sequence[Wake] = ()
     ) -> str | None:
         invalid: list[Step] = []
         events = self._read(records, self._consumer.read, Origin.KAFKA, invalid)

@@ -31,7 +31,7 @@ class UnitOfWork(Generic[A]):
         database: Database,
         only_waits: Sequence[Wait] | None = None,
     ) -> None:
-        """With `only_waits`, the actors get no other waiting event, and no letter."""
+        """With `only_waits`, the actors get no other waiting event, and no letter to try."""
         self._commands = commands
         self._repository = repository
         self._consumer = repository.consumer
@@ -147,7 +147,7 @@ class UnitOfWork(Generic[A]):
                 self._woken.add(key)
                 if key not in self._actors:
                     await self._load_actors(connection, {key: old.entity_id})
-                self._actors[key].is_partial = True
+                self._actors[key].is_partial = self._actors[key].lost_a_letter = True
 
     async def _load_actors(self, connection: Connection, ids: dict[int, UUID]) -> None:
         missing: list[UUID] = []
@@ -161,14 +161,15 @@ class UnitOfWork(Generic[A]):
             return
         loaded = await self._repository.load(connection, missing)
         self._actors.update({actor.id.int: actor for actor in loaded})
-        if self._only_waits is not None:
-            for wait in self._only_waits:
-                self._actors[wait.event.entity_id.int].restore(wait)
-            return
         pending = await waiting.with_pending_events(connection, self._consumer.name, missing)
         # An unknown entity is loaded for every batch, and a new event needs none of its waits.
         actors = [self._actors[each.int] for each in pending]
         if actors := [each for each in actors if each.is_stored or each.id.int in self._woken]:
+            await self._repository.load_doubts(connection, actors)
+        if self._only_waits is not None:
+            for wait in self._only_waits:
+                self._actors[wait.event.entity_id.int].restore(wait)
+        elif actors:
             await restore_waits(connection, self._consumer, actors)
             await self._repository.load_letters(connection, actors)
 

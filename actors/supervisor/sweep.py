@@ -10,6 +10,7 @@ from infra.clock import utc_now
 from infra.settings import Settings
 from persistence.database import Database
 from persistence.objects import objects
+from persistence.rollbacks import lineage
 from persistence.service import pauses
 
 _MAX_HOLDS = 20_000
@@ -40,5 +41,7 @@ class Sweep:
         # Asked last, because that wait can be long, and an outage is when people pause the sweep.
         async with self._database.connection() as connection:
             if any([await pauses.current(connection, brake) for brake in pauses.Brake]):
+                return
+            if not await lineage.is_whole(connection):
                 return
         await self._shards.wake(Wake(flat, expired_timer=timer) for flat, timer in expired)

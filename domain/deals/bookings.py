@@ -9,7 +9,7 @@ from domain.deals.changes import Change
 from domain.deals.deal import Deal
 from domain.deals.enums import DealStatus
 from domain.objects.crm_events import BookingCreated, BookingExpired
-from domain.objects.memory import Release, booking_of
+from domain.objects.facts import Release, booking_of
 from domain.wire.contracts import Event
 
 
@@ -22,7 +22,7 @@ class BookingEvent(Struct, frozen=True):
 
     @classmethod
     def of(cls, event: Event[BookingCreated | BookingExpired], at: datetime) -> "BookingEvent":
-        return cls(at, booking_of(event), isinstance(event.payload, BookingExpired))
+        return cls(at, booking_of(event.record.key), isinstance(event.payload, BookingExpired))
 
     def follows(self, other: "BookingEvent") -> bool:
         if self.is_expiry == other.is_expiry:

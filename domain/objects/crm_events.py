@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from datetime import datetime
 from typing import TypeAlias
 from uuid import UUID
 
@@ -127,6 +128,22 @@ def _note(raw: Raw) -> str | None:
 ObjectEvent: TypeAlias = Event[ObjectPayload]
 
 RELEASES = (BookingExpired, BookingCancelled, DealCancelled)
+
+
+def timer_of(payload: ObjectPayload) -> datetime | None:
+    """When the hold that the event starts runs out. No other event has a timer."""
+    if type(payload) is BookingCreated:
+        return payload.reserve_expires_at
+    return payload.booking_expires_at if type(payload) is BookingConfirmed else None
+
+
+def happened_at(event: ObjectEvent) -> datetime:
+    """The `StatusChangedAt` of the change that the event makes."""
+    payload = event.payload
+    if type(payload) is BookingExpired:
+        return payload.expired_at
+    return payload.cancelled_at if type(payload) is DealCancelled else event.created_at
+
 
 CHESSBOARD = Consumer(
     name="chessboard",

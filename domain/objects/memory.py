@@ -1,72 +1,26 @@
 """What an object remembers of all that has been said about it. Its state is derived from this.
 
 Of the CRM's timeline it keeps a few maxima. A maximum does not depend on the order in which its
-values came, so neither does the hold.
+values came, so neither does the hold. Only the methods here assign its fields.
 """
 
-from datetime import UTC, datetime, timedelta
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from typing import Any
 from uuid import UUID
-from zlib import crc32
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from domain.objects.crm_events import BookingConfirmed, BookingCreated, DealCancelled, ObjectEvent
-from domain.state import BOOKED, CRM, RESERVED, SOLD, Source, State
+from domain.objects.facts import NEVER, TICK, UNKNOWN_DEAL, Hiding, Release, Sale, Start, booking_of
+from domain.objects.inventory import NO_WORD, Inventory
+from domain.objects.reasons import Reason
+from domain.state import BOOKED, CRM, RESERVED, SOLD, State
 
-NEVER = datetime(1900, 1, 1, tzinfo=UTC)
-UNKNOWN_DEAL = UUID(int=0)
-"""The buyer in a sale that a snapshot or an outside writer stated."""
-
-_TICK = timedelta(microseconds=1)
-_DEALS_KEPT = 20
-_ANY_BOOKING = 0
-
-
-class Start(Struct, frozen=True, array_like=True, order=True, gc=False):
-    """A created or confirmed event. Of two with one time, the longer timer is the newer."""
-
-    at: datetime
-    until: datetime
-    booking: int = _ANY_BOOKING
-
-
-class Release(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
-    at: datetime
-    booking: int = _ANY_BOOKING
-    heard_at: datetime | None = None
-    """When it arrived, if that was well before its own date."""
-
-    def ends(self, at: datetime, booking: int) -> bool:
-        """At equal times a release follows its own booking's start, and precedes another's."""
-        if self.at != at:
-            return self.at > at
-        return booking == self.booking or _ANY_BOOKING in (booking, self.booking)
-
-
-class Sale(Struct, frozen=True, array_like=True, gc=False):
-    deal_id: UUID
-    at: datetime
-    sold_at: datetime
-
-
-class Wish(Struct, frozen=True, omit_defaults=True, gc=False):
-    """A person wants the object off sale. It stands until `unhide`."""
-
-    source: Source = Source.DEVELOPER
-    when_free: bool = False
-    author: str | None = None
-    login: str | None = None
-
-
-class Inventory(Struct, frozen=True, omit_defaults=True, gc=False):
-    """What still stands of the inventory's word."""
-
-    is_off_sale: bool = False
-    sold_at: datetime | None = None
-    heard_at: datetime = NEVER
-    """When its word last changed."""
-    relisted_at: datetime = NEVER
+_KEPT = 20
+"""How many entries a list keeps, where nothing else bounds it."""
+_MAX_HASHES, _HASH_BYTES, _HASH_PRIME = 32, 3, 16_777_213
 
 
 class Memory(Struct, omit_defaults=True, gc=False):
@@ -79,14 +33,15 @@ class Memory(Struct, omit_defaults=True, gc=False):
     floor: datetime = NEVER
     """The newest start of any other deal, which is `previous`. Whatever is older has ended."""
     previous: UUID | None = None
-    ended: dict[UUID, Release] = {}
-    """Each deal's newest release, until the floor passes it."""
-    is_ahead: bool = False
-    """Whether some of these times came from a clock that is far ahead of ours."""
+    ended: dict[UUID, list[Release]] = {}
+    """Each deal's newest releases, until the floor passes them."""
+    ahead_at: datetime | None = None
+    """When the CRM last sent an event that was dated ahead, until its clock is put right."""
 
     swept: datetime = NEVER
     """The sweep's guess: the holder's timers up to this one ran out, and the release was lost."""
-    swept_at: datetime = NEVER
+    spared_until: datetime = NEVER
+    """A snapshot has seen the hold outlive its timer, so the sweep waits for the next one."""
 
     sale: Sale | None = None
     """The CRM's sale."""
@@ -100,7 +55,12 @@ class Memory(Struct, omit_defaults=True, gc=False):
     relisted_at: datetime | None = None
 
     snapshot_at: datetime = NEVER
-    """A snapshot stated the CRM's state as of this time."""
+    """A snapshot stated the CRM's whole state as of this time."""
+    stale_until: datetime = NEVER
+    """An event that is dated up to this time surely happened before that snapshot."""
+    holds_stated_at: datetime = NEVER
+    """The newest snapshot, or complete export that lacks the object."""
+
     former_tenants: dict[UUID, datetime] | None = None
     """Each owned the object until the given time."""
     carried: tuple[UUID, ...] = ()
@@ -108,11 +68,13 @@ class Memory(Struct, omit_defaults=True, gc=False):
     moved_at: datetime = NEVER
     """When it last went to another project or tenant."""
 
-    wish: Wish | None = None
-    inventory: Inventory = Inventory()
+    hidings: dict[Reason, Hiding] = {}
+    inventory: Inventory = NO_WORD
 
     messages: bytes = b""
     """A short hash of each of its first messages' ids."""
+
+    # What follows from it
 
     @property
     def newest_start(self) -> datetime:
@@ -122,14 +84,25 @@ class Memory(Struct, omit_defaults=True, gc=False):
         return confirmed.at if confirmed and confirmed.at > newest else newest
 
     @property
+    def holder_seen_at(self) -> datetime:
+        """The newest start, or the snapshot that saw its hold. Only a clock's lag is between."""
+        starts = filter(None, (self.created, self.confirmed))
+        return max([self.floor, *(each.last_seen_at for each in starts)])
+
+    @property
     def newest_claim(self) -> datetime:
         """The newest event that began or advanced a hold, or sold the object."""
         return max(self.newest_start, self.sale.at) if self.sale else self.newest_start
 
     @property
     def newest_event(self) -> datetime:
-        others = [each.at for each in (*self.ended.values(), self.resale) if each]
-        return max(self.newest_claim, self.snapshot_at, *others)
+        releases = (each.last_known_at for each in self._releases())
+        resale_at = self.resale.at if self.resale else NEVER
+        return max(self.newest_claim, self.holds_stated_at, resale_at, *releases)
+
+    @property
+    def knows_a_deal(self) -> bool:
+        return bool(self.holder or self.previous or self.relisted_deal or self.ended)
 
     def crm_state(self) -> State | None:
         """The sale or the hold that the CRM has now, by all that it has told us."""
@@ -141,25 +114,29 @@ class Memory(Struct, omit_defaults=True, gc=False):
         created, confirmed = self.created, self.confirmed
         if confirmed and self._stands(confirmed):
             if confirmed.until > self.swept:
-                at, until = confirmed.at, confirmed.until
+                at, until = confirmed.last_seen_at, confirmed.until
                 return State(BOOKED, at, CRM, self.holder, booked_until=until)
             if created and created.at <= confirmed.at:
                 return None
         if created and created.until > self.swept and self._stands(created):
-            return State(RESERVED, created.at, CRM, self.holder, created.until)
+            return State(RESERVED, created.last_seen_at, CRM, self.holder, created.until)
         return None
+
+    def release_of(self, deal_id: UUID, at: datetime, booking: int) -> Release | None:
+        """The one that ends the hold which this deal starts at that time."""
+        return next((each for each in self.ended.get(deal_id, ()) if each.ends(at, booking)), None)
 
     def has_ended(self, event: ObjectEvent) -> bool:
         """Whether a known release ends the hold that this event starts."""
-        release = self.ended.get(event.payload.deal_id)
-        return release is not None and release.ends(event.created_at, booking_of(event))
+        booking = booking_of(event.record.key)
+        return bool(self.release_of(event.payload.deal_id, event.created_at, booking))
 
     def continues_hold(self, event: ObjectEvent) -> bool:
         """Whether the event's deal had the object when it happened, whatever the sweep guessed."""
         if event.payload.deal_id != self.holder:
             return False
-        release = self.ended.get(event.payload.deal_id)
-        return not (release and self.newest_start <= release.at < event.created_at)
+        releases, began_at = self.ended.get(event.payload.deal_id, ()), self.newest_start
+        return not any(began_at <= each.at < event.created_at for each in releases)
 
     def cancelled_at(self, deal_id: UUID | None) -> datetime:
         return self.cancelled.get(deal_id, NEVER) if self.cancelled and deal_id else NEVER
@@ -167,33 +144,64 @@ class Memory(Struct, omit_defaults=True, gc=False):
     def is_terminated(self, sale: Sale) -> bool:
         return self.cancelled_at(sale.deal_id) >= sale.at
 
-    def remember(self, event: ObjectEvent, heard_at: datetime | None = None) -> None:
+    def why_sale_is_over(self, deal_id: UUID | None, at: datetime) -> str | None:
+        """What has overtaken a sale that this deal made at that time."""
+        if relisted_at := self.relisted_at:
+            is_the_relisted_deals = deal_id == self.relisted_deal and at < relisted_at
+            if at <= self.sales_floor or is_the_relisted_deals:
+                return f"the relisting at {relisted_at.isoformat()}"
+        if self.cancelled_at(deal_id) >= at:
+            start = self.floor if deal_id == self.holder else self.newest_start
+            other = self.sale.at if self.sale and self.sale.deal_id != deal_id else NEVER
+            if max(start, other) > at:
+                return "another deal's event, and its own deal was cancelled"
+        return None
+
+    def surely_before(self, as_of: datetime, max_lag: timedelta) -> datetime:
+        """The date up to which the CRM's events surely happened before its export began.
+
+        Its clock may be slow by `max_lag`. An event that we had by then was before, whatever that
+        clock says, and so was any that is dated earlier.
+        """
+        dates = [as_of - max_lag, self.stale_until, self.floor]
+        if self.sale and self.sale.heard_at <= as_of:
+            dates.append(self.sale.at)
+        for start in filter(None, (self.created, self.confirmed)):
+            if start.heard_at <= as_of or not self._stands(start):
+                dates.append(start.at)
+        return min(as_of, max(dates))
+
+    # The CRM's events
+
+    def remember(self, event: ObjectEvent, now: datetime, skew: timedelta) -> None:
         """Take note of a start or a release, however late."""
-        payload, at = event.payload, event.created_at
+        payload, at, booking = event.payload, event.created_at, booking_of(event.record.key)
         if type(payload) is BookingCreated:
             if self._becomes_holder(event):
-                start = Start(at, payload.reserve_expires_at, booking_of(event))
-                self.created = max(start, self.created) if self.created else start
+                start = Start(at, payload.reserve_expires_at, booking, now)
+                self.created = _newer(self.created, start) if self.created else start
         elif type(payload) is BookingConfirmed:
             if self._becomes_holder(event):
-                start = Start(at, payload.booking_expires_at, booking_of(event))
-                self.confirmed = max(start, self.confirmed) if self.confirmed else start
-        elif type(payload) is DealCancelled:
-            self.end_hold(payload.deal_id, Release(at, heard_at=heard_at))
-            self._cancel(payload.deal_id, at)
+                start = Start(at, payload.booking_expires_at, booking, now)
+                self.confirmed = _newer(self.confirmed, start) if self.confirmed else start
         else:
-            self.end_hold(payload.deal_id, Release(at, booking_of(event), heard_at))
-
-    def carry(self, *deals: UUID | None) -> None:
-        others = (each for each in self.carried if each not in deals)
-        self.carried = (*others, *dict.fromkeys(filter(None, deals)))[-_DEALS_KEPT:]
+            heard_at = now if at - now > skew else None
+            if type(payload) is DealCancelled:
+                self.end_hold(payload.deal_id, Release(at, heard_at=heard_at))
+                self._cancel(payload.deal_id, at)
+            else:
+                release = Release(at, booking, heard_at, skew.total_seconds())
+                self.end_hold(payload.deal_id, release)
 
     def end_hold(self, deal_id: UUID, release: Release) -> None:
-        known = self.ended.get(deal_id)
-        if release.at < self.floor or (known and known.at > release.at):
+        if release.last_known_at < self.floor:
             return
-        is_another = known and known.at == release.at and known.booking != release.booking
-        self.ended[deal_id] = replace(release, booking=_ANY_BOOKING) if is_another else release
+        known = self.ended.get(deal_id)
+        if not known:
+            self.ended[deal_id] = [release]
+        elif not any(each.covers(release) for each in known):
+            others = (each for each in known if not release.covers(each))
+            self.ended[deal_id] = [*others, release][-_KEPT:]
 
     def note_sale(self, sale: Sale) -> bool:
         """True if the CRM has sold the object to another deal too."""
@@ -205,6 +213,95 @@ class Memory(Struct, omit_defaults=True, gc=False):
         if not self.resale or sale.at > self.resale.at:
             self.resale = sale
         return self.sale.deal_id != UNKNOWN_DEAL
+
+    def take_hold(self, deal_id: UUID, until: datetime, *, is_booked: bool) -> None:
+        """Agree with a hold that has no place in the timeline."""
+        self.drop_hold()
+        # Dated as early as it can be, so that no event turns stale by it.
+        releases = (each.at + TICK for each in self.ended.get(deal_id, ()))
+        start = Start(max([self.newest_start, *releases]), until)
+        self._hand_over(deal_id, self.newest_start)
+        self.created, self.confirmed = (None, start) if is_booked else (start, None)
+
+    def drop_hold(self, at: datetime = NEVER, said_at: datetime = NEVER) -> None:
+        """End every start that is known, and any that is dated up to `at`."""
+        if self.holder:
+            starts = filter(None, (self.created, self.confirmed))
+            said_at = max([said_at, *(each.stated_at + TICK for each in starts)])
+            self.end_hold(self.holder, Release(max(at, self.newest_start), said_at=said_at))
+
+    def note_clock_ahead(self, sent_at: datetime) -> None:
+        self.ahead_at = max(sent_at, self.ahead_at or NEVER)
+
+    def rewind(self, limit: datetime) -> None:
+        """Move the times from `limit` on to just after all the others, in their order."""
+        facts = self.created, self.confirmed, self.sale, self.resale, *self._releases()
+        times = {self.floor, self.sales_floor, *(each.at for each in facts if each)}
+        times.update((self.cancelled or {}).values())
+        last = max((each for each in times if each < limit), default=NEVER)
+        ahead = sorted(each for each in times if each >= limit)
+        # Not further back than a snapshot, which they followed.
+        last = max(last, min(self.holds_stated_at, limit - TICK * (len(ahead) + 1)))
+        new = {each: each for each in times} | {t: last + n * TICK for n, t in enumerate(ahead, 1)}
+        self.floor, self.sales_floor = new[self.floor], new[self.sales_floor]
+        for name in ("created", "confirmed", "sale", "resale"):
+            if fact := getattr(self, name):
+                setattr(self, name, replace(fact, at=new[fact.at]))
+        self.ended = {
+            deal: [replace(each, at=new[each.at]) for each in releases]
+            for deal, releases in self.ended.items()
+        }
+        self.cancelled = self.cancelled and {deal: new[t] for deal, t in self.cancelled.items()}
+        self.ahead_at = None
+
+    def note_message(self, message_id: UUID) -> bool:
+        """False if there is no room for its hash."""
+        if has_room := len(self.messages) < _MAX_HASHES * _HASH_BYTES:
+            self.messages += _hash(message_id)
+        return has_room
+
+    def may_have_seen(self, message_id: UUID) -> bool:
+        return _hash(message_id) in self.messages
+
+    # The sweep and snapshots
+
+    def guess_ended(self, timer: datetime) -> None:
+        self.swept = timer
+
+    def spare(self, until: datetime) -> None:
+        self.spared_until = max(until, self.spared_until)
+
+    def note_snapshot(self, as_of: datetime, cut: datetime) -> None:
+        self.snapshot_at, self.stale_until = as_of, max(cut, self.stale_until)
+
+    def restart_at(self, as_of: datetime, cut: datetime, hold: State | None) -> None:
+        """Put this hold, or none, in place of the holds up to `cut`. What is newer stays."""
+        if as_of < self.holds_stated_at:
+            return
+        self.holds_stated_at, self.floor = as_of, max(self.floor, cut)
+        self.previous = self.previous or self.holder or next(iter(self.ended), None)
+        self._keep_releases_after(cut)
+        self.created = self.created if self.created and self.created.at > cut else None
+        self.confirmed = self.confirmed if self.confirmed and self.confirmed.at > cut else None
+        has_newer_start = bool(self.created or self.confirmed)
+        if self.floor > as_of or not (hold and hold.hold_deal_id and hold.held_until):
+            self.holder = self.holder if has_newer_start else None
+            return
+        deal_id = hold.hold_deal_id
+        if not has_newer_start:
+            self._hand_over(deal_id, self.floor)
+            self._forget_false_releases(deal_id, as_of)
+        if deal_id != self.holder:
+            self.previous = deal_id
+            return
+        self.swept = NEVER if hold.held_until >= self._longest_timer() else self.swept
+        start = Start(self.floor, hold.held_until, stated_at=as_of)
+        if hold.status is BOOKED:
+            self.confirmed = _newer(start, self.confirmed) if self.confirmed else start
+        else:
+            self.created = _newer(start, self.created) if self.created else start
+
+    # Sales that people end or state
 
     def end_sale(self, now: datetime) -> None:
         """End the CRM's sale. One that has followed it takes over."""
@@ -220,65 +317,56 @@ class Memory(Struct, omit_defaults=True, gc=False):
         self.relisted_deal, self.relisted_at = sale.deal_id, now
         self.sale, self.resale = resale if resale and resale.at > self.sales_floor else None, None
 
-    def restart_at(self, as_of: datetime, hold: State | None) -> None:
-        """Put this hold, or none, in place of the holds up to that time. What is newer stays."""
-        self.floor = max(self.floor, as_of)
-        self.ended = {deal: each for deal, each in self.ended.items() if each.at > as_of}
-        self.created = self.created if self.created and self.created.at > as_of else None
-        self.confirmed = self.confirmed if self.confirmed and self.confirmed.at > as_of else None
-        has_newer_start = bool(self.created or self.confirmed)
-        if self.floor > as_of or not (hold and hold.hold_deal_id and hold.held_until):
-            self.holder = self.holder if has_newer_start else None
-            return
-        deal_id, start = hold.hold_deal_id, Start(as_of, hold.held_until)
-        if not has_newer_start:
-            if deal_id != self.holder or self.swept_at <= as_of:
-                self._hand_over(deal_id, as_of)
-            self._forget_false_release(deal_id, as_of)
-        if deal_id != self.holder:
-            self.previous = deal_id
-        elif hold.status is BOOKED:
-            self.confirmed = self.confirmed or start
-        else:
-            self.created = self.created or start
+    def state_sales(self, sale: Sale | None, resale: Sale | None = None) -> None:
+        """Put these in place of the CRM's sales."""
+        self.sale, self.resale = sale, resale
 
-    def take_hold(self, state: State) -> None:
-        """Agree with a state that was not derived from the timeline."""
-        if same_hold(self.hold(), state):
-            return
-        if self.holder:
-            self.end_hold(self.holder, Release(self.newest_start))
-        if state.hold_deal_id and state.held_until:
-            # Dated as early as it can be, so that no event turns stale by it.
-            release = self.ended.get(state.hold_deal_id)
-            at = max(self.newest_start, release.at + _TICK) if release else self.newest_start
-            self._hand_over(state.hold_deal_id, self.newest_start)
-            start = Start(at, state.held_until)
-            self.created, self.confirmed = (start, None) if state.reserved_until else (None, start)
+    # People and the inventory
 
-    def rewind(self, limit: datetime) -> None:
-        """Move the times past `limit` to just after all the others, in their order."""
-        facts = self.created, self.confirmed, self.sale, self.resale, *self.ended.values()
-        times = {self.floor, self.sales_floor, self.snapshot_at, *(f.at for f in facts if f)}
-        times.update((self.cancelled or {}).values())
-        last = max((each for each in times if each <= limit), default=NEVER)
-        ahead = sorted(each for each in times if each > limit)
-        new = {each: each for each in times} | {t: last + n * _TICK for n, t in enumerate(ahead, 1)}
-        self.floor, self.sales_floor = new[self.floor], new[self.sales_floor]
-        for name in ("created", "confirmed", "sale", "resale"):
-            if fact := getattr(self, name):
-                setattr(self, name, replace(fact, at=new[fact.at]))
-        self.ended = {deal: replace(each, at=new[each.at]) for deal, each in self.ended.items()}
-        self.cancelled = self.cancelled and {deal: new[t] for deal, t in self.cancelled.items()}
-        self.is_ahead = False
+    def hide(self, reason: Reason, hiding: Hiding) -> None:
+        self.hidings[reason] = hiding
+
+    def unhide(self, *reasons: Reason) -> None:
+        self.hidings = {key: each for key, each in self.hidings.items() if key not in reasons}
+
+    def amend_inventory(self, **fields: Any) -> None:
+        self.inventory = replace(self.inventory, **fields)
+
+    def move(self, former_tenant_id: UUID | None, now: datetime) -> None:
+        self.moved_at = now
+        if former_tenant_id:
+            self.former_tenants = (self.former_tenants or {}) | {former_tenant_id: now}
+            self.carry(self.holder, *(sale.deal_id for sale in (self.sale, self.resale) if sale))
+
+    def carry(self, *deals: UUID | None) -> None:
+        others = (each for each in self.carried if each not in deals)
+        self.carried = (*others, *dict.fromkeys(filter(None, deals)))[-_KEPT:]
 
     def prune(self) -> None:
         """Forget the releases that the floor has passed: it ends the same holds."""
-        self.ended = {deal: each for deal, each in self.ended.items() if each.at >= self.floor}
+        if self.floor is not NEVER:
+            self._keep_releases_after(self.floor - TICK)
+
+    def _releases(self) -> Iterator[Release]:
+        return (each for releases in self.ended.values() for each in releases)
+
+    def _keep_releases_after(self, moment: datetime) -> None:
+        self.ended = {
+            deal: kept
+            for deal, releases in self.ended.items()
+            if (kept := [each for each in releases if each.last_known_at > moment])
+        }
+
+    def _longest_timer(self) -> datetime:
+        return max([NEVER, *(each.until for each in (self.created, self.confirmed) if each)])
 
     def _stands(self, start: Start) -> bool:
-        release = self.ended.get(self.holder) if self.ended and self.holder else None
-        return start.at >= self.floor and not (release and release.ends(start.at, start.booking))
+        if start.at < self.floor:
+            return False
+        for release in self.ended.get(self.holder, ()) if self.ended and self.holder else ():
+            if release.ends(start.at, start.booking) and release.last_known_at > start.stated_at:
+                return False
+        return True
 
     def _becomes_holder(self, event: ObjectEvent) -> bool:
         """Whether the start's deal is the holder now. An older deal's start raises the floor."""
@@ -286,41 +374,42 @@ class Memory(Struct, omit_defaults=True, gc=False):
         if self.holder is not None and deal_id == self.holder:
             return True
         newest = self.newest_start
-        if at > newest or (at == newest and not self.has_ended(event)):
+        if at >= newest and (not self.has_ended(event) or at > self.holder_seen_at):
             self._hand_over(deal_id, newest)
             return True
         if at >= self.floor:
-            self.floor, self.previous = at, deal_id
+            self.floor, self.previous = min(at, newest), deal_id
         return False
 
     def _hand_over(self, deal_id: UUID, floor: datetime) -> None:
-        self.floor, self.previous = floor, self.holder
+        if deal_id != self.holder:
+            self.previous, self.spared_until = self.holder or self.previous, NEVER
+        self.floor, self.swept = floor, NEVER
         self.holder, self.created, self.confirmed = deal_id, None, None
-        self.swept = self.swept_at = NEVER
 
     def _cancel(self, deal_id: UUID, at: datetime) -> None:
         cancelled = self.cancelled = self.cancelled or {}
         cancelled[deal_id] = max(at, cancelled.get(deal_id, NEVER))
-        if len(cancelled) > _DEALS_KEPT:
+        if len(cancelled) > _KEPT:
             del cancelled[min(cancelled, key=cancelled.__getitem__)]
 
-    def _forget_false_release(self, deal_id: UUID, held_at: datetime) -> None:
-        """One that had arrived by a time at which the deal still held, whatever its own date."""
-        release = self.ended.get(deal_id)
-        if release and release.heard_at and release.heard_at <= held_at:
-            del self.ended[deal_id]
-            if self.cancelled:
-                self.cancelled.pop(deal_id, None)
+    def _forget_false_releases(self, deal_id: UUID, held_at: datetime) -> None:
+        """Those that had arrived by a time at which the deal still held, whatever their dates."""
+        known = self.ended.pop(deal_id, [])
+        if true := [each for each in known if not (each.heard_at and each.heard_at <= held_at)]:
+            self.ended[deal_id] = true
+        if self.cancelled and len(true) < len(known):
+            self.cancelled.pop(deal_id, None)
 
 
-def same_hold(hold: State | None, state: State) -> bool:
-    if hold is None or hold.hold_deal_id is None or state.hold_deal_id is None:
-        return hold is None and state.hold_deal_id is None
-    timers = hold.reserved_until == state.reserved_until and hold.booked_until == state.booked_until
-    return timers and hold.hold_deal_id.int == state.hold_deal_id.int
+def _newer(known: Start, start: Start) -> Start:
+    """Of two with one date, the longer timer is the newer."""
+    if known.at <= start.at <= known.stated_at:
+        # Either the event or the snapshot may be the newer, so the hold lasts as long as both say.
+        return replace(start, until=max(start.until, known.until), stated_at=known.stated_at)
+    is_newer = (start.at, start.until, start.booking) > (known.at, known.until, known.booking)
+    return start if is_newer else known
 
 
-def booking_of(event: ObjectEvent) -> int:
-    """Booking events are keyed by their BookingId. It only ever breaks a tie of times."""
-    key = event.record.key
-    return crc32(key) if key else _ANY_BOOKING
+def _hash(message_id: UUID) -> bytes:
+    return (message_id.int % _HASH_PRIME).to_bytes(_HASH_BYTES)

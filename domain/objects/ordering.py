@@ -1,38 +1,28 @@
 """The layer in front of the table that makes the arrival order of the CRM's events irrelevant."""
 
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from domain.objects import table
 from domain.objects.crm_events import (
     BookingConfirmed,
-    BookingCreated,
     DealCancelled,
     DealCompleted,
     ObjectEvent,
+    timer_of,
 )
-from domain.objects.memory import NEVER, UNKNOWN_DEAL, Memory, Sale, same_hold
+from domain.objects.facts import ANY_BOOKING, NEVER, UNKNOWN_DEAL, Clocks, Sale, booking_of
+from domain.objects.memory import Memory
+from domain.objects.table import OUT_OF_ORDER, Verdict
 from domain.outcomes import APPLIED, WAITING, Caution, ErrorCode, Outcome
-from domain.state import BOOKED, CRM, FREE, HIDDEN, RESERVED, SOLD, Decision, State
+from domain.state import HIDDEN, SOLD, State, same_hold
 
 WAITING_FOR = "waiting for "
-
-_LARGEST_ZONE_MISTAKE = timedelta(hours=14)
-_OUT_OF_ORDER = (Caution.OUT_OF_ORDER,)
+LARGEST_ZONE_MISTAKE = timedelta(hours=14)
 
 
-class Clocks(Struct, frozen=True, gc=False):
-    """What is assumed of the CRM's clocks."""
-
-    max_lead: timedelta
-    """How far ahead of ours a right clock may be."""
-    skew: timedelta
-    """How far apart its own clocks may be."""
-
-
-def decide(
+def judge(
     state: State,
     memory: Memory,
     event: ObjectEvent,
@@ -40,159 +30,154 @@ def decide(
     clocks: Clocks,
     *,
     may_wait: bool,
-) -> Decision:
-    """What the event does to the object. Unless it waits or is refused, `memory` takes it in."""
-    at = event.created_at
-    if memory.is_ahead and may_wait and not _was_ahead(event, now, clocks):
-        # The clock has been put right, and its old dates would make every new event stale.
-        memory.rewind(now + clocks.max_lead)
-    if at <= now or at - now <= clocks.skew:
-        return _in_order(state, memory, event, clocks, None, may_wait=may_wait)
-    if at - now > clocks.max_lead + _LARGEST_ZONE_MISTAKE:
-        waits = may_wait and table.decide(state, event).code is ErrorCode.HOLD_MISMATCH
-        answer = _waiting(state) if waits else decide_by_table(state, memory, event, now)
+) -> Verdict:
+    """What becomes of the event. Unless it waits or is refused, `memory` takes it in."""
+    if memory.ahead_at and may_wait and _shows_clock_put_right(memory, event, now, clocks.skew):
+        # The old dates would make every new event stale.
+        if event.created_at >= memory.ahead_at - clocks.skew:
+            memory.rewind(event.created_at)
+        elif memory.newest_event > now + clocks.max_lead:  # Both were read late.
+            memory.rewind(now + clocks.max_lead)
+    if event.created_at <= now or (lead := event.created_at - now) <= clocks.skew:
+        return _in_order(state, memory, event, now, clocks.skew, may_wait=may_wait)
+    if lead > clocks.max_lead + LARGEST_ZONE_MISTAKE:
+        waits = may_wait and table.look_up(state, event).code is ErrorCode.HOLD_MISMATCH
+        verdict = _waiting(state) if waits else judge_by_table(state, memory, event, now)
     else:
-        answer = _in_order(state, memory, event, clocks, now, may_wait=may_wait)
-        if at - now <= clocks.max_lead:
-            return answer
-        memory.is_ahead |= not answer.code
-    return replace(answer, cautions=(*answer.cautions, Caution.CLOCK_AHEAD))
+        verdict = _in_order(state, memory, event, now, clocks.skew, may_wait=may_wait)
+        if not verdict.code:
+            memory.note_clock_ahead(_sent_at(event, now))
+    return _with(verdict, Caution.CLOCK_AHEAD) if lead > clocks.max_lead else verdict
 
 
-def decide_by_table(state: State, memory: Memory, event: ObjectEvent, now: datetime) -> Decision:
-    """The table's answer, whatever the event's time. `memory` only follows the result."""
-    answer, payload = table.decide(state, event), event.payload
-    if isinstance(payload, DealCompleted) and not answer.code:
-        sale = Sale(payload.deal_id, min(event.created_at, now), payload.completed_at)
-        return _take_sale(state, memory, sale, answer)
-    if answer.state:
-        memory.take_hold(answer.state)
-    return _with_termination(state, event, memory.sale, answer)
+def judge_by_table(state: State, memory: Memory, event: ObjectEvent, now: datetime) -> Verdict:
+    """The table's answer, whatever the event's time. `memory` only follows it."""
+    verdict, payload = table.look_up(state, event), event.payload
+    if isinstance(payload, DealCompleted) and not verdict.code:
+        sale = Sale(payload.deal_id, min(event.created_at, now), payload.completed_at, now)
+        return _take_sale(state, memory, sale, verdict)
+    if verdict.is_direct and (until := timer_of(payload)):
+        memory.take_hold(payload.deal_id, until, is_booked=isinstance(payload, BookingConfirmed))
+    elif verdict.is_direct:
+        memory.drop_hold()
+    return _with_termination(state, event, memory.sale, verdict)
 
 
-def passes_through_free(old: State, new: State) -> bool:
-    """Whether the specification has no direct move between the two."""
-    if old.status is FREE or new.status is FREE:
+def stale(newer: str) -> Verdict:
+    return Verdict(Outcome.SKIPPED_STALE, f"stale: older than {newer}", cautions=OUT_OF_ORDER)
+
+
+def _sent_at(event: ObjectEvent, now: datetime) -> datetime:
+    """So that an event is not taken for rightly dated just by being read late."""
+    stamp_s = (event.record.timestamp_ms or 0) / 1000
+    return datetime.fromtimestamp(stamp_s, UTC) if 0 < stamp_s < now.timestamp() else now
+
+
+def _shows_clock_put_right(
+    memory: Memory, event: ObjectEvent, now: datetime, skew: timedelta
+) -> bool:
+    if event.created_at > _sent_at(event, now) + skew:
         return False
-    if old.hold_deal_id and new.hold_deal_id:
-        back = old.status is BOOKED and new.status is RESERVED
-        return back or old.hold_deal_id != new.hold_deal_id
-    return old.status is not new.status and not (old.hold_deal_id and new.status is SOLD)
-
-
-def stale(newer: str) -> Decision:
-    return Decision(Outcome.SKIPPED_STALE, f"stale: older than {newer}", cautions=_OUT_OF_ORDER)
-
-
-def _was_ahead(event: ObjectEvent, now: datetime, clocks: Clocks) -> bool:
-    """Judged as of its publication, so that an event is not taken for right by being read late."""
-    sent_s = min(now.timestamp(), (event.record.timestamp_ms or float("inf")) / 1000)
-    return event.created_at.timestamp() - sent_s > clocks.max_lead.total_seconds()
+    if timer_of(event.payload) or isinstance(event.payload, DealCompleted | DealCancelled):
+        return True
+    # Another booking's release may just as well be an old one that comes late.
+    booking, starts = booking_of(event.record.key), (memory.created, memory.confirmed)
+    return any(each and each.booking in (booking, ANY_BOOKING) for each in starts)
 
 
 def _in_order(
     state: State,
     memory: Memory,
     event: ObjectEvent,
-    clocks: Clocks,
-    heard_at: datetime | None,
+    now: datetime,
+    skew: timedelta,
     *,
     may_wait: bool,
-) -> Decision:
-    answer, payload = table.decide(state, event), event.payload
+) -> Verdict:
+    verdict, payload = table.look_up(state, event), event.payload
     if type(payload) is DealCompleted:
-        sale = Sale(payload.deal_id, event.created_at, payload.completed_at)
-        if newer := _sale_superseded_by(memory, sale):
+        if newer := memory.why_sale_is_over(payload.deal_id, event.created_at):
             return stale(newer)
-        if not answer.code:
-            return _take_sale(state, memory, sale, answer)
-    elif not answer.code or _is_past(state, memory, event, None if may_wait else clocks.skew):
-        memory.remember(event, heard_at)
-        return _follow_timeline(state, memory, event, answer)
-    return _waiting(state) if may_wait and answer.code is ErrorCode.HOLD_MISMATCH else answer
+        if not verdict.code:
+            sale = Sale(payload.deal_id, event.created_at, payload.completed_at, now)
+            return _take_sale(state, memory, sale, verdict)
+    elif not verdict.code or _is_past(state, memory, event, None if may_wait else skew):
+        memory.remember(event, now, skew)
+        return _in_the_timeline(state, memory, event, verdict)
+    return _waiting(state) if may_wait and verdict.code is ErrorCode.HOLD_MISMATCH else verdict
 
 
-def _follow_timeline(
-    state: State, memory: Memory, event: ObjectEvent, answer: Decision
-) -> Decision:
-    """Move to the hold that follows from all that is known, now that the event is part of it."""
-    if answer.state and same_hold(memory.hold(), answer.state):
-        return answer
+def _in_the_timeline(state: State, memory: Memory, event: ObjectEvent, verdict: Verdict) -> Verdict:
+    """The table's verdict, corrected by all that is known now that the event is part of it."""
     is_listed = state.status is not SOLD and state.status is not HIDDEN
     hold = memory.hold() if is_listed else None
+    if verdict.is_direct and _says_just_that(event, hold):
+        return verdict
     if not same_hold(hold, state):
-        return _late_move(state, hold or State(FREE, event.created_at, CRM))
-    if answer.state or answer.code or (is_listed and event.created_at < memory.newest_start):
+        is_retimed = hold and (hold.status, hold.hold_deal_id) == (state.status, state.hold_deal_id)
+        outcome = Outcome.TIMER_EXTENDED if is_retimed else APPLIED
+        return Verdict(outcome, "it changes what the newer events mean", cautions=OUT_OF_ORDER)
+    if verdict.is_direct or verdict.code or (is_listed and event.created_at < memory.newest_start):
         return stale(_superseded_by(memory, event))
-    return _with_termination(state, event, memory.sale, answer)
+    return _with_termination(state, event, memory.sale, verdict)
 
 
-def _late_move(state: State, new: State) -> Decision:
-    reason = "it changes what the newer events mean"
-    if new.status is state.status and not passes_through_free(state, new):
-        retimed = replace(state, reserved_until=new.reserved_until, booked_until=new.booked_until)
-        return Decision(Outcome.TIMER_EXTENDED, reason, retimed, cautions=_OUT_OF_ORDER)
-    return Decision(APPLIED, reason, new, cautions=_OUT_OF_ORDER)
+def _says_just_that(event: ObjectEvent, hold: State | None) -> bool:
+    payload = event.payload
+    if hold is None or hold.hold_deal_id is None:
+        return timer_of(payload) is None
+    timer = hold.booked_until if type(payload) is BookingConfirmed else hold.reserved_until
+    is_its_deal = hold.hold_deal_id.int == payload.deal_id.int
+    return is_its_deal and timer is not None and timer == timer_of(payload)
 
 
 def _is_past(state: State, memory: Memory, event: ObjectEvent, skew: timedelta | None) -> bool:
     """Whether a start or release that the table refuses belongs to a hold that is already over."""
     at, newest = event.created_at, memory.newest_start
-    if not isinstance(event.payload, BookingCreated | BookingConfirmed):
+    if not timer_of(event.payload):
         is_previous = skew is not None and event.payload.deal_id == memory.previous
-        return at <= newest or bool(is_previous and skew and at - newest <= skew)
+        return at <= memory.holder_seen_at or bool(is_previous and skew and at - newest <= skew)
     if state.hold_deal_id:
-        return at < newest or (at == newest and memory.has_ended(event))
+        return at < newest or (at <= memory.holder_seen_at and memory.has_ended(event))
     return at < newest or memory.has_ended(event) or bool(memory.sale and at <= memory.sale.at)
 
 
-def _take_sale(state: State, memory: Memory, sale: Sale, answer: Decision) -> Decision:
+def _take_sale(state: State, memory: Memory, sale: Sale, verdict: Verdict) -> Verdict:
     if state.status is not SOLD and memory.inventory.sold_at:
-        # The inventory spoke of this sale before the CRM did.
-        memory.inventory = replace(memory.inventory, sold_at=None)
+        memory.amend_inventory(sold_at=None)  # It spoke of this sale before the CRM did.
     if memory.note_sale(sale):
-        return replace(answer, cautions=(*answer.cautions, Caution.SECOND_SALE))
+        return _with(verdict, Caution.SECOND_SALE)
     if memory.sale is sale and memory.is_terminated(sale):
-        return replace(answer, cautions=(*answer.cautions, Caution.SALE_TERMINATED))
-    return answer
+        return _with(verdict, Caution.SALE_TERMINATED)
+    return verdict
 
 
 def _with_termination(
-    state: State, event: ObjectEvent, sale: Sale | None, answer: Decision
-) -> Decision:
+    state: State, event: ObjectEvent, sale: Sale | None, verdict: Verdict
+) -> Verdict:
     """Warn if the event cancels the deal that bought the object, or may do so."""
     if state.sold_at is None or not isinstance(event.payload, DealCancelled):
-        return answer
+        return verdict
     if sale and sale.deal_id != UNKNOWN_DEAL:
         is_buyer = sale.deal_id == event.payload.deal_id
     else:
         is_buyer = event.created_at >= state.sold_at
-    warning = (Caution.SALE_TERMINATED,) if is_buyer else ()
-    return replace(answer, cautions=answer.cautions + warning)
+    return _with(verdict, Caution.SALE_TERMINATED) if is_buyer else verdict
 
 
-def _sale_superseded_by(memory: Memory, sale: Sale) -> str | None:
-    deal_id, at = sale.deal_id, sale.at
-    if (relisted_at := memory.relisted_at) and (
-        at <= memory.sales_floor or (deal_id == memory.relisted_deal and at < relisted_at)
-    ):
-        return f"the relisting at {relisted_at.isoformat()}"
-    if memory.is_terminated(sale):
-        start = memory.floor if deal_id == memory.holder else memory.newest_start
-        other = memory.sale.at if memory.sale and memory.sale.deal_id != deal_id else NEVER
-        if max(start, other) > at:
-            return "another deal's event, and its own deal was cancelled"
-    return None
+def _with(verdict: Verdict, caution: Caution) -> Verdict:
+    return replace(verdict, cautions=(*verdict.cautions, caution))
 
 
 def _superseded_by(memory: Memory, event: ObjectEvent) -> str:
-    if event.created_at < memory.newest_claim:
+    at = event.created_at
+    if at < memory.newest_claim:
         return f"the event of {memory.newest_claim.isoformat()}"
-    if memory.has_ended(event):
-        return f"its deal's release at {memory.ended[event.payload.deal_id].at.isoformat()}"
+    if release := memory.release_of(event.payload.deal_id, at, booking_of(event.record.key)):
+        return f"its deal's release at {release.at.isoformat()}"
     return "the sweep" if memory.swept > NEVER and not memory.hold() else "what has followed it"
 
 
-def _waiting(state: State) -> Decision:
+def _waiting(state: State) -> Verdict:
     reason = f"{WAITING_FOR}deal {state.hold_deal_id}'s release"
-    return Decision(WAITING, reason, code=ErrorCode.HOLD_MISMATCH)
+    return Verdict(WAITING, reason, ErrorCode.HOLD_MISMATCH)

@@ -1,19 +1,22 @@
 """A flat, and the event that tells other services that its status changed."""
 
 from collections.abc import Callable, Sequence
-from datetime import datetime
-from enum import StrEnum
+from datetime import datetime, timedelta
 from typing import Any
 from uuid import UUID
 
 import msgspec
 from msgspec import Struct
-from msgspec.structs import replace
 
 from domain.changes import Change, ChangeKind
 from domain.objects.crm_events import CHESSBOARD, ObjectEvent
-from domain.objects.memory import NEVER, Memory
-from domain.state import HIDDEN, Source, State, Status
+from domain.objects.details import NO_DETAILS, Details
+from domain.objects.doubt import Unjudged
+from domain.objects.facts import NEVER, Clocks
+from domain.objects.inventory import LastSaid
+from domain.objects.memory import Memory
+from domain.objects.reasons import Reason
+from domain.state import CRM, HIDDEN, Source, State, Status
 from domain.steps import Step
 from domain.wire.envelope import Envelope, Instant, Wire
 from domain.wire.messages import Outgoing
@@ -41,22 +44,7 @@ class StatusChanged(Wire):
     sold_at: Instant | None
     sequence: int
     implied: bool = False
-    """The object left this status again in the same transaction. `mark_implied` needs it last."""
-
-
-class InventoryWord(StrEnum):
-    """What the inventory's list can say of an object. It knows nothing of the CRM's holds."""
-
-    ON_SALE = "OnSale"
-    OFF_SALE = "OffSale"
-    SOLD = "Sold"
-    UNLISTED = "Unlisted"
-    """It was on sale, and a complete list lacks it."""
-
-    @classmethod
-    def of(cls, status: Status | None) -> "InventoryWord":
-        words = {Status.FREE: cls.ON_SALE, Status.SOLD: cls.SOLD, None: cls.UNLISTED}
-        return words.get(status, cls.OFF_SALE)
+    """The object left this status again in the same transaction."""
 
 
 class PropertyObject(Struct, gc=False):
@@ -72,51 +60,76 @@ class PropertyObject(Struct, gc=False):
     state: State
     memory: Memory
     archived_at: datetime | None = None
-    inventory_word: InventoryWord = InventoryWord.ON_SALE
-    """What the inventory said last, whether or not that still stands."""
-    is_unfinished: bool = False
-    """Whether something that is stored may change its state, and no batch has tried that yet."""
-    unhashed_until: datetime | None = None
-    """Events up to this time may have come before the memory kept hashes of them."""
+    off_sale: tuple[Reason, ...] = ()
+    """The reasons as readers were last told them."""
+    clocks: Clocks | None = None
+    """With none, events are taken in the order they arrive, and nothing casts doubt."""
+
+    details: Details = NO_DETAILS
+    last_said: LastSaid = LastSaid()
+    """No event needs these two, so they are loaded only for an edit."""
+
+    unjudged: tuple[Unjudged, ...] = ()
+    doubts: tuple[Unjudged, ...] = ()
+    """Those of its unjudged letters that cast doubt."""
+    has_unread_letters: bool = False
+    """It has more of them than one transaction reads, and any of the rest may cast doubt."""
+
+    is_written_outside: bool = False
+    """Whether another service has written its row since the memory was saved."""
     last_event_at: datetime = NEVER
     """The date of the newest event that has arrived since it was loaded."""
     is_changed: bool = False
     """Whether readers can see a change that is not saved yet."""
 
     @property
+    def reasons(self) -> tuple[Reason, ...]:
+        """Those that stand now."""
+        memory = self.memory
+        standing = (
+            *sorted(memory.hidings),
+            memory.inventory.reason,
+            Reason.DOUBT if self.is_doubted else None,
+            Reason.ARCHIVED if self.archived_at else None,
+        )
+        return tuple(filter(None, standing))
+
+    @property
+    def is_doubted(self) -> bool:
+        return bool(self.doubts) or self.has_unread_letters
+
+    @property
     def is_withdrawn(self) -> bool:
-        """Whether someone wants it off sale, now or once it is free."""
-        return bool(self.memory.wish or self.memory.inventory.is_off_sale or self.archived_at)
+        """Whether a person or the inventory wants it off sale, now or once it is free."""
+        return bool(self.memory.hidings or self.memory.inventory.reason or self.archived_at)
 
     @property
     def is_firmly_hidden(self) -> bool:
-        wish = self.memory.wish
-        return bool(self.archived_at or (wish and not wish.when_free))
+        hidings = self.memory.hidings.values()
+        return bool(self.archived_at) or any(not each.when_free for each in hidings)
 
     @property
-    def is_hidden_by_inventory(self) -> bool:
-        return self.state.status is HIDDEN and not (self.memory.wish or self.archived_at)
+    def is_hidden_by_doubt_alone(self) -> bool:
+        return self.state.status is HIDDEN and not self.is_withdrawn
 
     @property
-    def hide_when_free(self) -> bool:
-        return self.memory.wish is not None and self.state.status is not HIDDEN
+    def max_lag(self) -> timedelta:
+        """How slow the CRM's clock may be."""
+        return self.clocks.max_lead if self.clocks else timedelta()
 
-    @property
-    def has_unheeded_word(self) -> bool:
-        """Whether the object would not stay Free if its present status ended."""
-        state, memory = self.state, self.memory
-        if memory.inventory.sold_at and not state.sold_at:
-            return True
-        return bool(memory.crm_state()) if state.status is HIDDEN else self.is_withdrawn
+    def crm_spoke_after(self, as_of: datetime) -> bool:
+        """Whether an event, a snapshot, a release or a move may be newer than that export."""
+        memory = self.memory
+        may_be_newer = memory.newest_claim > memory.surely_before(as_of, self.max_lag)
+        return may_be_newer or max(memory.newest_event, memory.moved_at) > as_of
 
-    def changed_after(self, moment: datetime) -> bool:
-        """By a CRM event, a snapshot, a person or the sweep. Being imported is no change."""
-        is_edited = self.sequence > 0 and self.state.source is not Source.CRM
-        newest = max(self.memory.newest_event, self.memory.moved_at, self.memory.swept_at)
-        return newest > moment or (is_edited and self.state.changed_at > moment)
+    def changed_after(self, as_of: datetime) -> bool:
+        """By the CRM, a person or a list. Being imported is no change, and nor is a guess."""
+        is_edited = self.sequence > 0 and self.state.source not in (CRM, Source.HOLD_EXPIRY)
+        return self.crm_spoke_after(as_of) or (is_edited and self.state.changed_at > as_of)
 
     def move(self, state: State, step: Step, new_id: Callable[[], UUID], now: datetime) -> None:
-        """Take the state, and note on the step what changed and what that publishes."""
+        """Take the state, and note on the step what changed and what that announces."""
         from_status, self.state, self.is_changed = self.state.status, state, True
         step.from_status, step.to_status, step.source = from_status, state.status, state.source
         if state.hold_deal_id:
@@ -124,7 +137,7 @@ class PropertyObject(Struct, gc=False):
         if state.status is not from_status:
             self.sequence += 1
             step.published_id = message_id = new_id()
-            step.published = (self._announcement(from_status, message_id, step.event, now),)
+            step.announcement = self._announcement(from_status, message_id, step.event, now)
             step.sequence, step.recounts = self.sequence, (self.project_id,)
             owners = self.id, self.tenant_id, self.project_id
             step.changes += (Change(_STATUS, *owners, from_status, state.status, self.sequence),)
@@ -137,9 +150,17 @@ class PropertyObject(Struct, gc=False):
         owners = self.id, self.tenant_id, self.project_id
         step.changes += (Change(kind, *owners, self.state.status, **former),)
 
+    def describe(self, details: Details, step: Step) -> bool:
+        """Take the details. True if readers can see a change."""
+        changed, self.details = details.changes_from(self.details), details
+        if changed:
+            step.changed = changed
+            self.note(step, ChangeKind.DETAILS)
+        return bool(changed)
+
     def _announcement(
         self, from_status: Status, message_id: UUID, cause: ObjectEvent | None, now: datetime
-    ) -> Outgoing:
+    ) -> Envelope[StatusChanged]:
         state = self.state
         payload = StatusChanged(
             self.id,
@@ -155,7 +176,7 @@ class PropertyObject(Struct, gc=False):
             state.sold_at,
             self.sequence,
         )
-        envelope = Envelope(
+        return Envelope(
             message_id=message_id,
             created_at=now,
             aggregate_id=self.id,
@@ -163,13 +184,14 @@ class PropertyObject(Struct, gc=False):
             correlation_id=cause.correlation_id if cause else None,
             payload=payload,
         )
-        headers = cause.trace_headers if cause else []
-        return Outgoing(STATUS_TOPIC, _encode(self.id)[1:-1], _encode(envelope), headers)
 
 
-def mark_implied(steps: Sequence[Step]) -> None:
-    """Given one object's steps in one transaction, mark each status event but the last."""
-    for step in [step for step in steps if step.published][:-1]:
-        (message,) = step.published
-        if message.value and message.value.endswith(b"false}}"):
-            step.published = (replace(message, value=message.value[:-7] + b"true}}"),)
+def publish(steps: Sequence[Step]) -> None:
+    """Given one object's steps in one transaction, encode their status events."""
+    is_last = True
+    for step in reversed(steps):
+        if envelope := step.announcement:
+            envelope.payload.implied, is_last = not is_last, False
+            key = _encode(envelope.aggregate_id)[1:-1]
+            headers = step.event.trace_headers if step.event else []
+            step.published = (Outgoing(STATUS_TOPIC, key, _encode(envelope), headers),)

@@ -8,8 +8,10 @@ from msgspec.structs import replace
 
 from domain.changes import ChangeKind
 from domain.edits import Action
-from domain.objects.memory import UNKNOWN_DEAL, Release, Sale, Wish
-from domain.objects.property_object import InventoryWord, PropertyObject, StatusChanged
+from domain.objects.facts import UNKNOWN_DEAL, Hiding, Release, Sale
+from domain.objects.inventory import WORDS, InventoryWord
+from domain.objects.property_object import PropertyObject, StatusChanged
+from domain.objects.reasons import Reason
 from domain.objects.statements import Statement
 from domain.outcomes import APPLIED
 from domain.state import FREE, HIDDEN, SOLD, Source, State
@@ -76,20 +78,18 @@ def _leave(flat: PropertyObject, change: StatusChanged, left: State | None, step
     """What has been said since the change stands."""
     memory, inventory, at = flat.memory, flat.memory.inventory, change.status_changed_at
     if change.from_status is HIDDEN:
-        is_the_inventorys = change.status_source is Source.TALENT
         if inventory.heard_at <= at:
-            memory.inventory = replace(inventory, is_off_sale=False)
-            flat.inventory_word = (
-                InventoryWord.ON_SALE if is_the_inventorys else flat.inventory_word
-            )
+            memory.amend_inventory(reason=None)
+            if change.status_source is Source.TALENT:
+                flat.last_said = replace(flat.last_said, word=InventoryWord.ON_SALE)
         if flat.state.status is not HIDDEN or flat.state.changed_at <= at:
-            memory.wish = None
+            memory.unhide(*memory.hidings)
     elif change.from_status is SOLD:
         if left and memory.sale and memory.sale.sold_at == left.sold_at:
             memory.end_sale(at)
             step.ends_sale = True
         if inventory.heard_at <= at:
-            memory.inventory = replace(inventory, sold_at=None, relisted_at=at)
+            memory.amend_inventory(sold_at=None, relisted_at=at)
     elif change.from_status is not FREE and left and left.hold_deal_id:
         memory.end_hold(left.hold_deal_id, Release(at))
 
@@ -98,20 +98,19 @@ def _enter(flat: PropertyObject, change: StatusChanged) -> None:
     memory, state = flat.memory, _state(change)
     at, is_the_inventorys = state.changed_at, state.source is Source.TALENT
     if state.hold_deal_id:
-        memory.restart_at(at, state)
+        memory.restart_at(at, at, state)
     elif is_the_inventorys and change.from_status is FREE:
-        flat.inventory_word = InventoryWord.of(state.status)
-        heard_at = max(at, memory.inventory.heard_at)
-        memory.inventory = replace(
-            memory.inventory,
-            is_off_sale=state.status is HIDDEN,
+        word = WORDS[state.status]
+        flat.last_said = replace(flat.last_said, word=word)
+        memory.amend_inventory(
+            reason=word.reason,
             sold_at=state.sold_at or memory.inventory.sold_at,
-            heard_at=heard_at,
+            heard_at=max(at, memory.inventory.heard_at),
         )
     elif state.sold_at:
-        memory.sale = memory.sale or Sale(UNKNOWN_DEAL, at, state.sold_at)
-    elif state.status is HIDDEN:
-        memory.wish = memory.wish or Wish(state.source)
+        memory.state_sales(memory.sale or Sale(UNKNOWN_DEAL, at, state.sold_at), memory.resale)
+    elif state.status is HIDDEN and not memory.hidings:
+        memory.hide(Reason.HIDE, Hiding(state.source))
 
 
 def _state(change: StatusChanged) -> State:

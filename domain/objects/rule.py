@@ -1,62 +1,124 @@
 """The one rule for every writer: record what is said, and derive the state from all of it.
 
-`decide` takes a CRM event, and `hear` any other statement. Nothing else changes a status.
+`judge` and `follow` take a CRM event, `create` a new object's first statements, and `hear` any
+other statement. Only `derive` makes a state.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import datetime
+from typing import TypeAlias
 from uuid import UUID
 
 from msgspec.structs import replace
 
+from domain.changes import ChangeKind
 from domain.edits import Action, Author
-from domain.objects import ordering, table
-from domain.objects.crm_events import RELEASES, ObjectEvent
-from domain.objects.memory import UNKNOWN_DEAL, Memory, Sale, Wish
+from domain.letters import fingerprint
+from domain.objects import doubt, ordering, table
+from domain.objects.crm_events import RELEASES, ObjectEvent, happened_at
+from domain.objects.details import NO_DETAILS
+from domain.objects.facts import NEVER
+from domain.objects.inventory import NO_WORD
+from domain.objects.memory import Memory
 from domain.objects.property_object import PropertyObject
-from domain.objects.statements import Snapshot, Statement
-from domain.outcomes import APPLIED, Outcome
-from domain.state import CRM, FREE, HIDDEN, SOLD, Decision, Source, State
-from domain.steps import EDIT, Step
+from domain.objects.reasons import Reason
+from domain.objects.snapshots import Snapshot
+from domain.objects.statements import Statement
+from domain.objects.table import Verdict
+from domain.outcomes import APPLIED, Caution, Outcome
+from domain.state import CRM, FREE, HIDDEN, SOLD, Source, State, passes_through_free
+from domain.steps import EDIT, LETTER, Step
 
-_STANDING_SOURCES = Source.DEVELOPER, Source.TALENT
+NewId: TypeAlias = Callable[[], UUID]
+
+RECHECK = Statement(reason="it follows from what had been said before")
+UNSTATED = State(FREE, NEVER, Source.TALENT)
+"""An object about which nothing has been said."""
+
+_MOVING = APPLIED, Outcome.TIMER_EXTENDED
+_CAUSES = {
+    Action.HOLD_EXPIRY: "the sweep",
+    Action.RELIST: "the relisting",
+    Action.RECONCILE: "the snapshot",
+    Action.UNHIDE: "the return to sale",
+    Action.RECHECK: "a change of the object",
+}
 
 
-def derive(flat: PropertyObject, at: datetime, source: Source) -> State:
+def derive(flat: PropertyObject, at: datetime, source: Source, is_direct: bool = False) -> State:
     """The next state on the way to the one that follows from all that has been said.
 
-    It is the present state once that is right. A move to Free gets the given time and source.
+    It is the present state once that is right. Free is what is left when no hold, no sale and no
+    reason stands. `at` and `source` are the speaker's, and `is_direct` that of an event's verdict.
     """
     state, memory = flat.state, flat.memory
-    sold_elsewhere_at = memory.inventory.sold_at
-    if (state.status is SOLD and sold_elsewhere_at) or (
-        state.status is HIDDEN and flat.is_withdrawn
-    ):
+    told, sold_elsewhere_at = memory.crm_state(), memory.inventory.sold_at
+    if state.status is SOLD and sold_elsewhere_at:
         return state
-    told = memory.crm_state()
-    if told and not ordering.passes_through_free(state, told):
-        if told.status is not state.status or told.sold_at != state.sold_at:
-            return told
-        if told.held_until == state.held_until:
+    if state.status is HIDDEN and not (told and is_direct):
+        is_in_doubt = flat.is_doubted and not (told or sold_elsewhere_at)
+        if flat.is_withdrawn or is_in_doubt:
             return state
-        return replace(state, reserved_until=told.reserved_until, booked_until=told.booked_until)
+    if told and not passes_through_free(state, told):
+        if told.status is state.status and told.sold_at == state.sold_at:
+            timers = {"reserved_until": told.reserved_until, "booked_until": told.booked_until}
+            return state if told.held_until == state.held_until else replace(state, **timers)
+        is_the_speakers = is_direct or told.changed_at == at
+        if is_the_speakers and (told.changed_at != at or source is not CRM):
+            return replace(told, changed_at=at, source=source)
+        return told
     if state.status is not FREE:
         return State(FREE, at, source)
-    if flat.archived_at:
-        return State(HIDDEN, at, Source.OPERATOR)
     if flat.is_withdrawn:
-        return State(HIDDEN, at, memory.wish.source if memory.wish else Source.TALENT)
+        return State(HIDDEN, at, _withdrawn_by(flat))
     if sold_elsewhere_at:
         return State(SOLD, at, Source.TALENT, sold_at=sold_elsewhere_at)
-    return state
+    return State(HIDDEN, at, CRM) if flat.is_doubted else state
+
+
+def is_settled(flat: PropertyObject) -> bool:
+    return derive(flat, flat.state.changed_at, flat.state.source) is flat.state
+
+
+def judge(flat: PropertyObject, event: ObjectEvent, now: datetime, *, may_wait: bool) -> Verdict:
+    """What becomes of a CRM event. Unless it waits or is refused, the memory takes it in."""
+    state, memory, payload = flat.state, flat.memory, event.payload
+    if payload.tenant_id.int != flat.tenant_id.int:
+        if not _is_former_tenants(memory, event):
+            return table.WRONG_TENANT
+        memory.carry(payload.deal_id)
+    if event.created_at <= memory.stale_until:
+        return ordering.stale(f"the snapshot of {memory.snapshot_at.isoformat()}")
+    if state.status is HIDDEN and (flat.is_hidden_by_doubt_alone or _hidden_too_soon(flat, event)):
+        state = UNSTATED
+    if flat.clocks is None:
+        return ordering.judge_by_table(state, memory, event, now)
+    return ordering.judge(state, memory, event, now, flat.clocks, may_wait=may_wait)
+
+
+def follow(
+    flat: PropertyObject, step: Step, verdict: Verdict, now: datetime, new_id: NewId
+) -> list[Step]:
+    """Move to the state that follows from a judged event. Gives its step, among any others."""
+    event, steps = step.event, [step]
+    assert event is not None
+    closed = _review_letters(flat, "a later event", event) if flat.unjudged else ()
+    if verdict.outcome in _MOVING:
+        at = happened_at(event) if verdict.is_direct else event.created_at
+        state = derive(flat, at, CRM, verdict.is_direct)
+        if state.status is FREE and (told := flat.memory.crm_state()):
+            steps.insert(0, implied := _implied_step(flat, event, told))
+            flat.move(state, implied, new_id, now)
+            state = derive(flat, at, CRM, verdict.is_direct)
+        flat.move(state, step, new_id, now)
+    memory = flat.memory
+    if closed or flat.off_sale or flat.doubts or memory.inventory is not NO_WORD:
+        steps += *closed, *hear(flat, RECHECK, None, now, new_id)
+    return steps
 
 
 def hear(
-    flat: PropertyObject,
-    statement: Statement,
-    author: Author | None,
-    now: datetime,
-    new_id: Callable[[], UUID],
+    flat: PropertyObject, statement: Statement, author: Author | None, now: datetime, new_id: NewId
 ) -> list[Step]:
     """Record the statement, and move to the state that follows. A refusal changes nothing."""
 
@@ -67,99 +129,145 @@ def hear(
 
     first, at = own_step(), statement.as_of or now
     steps = [first] if statement.record(flat, first, now) else []
+    closed = _review_letters(flat, cause_of(statement)) if flat.unjudged else []
     while (state := derive(flat, at, statement.source)) is not flat.state:
-        is_snapshot = isinstance(statement, Snapshot)
-        if state.source is not statement.source and state.source in _STANDING_SOURCES:
-            step = _standing_step(flat, state)
-        else:
-            step = own_step() if first.to_status else first
-        if is_snapshot and state.source is CRM and state.changed_at == at:
-            state = replace(state, source=statement.source)
-        if is_snapshot and state.status is FREE and flat.memory.crm_state():
+        step = _standing_step(flat, state, statement.source)
+        step = step or (own_step() if first.to_status or first.code else first)
+        if isinstance(statement, Snapshot) and state.status is FREE and flat.memory.crm_state():
             step.outcome = Outcome.IMPLIED
-        if state.sold_at not in (at, flat.memory.inventory.heard_at):
-            step.happened_at = state.sold_at
+        _date_sale(flat, state, step, at)
         if not (steps and steps[0] is step):
             steps.append(step)
         flat.move(state, step, new_id, now)
+    last = steps[-1] if steps else first
+    if any([_tell_reasons(flat, last, steps), _tell_dispute(flat, last)]) and not steps:
+        steps.append(last)
+    return steps + closed
+
+
+def create(
+    flat: PropertyObject, statements: Sequence[Statement], author: Author, now: datetime
+) -> Step:
+    """Give a new object the state that its first statements imply. That publishes no event."""
+    unheard = _edit_step(flat, Action.IMPORT, "")
+    for statement in statements:
+        statement.record(flat, unheard, now)
+    at, source = statements[-1].as_of or now, statements[-1].source
+    flat.state = replace(flat.state, changed_at=at, source=source)
+    flat.state = state = derive(flat, at, source)
+    step = _edit_step(flat, Action.IMPORT, f"it was imported as {state.status}")
+    step.author, step.login, step.source = author.name, author.login, state.source
+    step.from_status, step.to_status, step.held_until = None, state.status, state.held_until
+    step.recounts, flat.off_sale = (flat.project_id,), flat.reasons
+    step.off_sale = flat.off_sale or None
+    if flat.details.price:
+        step.changed = NO_DETAILS._replace(price=flat.details.price).changes_from(NO_DETAILS)
+    elif state.status is FREE:
+        step.entity_id = None  # The history has nothing to tell.
+    _date_sale(flat, state, step, at)
+    flat.note(step, ChangeKind.CREATED)
+    return step
+
+
+def cause_of(statement: Statement) -> str:
+    """What a letter is said to be closed by."""
+    return _CAUSES.get(statement.action) or f"the {statement.action.lower()}"
+
+
+def _review_letters(
+    flat: PropertyObject, cause: str, event: ObjectEvent | None = None
+) -> list[Step]:
+    """Derive the doubts again, and close the unjudged letters that have been answered."""
+    memory, still_open, doubts, steps = flat.memory, [], [], []
+    replayed = event and fingerprint(event)
+    for letter in flat.unjudged:
+        if letter.key == replayed:
+            continue  # It has been judged now, and the event's own step says how.
+        is_corrected = event is not None and letter.message_id == event.message_id
+        is_replaced = letter.is_own and any(
+            each.is_own and each is not letter and doubt.says_as_much(each, letter)
+            for each in flat.unjudged
+        )
+        casts_doubt = doubt.casts_doubt(memory, flat.tenant_id, letter)
+        is_answered = letter in flat.doubts and not casts_doubt
+        if is_corrected or is_replaced or is_answered or doubt.is_overtaken(memory, letter):
+            by = "its correction" if is_corrected else cause
+            step = _edit_step(flat, Action.CLOSE_LETTER, f"its dead letter was closed by {by}")
+            step.origin, step.outcome, step.letter_key = LETTER, Outcome.SKIPPED_STALE, letter.key
+            step.deal_id = letter.deal_id
+            steps.append(step)
+        else:
+            still_open.append(letter)
+            doubts += [letter] * casts_doubt
+    flat.unjudged, flat.doubts = tuple(still_open), tuple(doubts)
     return steps
 
 
-def decide(
-    flat: PropertyObject,
-    event: ObjectEvent,
-    now: datetime,
-    clocks: ordering.Clocks | None,
-    *,
-    may_wait: bool,
-) -> Decision:
-    """What a CRM event does. Without `clocks`, events are taken in the order they arrive."""
-    state, memory, payload = flat.state, flat.memory, event.payload
-    if payload.tenant_id.int != flat.tenant_id.int:
-        if not _is_former_tenants(memory, event):
-            return table.WRONG_TENANT
-        memory.carry(payload.deal_id)
-    if event.created_at <= memory.snapshot_at:
-        return ordering.stale(f"the snapshot of {memory.snapshot_at.isoformat()}")
-    if state.status is HIDDEN and _was_hidden_too_soon(flat, event):
-        state = State(FREE, state.changed_at, state.source)
-    if clocks is None:
-        return ordering.decide_by_table(state, memory, event, now)
-    return ordering.decide(state, memory, event, now, clocks, may_wait=may_wait)
+def _tell_reasons(flat: PropertyObject, step: Step, steps: Sequence[Step]) -> bool:
+    """True if they have changed. Readers can see that, even where the status stays."""
+    if (reasons := flat.reasons) == flat.off_sale:
+        return False
+    if step.edit is Action.RECHECK and not step.to_status and Reason.DOUBT in reasons:
+        step.edit, step.reason = Action.DOUBT, "a dead letter casts doubt on it"
+    flat.off_sale = step.off_sale = reasons
+    if not any(each.changes for each in steps):
+        flat.note(step, ChangeKind.DETAILS)
+    return True
 
 
-def adopt(flat: PropertyObject) -> None:
-    """Record a state that was written without the rule: by an outside writer, or as a new row."""
-    if not _is_settled(flat):
-        _record_written_state(flat)
-        flat.is_unfinished |= not _is_settled(flat)
+def _tell_dispute(flat: PropertyObject, step: Step) -> bool:
+    """True if a list has just come to disagree with the CRM or with itself, or has ceased to."""
+    memory, inventory = flat.memory, flat.memory.inventory
+    may_be_an_echo = inventory.reason is Reason.SELLERS_HOLD or inventory.sold_at is not None
+    crm_has_let_go = (memory.knows_a_deal or inventory.is_disputed) and not memory.crm_state()
+    is_disputed = may_be_an_echo and (crm_has_let_go or (inventory.is_recanted and not memory.sale))
+    if is_disputed == inventory.is_disputed:
+        return False
+    memory.amend_inventory(is_disputed=is_disputed)
+    step.cautions += (Caution.LIST_DISAGREES,) * is_disputed
+    step.ends_dispute = not is_disputed
+    return True
 
 
-def _is_settled(flat: PropertyObject) -> bool:
-    return derive(flat, flat.state.changed_at, flat.state.source) is flat.state
+def _withdrawn_by(flat: PropertyObject) -> Source:
+    if flat.archived_at:
+        return Source.OPERATOR
+    return next((each.source for each in flat.memory.hidings.values()), Source.TALENT)
 
 
-def _record_written_state(flat: PropertyObject) -> None:
-    state, memory = flat.state, flat.memory
-    if flat.is_withdrawn and (flat.is_firmly_hidden or not memory.crm_state()):
-        # The writer has unhidden it, and knows nothing of what was said meanwhile.
-        memory.wish, memory.inventory = None, replace(memory.inventory, is_off_sale=False)
-        if state.status is FREE:
-            return
-    is_the_inventorys = state.source is Source.TALENT and state.changed_at > memory.snapshot_at
-    if state.sold_at:
-        if is_the_inventorys and not memory.sale:
-            memory.inventory = replace(memory.inventory, sold_at=state.sold_at)
-            memory.sale, memory.resale = memory.resale, None
-        elif not memory.inventory.sold_at:
-            sale = memory.sale or Sale(UNKNOWN_DEAL, state.changed_at, state.sold_at)
-            memory.sale = replace(sale, sold_at=state.sold_at)
-        return
-    if not memory.hold():  # Under a hold, the inventory's sale had yet to take effect.
-        memory.inventory = replace(memory.inventory, sold_at=None)
-    memory.sale = memory.resale = None
-    memory.take_hold(state)
-    if state.status is HIDDEN and is_the_inventorys:
-        memory.inventory = replace(memory.inventory, is_off_sale=True)
-    elif state.status is HIDDEN:
-        memory.wish = Wish(state.source)
+def _date_sale(flat: PropertyObject, state: State, step: Step, at: datetime) -> None:
+    """A sale that came with no date of its own is dated when it was heard."""
+    if state.sold_at not in (None, at, flat.memory.inventory.heard_at):
+        step.happened_at = state.sold_at
 
 
 def _edit_step(flat: PropertyObject, action: Action, reason: str) -> Step:
-    deal_id = flat.state.hold_deal_id
-    return Step(
-        entity_id=flat.id, origin=EDIT, outcome=APPLIED, edit=action, reason=reason, deal_id=deal_id
-    )
+    step = Step(entity_id=flat.id, origin=EDIT, outcome=APPLIED, edit=action, reason=reason)
+    step.deal_id, step.from_status = flat.state.hold_deal_id, flat.state.status
+    return step
 
 
-def _standing_step(flat: PropertyObject, state: State) -> Step:
+def _implied_step(flat: PropertyObject, event: ObjectEvent, told: State) -> Step:
+    reason = f"no move leads from {flat.state.status} to this {told.status} state"
+    step = Step(entity_id=flat.id, origin=EDIT, outcome=Outcome.IMPLIED, reason=reason)
+    step.event, step.deal_id = event, flat.state.hold_deal_id
+    return step
+
+
+def _standing_step(flat: PropertyObject, state: State, speaker: Source) -> Step | None:
     """For a word that was said earlier, and takes effect now that the object is Free."""
-    if state.status is SOLD:
+    if state.status is HIDDEN and not flat.is_withdrawn:
+        return _edit_step(flat, Action.DOUBT, "a dead letter casts doubt on it")
+    if state.source is speaker or flat.archived_at:
+        return None
+    if state.status is SOLD and state.source is Source.TALENT:
         return _edit_step(flat, Action.IMPORT, "the inventory had said that it is sold")
-    if not (wish := flat.memory.wish):
+    if state.status is not HIDDEN:
+        return None
+    if not (hiding := next(iter(flat.memory.hidings.values()), None)):
         return _edit_step(flat, Action.IMPORT, "the inventory had taken it off sale")
     step = _edit_step(flat, Action.HIDE, "it was to be hidden when its hold ended")
-    step.author, step.login = wish.author, wish.login
+    step.author, step.login = hiding.author, hiding.login
     return step
 
 
@@ -175,7 +283,7 @@ def _is_former_tenants(memory: Memory, event: ObjectEvent) -> bool:
     return deal_id in memory.carried and (is_past or memory.continues_hold(event))
 
 
-def _was_hidden_too_soon(flat: PropertyObject, event: ObjectEvent) -> bool:
+def _hidden_too_soon(flat: PropertyObject, event: ObjectEvent) -> bool:
     """Whether the event shows that the hold, whose end let the object be hidden, was still on."""
     if flat.is_firmly_hidden or isinstance(event.payload, RELEASES):
         return False

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from copy import copy
 from datetime import datetime
 from functools import lru_cache
@@ -22,6 +23,7 @@ from domain.wire.envelope import (
     real_id,
     real_time,
 )
+from domain.wire.gleaning import Gleaned, Gleaner, id_under
 from domain.wire.layout import PIN, Layout, header_of
 from domain.wire.messages import Headers, Record
 from domain.wire.unpacking import Unpacker, in_header, likely_cause, telling_header
@@ -157,7 +159,7 @@ class _Addresser:
 
     def __init__(self, entity_field: str, layout: Layout) -> None:
         self._zone = layout.zone
-        shape = msgspec.defstruct("Address", [("id", UUID)], rename={"id": entity_field}, gc=False)
+        shape = id_under(entity_field)
         self._timed = Unpacker(layout, ["created_at"], shape)
         self._untimed = Unpacker(layout, [], shape)
 
@@ -240,6 +242,14 @@ class Consumer:
         """Whom a record is about and its event's time, as far as they can be read."""
         return self._addressers[record.topic](record)
 
+    def glean(self, record: Record) -> Gleaned:
+        """Whatever can be read of a stored record, be it an event or not."""
+        with suppress(InvalidEventError):
+            event = self.reread(record)
+            ids = event.payload.deal_id, event.payload.tenant_id
+            return Gleaned(event.message_id, event.created_at, *ids)
+        return self._gleaners[record.topic](record)
+
     def ignores(self, record: Record) -> bool:
         """Whether it is the bus's own, such as a ping."""
         return any(
@@ -257,6 +267,7 @@ class Consumer:
         self._addressers = _by_topic_and_form(
             layout, lambda _, form: _Addresser(field, form).address
         )
+        self._gleaners = _by_topic_and_form(layout, lambda _, form: Gleaner(form).glean)
 
 
 T = TypeVar("T")

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import msgspec
 import typer
 
+from infra.errors import UserError
 from ops.cli.common import AsJson, By, Limit, author, read, with_database
 from ops.cli.dlq_filters import (
     Code,
@@ -138,6 +139,9 @@ def discard(
     everything: Everything = False,
     dry_run: DryRun = False,
     reason: Annotated[str | None, typer.Option(help="Why. Kept with the letter.")] = None,
+    max_changes: Annotated[
+        int, typer.Option(min=0, help="If more objects would go on sale, discard nothing.")
+    ] = 100,
     by: By = None,
     as_json: AsJson = False,
 ) -> None:
@@ -152,6 +156,12 @@ def discard(
 
     async def run(database: "Database") -> None:
         stubs = await select(database, wanted)
+        try:
+            freed = await discarding.going_on_sale(database, stubs, editor, max_changes)
+        except discarding.TooManyGoOnSaleError as error:
+            raise UserError(f"{error} Otherwise raise --max-changes.") from None
+        if freed:
+            say(f"Objects that only these letters keep off sale, and that go on sale: {freed:,}.")
         batches = discarding.discard(database, stubs, editor, reason, dry_run=dry_run)
         await follow(batches, len(stubs), dry_run, as_json)
 

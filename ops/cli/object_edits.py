@@ -1,13 +1,13 @@
 """The `objects` commands that edit flats."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Annotated
 from uuid import UUID
 
 import typer
 
-from domain.state import HELD, Status
+from domain.objects.reasons import Reason as OffSale
+from domain.state import HELD
 from infra.errors import UserError
 from ops.cli.common import (
     AsJson,
@@ -25,7 +25,6 @@ from ops.terminal.output import say
 
 if TYPE_CHECKING:
     from actors.objects.editing import Edit
-    from domain.objects.property_object import PropertyObject
     from domain.objects.statements import Statement
     from ops.objects.edits import Selection
 
@@ -54,13 +53,11 @@ def hide(
     """Take Free objects off sale."""
     from domain.objects.statements import Hide
 
-    def is_needed(flat: "PropertyObject") -> bool:
-        return not (flat.state.status is Status.SOLD or flat.memory.wish or flat.archived_at)
-
-    hiding = Hide(reason=_checked(reason), when_free=when_free)
+    adds = OffSale.PROJECT_HIDE if project else OffSale.HIDE
+    hiding = Hide(reason=_checked(reason), when_free=when_free, adds=adds)
     advice = "" if when_free else "--when-free hides a held object as its hold ends."
     selection = _selection(ids, project, building, section)
-    _edit(selection, hiding, by, dry_run, as_json, is_needed, advice)
+    _edit(selection, hiding, by, dry_run, as_json, advice)
 
 
 @app.command()
@@ -69,19 +66,52 @@ def unhide(
     project: Project = None,
     building: Building = None,
     section: Section = None,
+    everything: Annotated[
+        bool, typer.Option("--all", help="With --project, lift people's single hides too.")
+    ] = False,
+    overrule_inventory: Annotated[
+        bool, typer.Option("--overrule-inventory", help="Also lift what a list has said.")
+    ] = False,
     dry_run: DryRun = False,
     reason: OptionalReason = None,
     by: By = None,
     as_json: AsJson = False,
 ) -> None:
-    """Put Hidden objects back on sale, and call off `hide --when-free`."""
+    """Lift what `hide` did. With --project, only what `hide --project` did.
+
+    An object goes back on sale when no other reason stands. `objects show` lists them.
+    """
     from domain.objects.statements import Unhide
 
-    def is_needed(flat: "PropertyObject") -> bool:
-        return (flat.state.status is Status.HIDDEN or flat.hide_when_free) and not flat.archived_at
-
     selection = _selection(ids, project, building, section)
-    _edit(selection, Unhide(reason=_checked(reason)), by, dry_run, as_json, is_needed)
+    single = () if project and not everything else (OffSale.HIDE,)
+    unhiding = Unhide(
+        reason=_checked(reason),
+        lifts=(*single, OffSale.PROJECT_HIDE),
+        overrules_inventory=overrule_inventory,
+    )
+    _edit(selection, unhiding, by, dry_run, as_json)
+
+
+@app.command()
+def price(
+    object_id: ObjectId,
+    amount: Annotated[str, typer.Argument(help="In roubles. `none` removes the price.")],
+    dry_run: DryRun = False,
+    reason: OptionalReason = None,
+    by: By = None,
+    as_json: AsJson = False,
+) -> None:
+    """Set an object's list price. It stands until a list gives a price that it did not before."""
+    from domain.objects.statements import Reprice
+    from ops.lists import amounts, cells
+
+    try:
+        roubles = None if amount.lower() == "none" else amounts.price(amount.strip()) or None
+    except cells.BadCellError as error:
+        raise typer.BadParameter(str(error), param_hint="AMOUNT") from None
+    repricing = Reprice(reason=_checked(reason), price=roubles)
+    _edit(_selection([object_id]), repricing, by, dry_run, as_json)
 
 
 @app.command()
@@ -109,11 +139,8 @@ def move(
     if to_project and not read(partial(has_project, project_id=to_project)):
         say(f"There is no project {to_project} yet: the move creates it.")
 
-    def is_needed(flat: "PropertyObject") -> bool:
-        return to_project not in (None, flat.project_id) or to_tenant not in (None, flat.tenant_id)
-
     moving = Move(reason=why, project_id=to_project, tenant_id=to_tenant)
-    _edit(selection, moving, by, dry_run, as_json, is_needed)
+    _edit(selection, moving, by, dry_run, as_json)
     owners = (f"{n} {to}" for n, to in (("project", to_project), ("tenant", to_tenant)) if to)
     say(f"{'Would move' if dry_run else 'Moved'} to {' and '.join(owners)}.")
 
@@ -136,7 +163,7 @@ def archive(
         _selection(ids, project, building, section),
         Archive(reason=_checked(reason)),
     )
-    _edit(selection, archiving, by, dry_run, as_json, lambda flat: not flat.archived_at)
+    _edit(selection, archiving, by, dry_run, as_json)
 
 
 @app.command()
@@ -201,7 +228,6 @@ def _edit(
     by: str | None,
     dry_run: bool,
     as_json: bool,
-    is_needed: Callable[["PropertyObject"], bool] = bool,
     advice: str = "",
 ) -> None:
     """Of a project, only the objects that need it hear the statement.
@@ -213,7 +239,7 @@ def _edit(
     from ops.objects.edits import Edited, Effect, edit_objects, edit_one
 
     def change(edit: "Edit") -> None:
-        if selection.ids or is_needed(edit.flat):
+        if selection.ids or statement.is_needed(edit.flat):
             edit.say(statement)
 
     editor = Editor(author(by))

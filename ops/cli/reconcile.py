@@ -55,7 +55,7 @@ def reconcile_(
     from domain.text import checked_text
     from ops.editor import Editor
     from ops.lists.import_file import ObjectFile
-    from ops.lists.rows import Reading
+    from ops.lists.reading import Reading
     from ops.reconciling.catching_up import catch_up
     from ops.reconciling.comparison import Request, reconcile
     from persistence.objects.reconciliations import Scope

@@ -75,6 +75,7 @@ class _Replayer:
         self, repository: Repository[Any], database: Database, dry_run: bool, editor: Editor | None
     ) -> None:
         self._consumer = reading(repository.consumer, repository.settings)
+        self._repository = repository
         self._editor = editor
         self._database = database
         self._dry_run = dry_run
@@ -106,12 +107,15 @@ class _Replayer:
     async def run(self, batch: Sequence[Stub]) -> list[Result]:
         steps = await self._steps_by_fingerprint(batch)
         name = self._consumer.name
-        async with self._database.connection() as connection:
+        async with self._database.transaction() as connection:
+            closed = set()
             for key, step in steps.items():
                 if key in self._unread and step.event and not self._dry_run:
                     by = f" by {self._editor.name}" if self._editor else ""
                     resolution = f"readable now, and replayed{by} as a new event: {step.outcome}"
-                    await letters.close(connection, name, key, resolution)
+                    if await letters.close(connection, name, key, resolution):
+                        closed.add(step.event.entity_id)
+            await self._repository.heed_letters(connection, closed)
             found = await letters.ids_by_fingerprint(connection, name, list(steps))
             by_id = {letter_id: steps[key] for key, letter_id in found.items()}
             chosen = [stub.id for stub in batch if stub.id not in self._reported]
@@ -129,7 +133,8 @@ class _Replayer:
         """The last step of each letter that the batch touched."""
         async with self._database.connection() as connection:
             records = await letter_repairs.records(connection, [stub.id for stub in batch])
-        still_open = [stub for stub in batch if stub.id in records]
+        # A letter of the service's own has no message to try.
+        still_open = [stub for stub in batch if stub.id in records and not stub.is_own]
         steps = await self._shard.replay(
             [records[stub.id] for stub in still_open],
             dry_run=self._dry_run,

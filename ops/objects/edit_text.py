@@ -20,6 +20,8 @@ def print_one(edited: Edited, user_id: UUID, dry_run: bool, as_json: bool) -> No
         "UpdatedByUserId": user_id,
         "ProjectId": edited.project_id,
         "TenantId": edited.tenant_id,
+        "OffSale": edited.off_sale,
+        "Price": edited.price,
     }
     print_record(record, as_json)
     if edited.letters_closed:
@@ -32,8 +34,9 @@ def print_many(results: Sequence[Edited], dry_run: bool, as_json: bool) -> None:
     """The table has the refused objects first, and leaves out those that needed no change."""
     counts = Counter(each.outcome for each in results)
     letters_closed = sum(each.letters_closed for each in results)
+    left = Counter(reason for each in results for reason in each.off_sale)
     if as_json:
-        totals = {effect.title(): counts[effect] for effect in Effect}
+        totals = {effect.title(): counts[effect] for effect in Effect} | {"OffSale": left}
         print_json(
             {"DryRun": dry_run, **totals, "LettersClosed": letters_closed, "Objects": results}
         )
@@ -45,3 +48,5 @@ def print_many(results: Sequence[Edited], dry_run: bool, as_json: bool) -> None:
     if letters_closed:
         summary += f"; dead letters closed: {letters_closed:,}"
     say(f"{_DRY_RUN}: {summary}." if dry_run else f"{summary}.")
+    if left:
+        say(f"Reasons that stand: {', '.join(f'{why} {n:,}' for why, n in left.items())}.")

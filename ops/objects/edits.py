@@ -12,6 +12,7 @@ from uuid import UUID
 
 from actors.objects.editing import Edit, editing
 from domain.errors import RefusedError
+from domain.objects.reasons import Reason
 from domain.objects.statements import Statement
 from domain.outcomes import Outcome
 from domain.state import Status
@@ -22,9 +23,8 @@ from ops.editor import Editor
 from persistence.database import UNREACHABLE, Database
 from persistence.events import projects
 from persistence.objects import object_edits
-from persistence.objects.object_edits import Label
 
-Change: TypeAlias = Callable[[Edit], object]
+Saying: TypeAlias = Callable[[Edit], object]
 """Says something to one locked object, or nothing if the object needs no change."""
 
 # An object's events wait while it is locked, so a transaction must stay far inside the SLA.
@@ -63,6 +63,8 @@ class Edited(Wire):
     """Why it was refused."""
     project_id: UUID
     tenant_id: UUID
+    off_sale: list[Reason]
+    price: float | None
 
 
 class UnknownObjectError(UserError):
@@ -76,7 +78,7 @@ class OutdatedError(UserError):
 async def edit_objects(
     database: Database,
     selection: Selection,
-    change: Change,
+    change: Saying,
     editor: Editor,
     *,
     dry_run: bool = False,
@@ -156,7 +158,7 @@ async def _select(database: Database, selection: Selection) -> list[UUID]:
 
 
 async def _edit_together(
-    database: Database, ids: Sequence[UUID], change: Change, editor: Editor, dry_run: bool
+    database: Database, ids: Sequence[UUID], change: Saying, editor: Editor, dry_run: bool
 ) -> list[Edited]:
     async with database.transaction() as connection:
         await object_edits.limit_lock_waits(connection)
@@ -166,12 +168,11 @@ async def _edit_together(
             refusals = {edit.flat.id: _refusal(change, edit) for edit in edits}
             if not dry_run and (moved_to := {edit.flat.project_id for edit in edits} - homes):
                 await object_edits.add_projects(connection, moved_to)
-        labels = await object_edits.labels(connection, ids)
     by_id = {edit.flat.id: edit for edit in edits}
-    return [_result(by_id[key], labels[key], before[key], refusals[key]) for key in ids]
+    return [_result(by_id[key], before[key], refusals[key]) for key in ids]
 
 
-def _refusal(change: Change, edit: Edit) -> str:
+def _refusal(change: Saying, edit: Edit) -> str:
     try:
         change(edit)
     except RefusedError as error:
@@ -179,7 +180,7 @@ def _refusal(change: Change, edit: Edit) -> str:
     return ""
 
 
-def _result(edit: Edit, label: Label, from_status: Status, refusal: str) -> Edited:
+def _result(edit: Edit, from_status: Status, refusal: str) -> Edited:
     flat = edit.flat
     effect = Effect.REFUSED if refusal else Effect.CHANGED if edit.steps else Effect.UNCHANGED
     closed = sum(
@@ -188,8 +189,8 @@ def _result(edit: Edit, label: Label, from_status: Status, refusal: str) -> Edit
     )
     return Edited(
         property_object_id=flat.id,
-        section=label.section,
-        number=label.number,
+        section=flat.details.section,
+        number=flat.details.number,
         outcome=effect,
         from_status=from_status,
         status=flat.state.status,
@@ -199,4 +200,6 @@ def _result(edit: Edit, label: Label, from_status: Status, refusal: str) -> Edit
         reason=refusal,
         project_id=flat.project_id,
         tenant_id=flat.tenant_id,
+        off_sale=list(flat.off_sale),
+        price=None if flat.details.price is None else float(flat.details.price),
     )

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from domain.outcomes import Outcome
 from ops.files.lines import MAX_WARNINGS
-from persistence.objects.object_import import Kept, Place, RepeatedNumber
+from ops.objects.import_result import Kept
+from persistence.objects.object_import import Place, RepeatedNumber
 
 _IDS_SHOWN = 3
 

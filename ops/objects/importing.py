@@ -1,98 +1,45 @@
-"""The Talent sync: add new objects, update labels, and say the rows' statuses to the one rule."""
+"""The Talent sync: say each row of a list, or of the CRM's snapshot, to the one rule."""
 
 from collections import Counter
 from collections.abc import AsyncIterator, Callable, Collection, Iterable, Iterator, Sequence
-from contextlib import asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from datetime import datetime
+from itertools import islice
+from typing import TypeVar
 from uuid import UUID
 
-from actors.objects.editing import Edit, editing
+from actors.objects.editing import Edit, create, editing
 from domain.changes import ChangeKind
-from domain.edits import Action
+from domain.objects.details import NO_DETAILS, Details
+from domain.objects.inventory import InventoryWord
+from domain.objects.listings import Listing, word_of
 from domain.objects.memory import Memory
-from domain.objects.property_object import InventoryWord, PropertyObject
-from domain.objects.statements import Listing, Renumber, Snapshot
+from domain.objects.property_object import PropertyObject
+from domain.objects.rule import UNSTATED
 from domain.outcomes import Outcome
-from domain.state import HELD, Source, State, Status
-from domain.steps import EDIT
-from domain.wire.envelope import Wire
+from domain.state import HELD, Status
+from domain.steps import EDIT, Step
 from infra.clock import utc_now
 from infra.errors import UserError
 from infra.loops import describe
 from ops.editor import Editor
 from ops.lists.object_row import ObjectRow as ObjectRow
-from ops.lists.times import is_same_time, require_past
-from ops.objects import import_warnings
+from ops.lists.times import require_past
+from ops.objects import import_warnings, row_statements
 from ops.objects.edits import recount
+from ops.objects.import_result import ImportResult as ImportResult
+from ops.objects.import_result import Kept
 from persistence.database import UNREACHABLE, Connection, Database
 from persistence.events import change_log
-from persistence.objects import object_edits, object_import
-from persistence.objects.object_import import Heard, Kept, Owner, Place
+from persistence.objects import last_said, object_edits, object_import
+from persistence.objects.object_import import Owner, Stored
+
+T = TypeVar("T")
 
 MAX_HOLDS_ENDED = 100
 """A stale list, given a time, would otherwise put every held flat on sale."""
-_EDITS_PER_STATEMENT = 2000
+_ROWS_PER_STATEMENT = 2000
 _ANALYZE_FROM_ROWS = 10_000
-_NOTHING = Heard(Status.FREE, None, is_snapshot=False)
-_LISTED = {
-    status: Heard(Status.HIDDEN if status in HELD else status, InventoryWord.of(status), False)
-    for status in Status
-}
-
-
-def snapshot_of(
-    row: ObjectRow,
-    flat: PropertyObject,
-    as_of: datetime,
-    action: Action,
-    reason: str,
-    *,
-    relist: bool,
-) -> Snapshot:
-    """A whole row, as the CRM's word."""
-    status, until = Status(row.status or Status.FREE), row.held_until
-    if row.hold_deal_id == flat.memory.holder:
-        # The row may give a timer less exactly.
-        known = filter(None, (flat.state.held_until, flat.memory.swept))
-        until = next((each for each in known if is_same_time(each, until)), until)
-    sold_at = row.sold_at or as_of
-    if (sale := flat.memory.sale) and is_same_time(sale.sold_at, sold_at):
-        sold_at = sale.sold_at
-    source = Source.OPERATOR if action is Action.RECONCILE else Source.TALENT
-    state = State(
-        status,
-        as_of,
-        source,
-        row.hold_deal_id if status in HELD else None,
-        until if status is Status.RESERVED else None,
-        until if status is Status.BOOKED else None,
-        sold_at if status is Status.SOLD else None,
-    )
-    return Snapshot(
-        action=action, source=source, reason=reason, as_of=as_of, state=state, may_relist=relist
-    )
-
-
-class ImportResult(Wire):
-    rows: int = 0
-    created: int = 0
-    updated: int = 0
-    """Stored objects that got other labels or details."""
-    sold: int = 0
-    unchanged: int = 0
-    status_kept: int = 0
-    """Stored objects that are left with a status other than their row's. `Kept` names them."""
-    restated: int = 0
-    """Stored objects that took their row's status, other than by being sold."""
-    replayed: int = 0
-    """Events that had come before their object, and are settled."""
-    archived: int = 0
-    """Rows of archived objects, which change nothing."""
-    missing: int = 0
-    """Stored objects of a file's projects that the file lacks."""
-    withdrawn: int = 0
-    """Those of them that a complete file took off sale."""
-    kept: list[Kept] = []  # noqa: RUF012
 
 
 class MovedObjectsError(UserError):
@@ -137,9 +84,13 @@ class Import:
         self._as_of = as_of
         self._is_crm = bool(as_of) and not from_inventory
         self._warnings: list[str] = []
-        self._restated: dict[UUID, Status] = {}
+        self._with_news: list[ObjectRow] = []
+        self._moved: list[Owner] = []
+        self._project_names: dict[UUID, str] = {}
+        self._numbered: set[UUID] = set()
+        """The projects in which a row has a number."""
         self._events: Counter[Outcome] = Counter()
-        self._holds_ended = 0
+        self._changed = self._holds_ended = self._without_status = 0
 
     @asynccontextmanager
     async def transaction(
@@ -148,6 +99,7 @@ class Import:
         """No other import runs meanwhile."""
         async with self._database.transaction() as connection:
             await object_import.wait_for_others(connection)
+            self._at = self._as_of or utc_now()
             yield connection
             if dry_run:
                 await object_import.roll_back(connection)
@@ -157,80 +109,119 @@ class Import:
             await self._tidy_up(say)
 
     async def take(self, connection: Connection, rows: Iterable[ObjectRow]) -> None:
-        result = self.result
-        result.rows = await object_import.stage(connection, (r[:-1] + self._heard(r) for r in rows))
-        result.archived = await object_import.drop_archived(connection)
-        await _refuse_unfit_rows(connection)
-        # The long statements come first, so that they keep no stored object locked.
-        at = self._as_of or utc_now()
-        memory = Memory(floor=at, snapshot_at=at)
-        added = await object_import.add_new(connection, self._editor, at, memory)
-        await change_log.note(connection, ChangeKind.CREATED, added.ids)
-        updated = await object_import.describe(connection)
-        renamed = await object_import.name_projects(connection)
-        await change_log.note(connection, ChangeKind.DETAILS, (updated | renamed) - set(added.ids))
-        repeated = await object_import.repeated_numbers(connection)
-        ids = await object_import.ids_to_edit(connection)
-        await object_edits.limit_lock_waits(connection)
-        for some in _parts(ids):
+        """The stored objects that change come last, so that they stay locked the least time."""
+        result, events, ids = self.result, self._events, set[int]()
+        for some in _parts(rows):
+            ids.update(row.id.int for row in some)
+            await self._sort_out(connection, some)
+        if self._moved:
+            raise MovedObjectsError(self._moved)
+        renamed = await object_import.name_projects(
+            connection, self._project_names, renames=not self._is_crm
+        )
+        await change_log.note(connection, ChangeKind.DETAILS, renamed)
+        await object_import.begin_locking(connection)
+        for some in _parts(sorted(self._with_news, key=lambda row: row.id.int)):
             await self._edit(connection, some)
 
-        events, kept = self._events, await object_import.with_other_statuses(connection)
-        result.created, result.updated = len(added.ids), len(updated)
-        result.sold = sum(status is Status.SOLD for status in self._restated.values())
-        result.restated = len(self._restated) - result.sold
-        result.unchanged = result.rows - result.created - len(updated | self._restated.keys())
-        result.status_kept, result.kept = len(kept), kept
+        result.unchanged = result.rows - result.created - self._changed
+        result.kept.sort(key=lambda each: each.property_object_id)
+        result.status_kept = len(result.kept)
         result.replayed = events.total() - events[Outcome.DEAD_LETTERED] - events[Outcome.WAITING]
+        found = await object_import.repeated_numbers(connection, self._numbered)
+        repeated = [each for each in found if any(key.int in ids for key in each.object_ids)]
         self._warnings += import_warnings.of(
-            added.without_status, repeated, events, self._holds_ended, kept
+            self._without_status, repeated, events, self._holds_ended, result.kept
         )
 
     async def withdraw(
         self, connection: Connection, ids: Collection[UUID], max_changes: int
     ) -> None:
-        """Take objects off sale until a list has them again."""
-        for some in _parts(await object_import.listed_for_sale(connection, ids)):
-            async with editing(connection, self._database.settings, some, self._editor) as edits:
+        """Take objects off sale until a list has them on sale again."""
+        unlisted = Listing(word=InventoryWord.UNLISTED, as_of=self._at)
+        for some in _parts(sorted(ids)):
+            stored = (await object_import.stored(connection, some)).values()
+            known = {each.id for each in stored if each.word == unlisted.word}
+            await last_said.repeat(connection, self._at, [(k, True, False, False) for k in known])
+            async with self._editing(connection, [k for k in some if k not in known]) as edits:
                 for edit in edits:
-                    was_listed = edit.flat.state.status in (Status.FREE, *HELD)
-                    edit.say(Listing(status=None))
-                    is_heard = edit.flat.inventory_word is InventoryWord.UNLISTED
-                    self.result.withdrawn += was_listed and is_heard
+                    flat, was = edit.flat, edit.flat.state.status
+                    edit.say(unlisted)
+                    is_heard = flat.last_said.word is unlisted.word
+                    self.result.withdrawn += was in (Status.FREE, *HELD) and is_heard
+                    self.result.count(flat, was, flat.details)
         if self.result.withdrawn > max_changes:
             raise UserError(
                 f"Nothing was changed: {self.result.withdrawn:,} objects would go off sale, and "
                 f"--max-changes is {max_changes:,}. Check that the list is whole, then raise it."
             )
 
-    def _heard(self, row: ObjectRow) -> Heard:
-        """A hold that lacks its deal or timer is the seller's own."""
-        if row.status is None:
-            return _NOTHING
-        if self._is_crm and row.is_whole:
-            return Heard(row.status, None, is_snapshot=True)
-        return _LISTED[row.status]
+    async def _sort_out(self, connection: Connection, rows: Sequence[ObjectRow]) -> None:
+        """Add the new objects, and keep the rows that bring news of a stored one."""
+        found = await object_import.stored(connection, [row.id for row in rows])
+        new, repeated = [], []
+        self.result.rows += len(rows)
+        for row in rows:
+            stored = found.get(row.id.int)
+            if stored and stored.is_archived:
+                self.result.archived += 1
+                continue
+            self._note_project(row)
+            if stored is None:
+                new.append(row)
+            elif (stored.tenant_id, stored.project_id) != (row.tenant_id, row.project_id):
+                self._moved.append(Owner(row.id, stored.tenant_id, stored.project_id))
+            elif self._is_crm:
+                self._with_news += [row] if row.status else []
+            elif parts := _repeated_parts(row, stored):
+                repeated.append(parts)
+                self._note_if_kept(row, stored.status, stored.details)
+            else:
+                self._with_news.append(row)
+        await last_said.repeat(connection, self._at, repeated)
+        if new:
+            await self._add(connection, new)
 
-    async def _edit(self, connection: Connection, ids: Sequence[UUID]) -> None:
-        async with editing(connection, self._database.settings, ids, self._editor) as edits:
-            stated = await object_import.relabel(connection, ids, ObjectRow._fields[:-1])
+    def _note_project(self, row: ObjectRow) -> None:
+        if row.number:
+            self._numbered.add(row.project_id)
+        if name := row.project_name:
+            names = self._project_names
+            names[row.project_id] = min(name, names.get(row.project_id, name))
+
+    async def _add(self, connection: Connection, rows: Sequence[ObjectRow]) -> None:
+        new = []
+        for row in rows:
+            if row.hold_deal_id and row.status in HELD and not (self._is_crm and row.is_whole):
+                raise UserError(
+                    f"A deal holds object {row.id}, and only the CRM's snapshot can say so. It "
+                    "needs a timer and an as-of time."
+                )
+            self._without_status += row.status is None
+            flat = PropertyObject(
+                row.id, row.tenant_id, row.project_id, 1, 0, 0, UNSTATED, Memory()
+            )
+            new.append((flat, row_statements.of_new(row, flat, self._at, is_crm=self._is_crm)))
+        await object_edits.add_projects(connection, {row.project_id for row in rows})
+        self._count_events(await create(connection, self._database.settings, new, self._editor))
+        self.result.created += len(new)
+        for flat, _ in new:
+            self.result.count(flat, None, NO_DETAILS)
+
+    async def _edit(self, connection: Connection, rows: Sequence[ObjectRow]) -> None:
+        by_id = {row.id.int: row for row in rows}
+        async with self._editing(connection, [row.id for row in rows]) as edits:
             for edit in edits:
-                if edit.flat.id in stated:
-                    place, values = stated[edit.flat.id]
-                    _note_new_place(edit, place, row := ObjectRow(*values))
-                    self._take_status(edit, row)
-        for edit in edits:
-            tried = {s.event.key: s.outcome for s in edit.steps if s.event and s.origin is not EDIT}
-            self._events.update(tried.values())
+                self._say(edit, by_id[edit.flat.id.int])
+        self._count_events([step for edit in edits for step in edit.steps])
 
-    def _take_status(self, edit: Edit, row: ObjectRow) -> None:
-        flat, before, as_of = edit.flat, edit.flat.state, self._as_of
-        if as_of and self._heard(row).is_snapshot:
-            reason = f"as of {as_of.isoformat()}"
-            edit.say(snapshot_of(row, flat, as_of, Action.IMPORT, reason, relist=False))
-        elif row.status or flat.inventory_word is InventoryWord.UNLISTED:
-            status = Status(row.status or Status.FREE)
-            edit.say(Listing(status=status, sold_at=row.sold_at, as_of=as_of))
+    def _say(self, edit: Edit, row: ObjectRow) -> None:
+        flat, result = edit.flat, self.result
+        before, was = flat.state, flat.details
+        if (flat.tenant_id, flat.project_id) != (row.tenant_id, row.project_id):
+            raise MovedObjectsError([Owner(flat.id, flat.tenant_id, flat.project_id)])
+        for statement in row_statements.of_stored(row, flat, self._at, is_crm=self._is_crm):
+            edit.say(statement)
         if before.hold_deal_id not in (None, flat.state.hold_deal_id):
             self._holds_ended += 1
             if self._holds_ended > MAX_HOLDS_ENDED:
@@ -238,8 +229,30 @@ class Import:
                     f"The file would end over {MAX_HOLDS_ENDED} holds, so nothing was changed. "
                     "If it is the CRM's own export, use `chessboard objects reconcile`."
                 )
-        if flat.state != before:
-            self._restated[flat.id] = flat.state.status
+        is_updated, is_restated = any(step.changed for step in edit.steps), flat.state != before
+        self._changed += is_updated or is_restated
+        result.updated += is_updated
+        result.sold += is_restated and flat.state.status is Status.SOLD
+        result.restated += is_restated and flat.state.status is not Status.SOLD
+        result.count(flat, before.status, was)
+        self._note_if_kept(row, flat.state.status, flat.details)
+
+    def _note_if_kept(self, row: ObjectRow, status: str, details: Details) -> None:
+        if row.status in (None, status):
+            return
+        is_sellers_hold = row.status in HELD and not (self._is_crm and row.is_whole)
+        if not (is_sellers_hold and status == Status.HIDDEN):
+            place = details.building, details.section, details.number
+            self.result.kept.append(Kept(row.id, *place, status, str(row.status)))
+
+    def _count_events(self, steps: Sequence[Step]) -> None:
+        tried = {s.event.key: s.outcome for s in steps if s.event and s.origin is not EDIT}
+        self._events.update(tried.values())
+
+    def _editing(
+        self, connection: Connection, ids: Collection[UUID]
+    ) -> AbstractAsyncContextManager[list[Edit]]:
+        return editing(connection, self._database.settings, ids, self._editor)
 
     async def _tidy_up(self, say: Callable[[str], object]) -> None:
         """The import has committed, so nothing here may make it look failed."""
@@ -252,25 +265,17 @@ class Import:
         await recount(self._database)
 
 
-def _parts(ids: Sequence[UUID]) -> Iterator[Sequence[UUID]]:
-    return (ids[at : at + _EDITS_PER_STATEMENT] for at in range(0, len(ids), _EDITS_PER_STATEMENT))
+def _repeated_parts(row: ObjectRow, stored: Stored) -> tuple[UUID, bool, bool, bool] | None:
+    """If the row says only what the inventory said last: whether it has a word, a price, labels."""
+    word, details = word_of(row.status, row.off_sale), row_statements.details_of(row)
+    has_same_labels = details.over(stored.details).labels == stored.details.labels
+    is_repeat = word in (None, stored.word) and details.price in (None, stored.last_price)
+    parts = word is not None, details.price is not None, details.labels != NO_DETAILS.labels
+    has_dates = stored.word is not None or not any(parts)  # An outside writer's object has none.
+    return (row.id, *parts) if is_repeat and has_same_labels and has_dates else None
 
 
-async def _refuse_unfit_rows(connection: Connection) -> None:
-    if owners := await object_import.moved(connection):
-        raise MovedObjectsError(owners)
-    if unfit := await object_import.first_unfit_hold(connection):
-        raise UserError(
-            f"A deal holds object {unfit}, and only the CRM's snapshot can say so. It needs a "
-            "timer and an as-of time."
-        )
-
-
-def _note_new_place(edit: Edit, place: Place, row: ObjectRow) -> None:
-    changes = [
-        f"{label} {'none' if old is None else old} → {new}"
-        for label, old in place._asdict().items()
-        if (new := getattr(row, label)) not in (None, old)
-    ]
-    if changes:
-        edit.say(Renumber(reason=", ".join(changes)))
+def _parts(items: Iterable[T]) -> Iterator[list[T]]:
+    rest = iter(items)
+    while part := list(islice(rest, _ROWS_PER_STATEMENT)):
+        yield part

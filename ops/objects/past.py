@@ -14,7 +14,7 @@ from persistence.views import object_views, past_states
 
 
 class PastState(Wire):
-    """The labels are today's."""
+    """The project's name is today's."""
 
     property_object_id: UUID
     project_name: str | None
@@ -29,6 +29,13 @@ class PastState(Wire):
     since: datetime | None
     """When the service recorded this state, if its history has the step."""
     cause: str | None
+    building: str | None
+    section: str | None
+    floor: int | None
+    rooms: int | None
+    area: float | None
+    kind: str
+    price: float | None
 
 
 async def state_at(database: Database, object_id: UUID, at: datetime) -> PastState:
@@ -38,6 +45,8 @@ async def state_at(database: Database, object_id: UUID, at: datetime) -> PastSta
         if (flat := await object_views.one(connection, object_id)) is None:
             raise unknown_object(object_id)
         before, after, sequence, imported_at = await past_states.around(connection, object_id, at)
+        changes = await past_states.details_changes(connection, [object_id], at)
+    flat = past_states.with_details_at(flat, changes.get(object_id, ()), at)
     if imported_at and at < imported_at:
         raise UserError(f"The object was not stored until {plain(imported_at)}.")
     if not before and at < now - timedelta(days=kept_days):
@@ -68,4 +77,5 @@ async def state_at(database: Database, object_id: UUID, at: datetime) -> PastSta
         bool(flat.archived_at and flat.archived_at <= at),
         before.recorded_at if before else None,
         before.event_type if before else None,
+        *(flat.building, flat.section, flat.floor, flat.rooms, flat.area, flat.kind, flat.price),
     )

@@ -6,8 +6,9 @@ import msgspec
 
 from actors.shard.routing import owner
 from infra.errors import UserError
-from ops.objects import story
+from ops.objects import off_sale, story
 from ops.objects.edits import unknown_object
+from ops.objects.off_sale import WhyOffSale
 from persistence.database import Connection
 from persistence.service import services
 from persistence.views import object_views
@@ -17,6 +18,7 @@ from persistence.views.object_views import HistoryEntry, ObjectView, WaitingEven
 
 class ObjectReport(ObjectView):
     explanation: str
+    why_off_sale: list[WhyOffSale]
     shard: int | None
     """None while no service runs."""
     shard_count: int | None
@@ -36,6 +38,7 @@ async def report(connection: Connection, object_id: UUID) -> ObjectReport:
     return ObjectReport(
         **msgspec.structs.asdict(view),
         explanation=await story.explanation(connection, view),
+        why_off_sale=off_sale.explained(view),
         shard=owner(object_id, shard_count) if shard_count else None,
         shard_count=shard_count,
         waiting_events=await object_views.waiting_events(connection, object_id),

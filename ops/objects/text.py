@@ -25,7 +25,13 @@ def print_report(report: ObjectReport) -> None:
     record["Shard"] = f"{report.shard} (of {count})" if count else "none: no service is running"
     waits, letters = report.waiting_events, report.open_dead_letters
     record |= {"WaitingEvents": len(waits), "OpenDeadLetters": len(letters)}
+    del record["WhyOffSale"]
     print_record(record, as_json=False)
+    for why in report.why_off_sale:
+        stdout.print(f"\nOff sale: {why.reason}", style="bold")
+        print_facts([("why", why.text)], stdout.width)
+        if why.command:
+            stdout.print(f"  {'next':<10}{why.command}", soft_wrap=True, markup=False)
     if waits:
         stdout.print("\nWaitingEvents", style="bold")
         print_rows(waits, as_json=False)
@@ -70,5 +76,9 @@ def _facts(entry: HistoryEntry) -> Iterator[tuple[str, str]]:
     if entry.to_status:
         until = f" until {plain(entry.held_until)}" if entry.held_until else ""
         yield "state", " → ".join(filter(None, (entry.from_status, entry.to_status))) + until
+    for name, values in (entry.changed or {}).items():
+        yield name.lower(), " → ".join(plain(values[side]) or "none" for side in ("From", "To"))
+    if entry.off_sale is not None:
+        yield "off sale", ", ".join(entry.off_sale) or "no reason stands"
     if entry.published_message_id:
         yield "out", f"Sequence {entry.sequence}, MessageId {entry.published_message_id}"

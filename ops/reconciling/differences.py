@@ -1,17 +1,18 @@
 """How an object differs from its row in the CRM's export, and what stands in a repair's way."""
 
 from copy import deepcopy
-from datetime import datetime
 from enum import StrEnum
 
-from domain.edits import Action
+from msgspec.structs import replace
+
 from domain.objects import rule
 from domain.objects.property_object import PropertyObject
+from domain.objects.snapshots import OfAnExport, Snapshot
 from domain.state import HELD, State, Status
 from infra.clock import new_id, utc_now
 from ops.lists.object_row import ObjectRow
 from ops.lists.times import is_same_time
-from ops.objects.importing import snapshot_of
+from persistence.objects.reconciliations import Shown
 
 
 class DifferenceKind(StrEnum):
@@ -39,16 +40,28 @@ _FOR_A_PERSON = {
 }
 
 
+def plainly_agrees(shown: Shown, row: ObjectRow) -> bool:
+    """True for nearly every object, which then need not be loaded."""
+    return not (shown.is_archived or _kind_of_state(shown, row) or _is_moved(shown, row))
+
+
 def kind_of(flat: PropertyObject, row: ObjectRow) -> DifferenceKind | None:
     """None if they agree in all that the row says."""
     if flat.archived_at:
         return DifferenceKind.ARCHIVED_HERE if row.status in HELD else None
+    # The CRM knows neither of our doubts nor of a sale that was made outside it.
+    is_doubted = flat.is_hidden_by_doubt_alone and row.status is not Status.HIDDEN
+    is_sold_elsewhere = flat.state.sold_at and not flat.memory.sale and row.status is Status.FREE
+    kind = _kind_of_state(rule.UNSTATED if is_doubted or is_sold_elsewhere else flat.state, row)
+    return kind or (DifferenceKind.ANOTHER_OWNER if _is_moved(flat, row) else None)
+
+
+def _is_moved(flat: PropertyObject | Shown, row: ObjectRow) -> bool:
     owner = row.tenant_id or flat.tenant_id, row.project_id or flat.project_id
-    is_moved = owner != (flat.tenant_id, flat.project_id)
-    return _kind_of_state(flat.state, row) or (DifferenceKind.ANOTHER_OWNER if is_moved else None)
+    return owner != (flat.tenant_id, flat.project_id)
 
 
-def _kind_of_state(here: State, row: ObjectRow) -> DifferenceKind | None:
+def _kind_of_state(here: State | Shown, row: ObjectRow) -> DifferenceKind | None:
     if here.status in HELD and row.status in HELD:
         if row.hold_deal_id not in (None, here.hold_deal_id):
             return DifferenceKind.ANOTHER_HOLDER
@@ -71,15 +84,14 @@ def _kind_of_state(here: State, row: ObjectRow) -> DifferenceKind | None:
     return DifferenceKind.HELD_THERE if row.status in HELD else DifferenceKind.HIDDEN_THERE
 
 
-def is_outdated(flat: PropertyObject, row: ObjectRow, as_of: datetime) -> bool:
-    """Whether what has happened since explains how the object differs from the row."""
-    if not flat.changed_after(as_of):
+def is_outdated(flat: PropertyObject, statement: OfAnExport) -> bool:
+    """Whether what has happened since explains how the object differs from the export."""
+    if not isinstance(statement, Snapshot):
+        return flat.crm_spoke_after(statement.as_of)
+    if not flat.changed_after(statement.as_of):
         return False
-    if not row.is_whole:
-        return True
     trial = deepcopy(flat)
-    snapshot = snapshot_of(row, flat, as_of, Action.RECONCILE, "", relist=True)
-    rule.hear(trial, snapshot, None, utc_now(), new_id)
+    rule.hear(trial, replace(statement, may_relist=True), None, utc_now(), new_id)
     is_unheeded = flat.state.status is Status.HIDDEN and trial.memory.crm_state()
     return trial.state == flat.state and not is_unheeded
 

@@ -4,17 +4,22 @@ from collections.abc import Collection, Sequence
 from datetime import datetime
 from uuid import UUID
 
-from domain.outcomes import Caution, ErrorCode
+from domain.outcomes import Caution
 from domain.steps import Step
 from domain.wire.envelope import Wire
 from persistence.database import Connection, columns
 from persistence.events import gaps
 
-_SALES = {
+_ABOUT_OBJECTS = {
     Caution.SALE_TERMINATED: "The CRM cancelled this deal. If it was the buyer, the sale is over",
     Caution.SECOND_SALE: "The CRM has sold the object to this deal too",
+    Caution.LIST_DISAGREES: (
+        "A list keeps the object off sale though the CRM has let it go, or now says Free of an "
+        "object that it had sold"
+    ),
 }
 _GAP, _ROLLBACK = "gap", "rollback"
+_DISPUTE = Caution.LIST_DISAGREES
 
 
 class Concern(Wire):
@@ -29,13 +34,28 @@ class Concern(Wire):
 async def record(connection: Connection, steps: Sequence[Step]) -> None:
     """Open a concern for each such caution. A relisting is the answer to an object's open ones."""
     relisted: set[UUID | None] = set()
+    agreed: set[UUID | None] = set()
     raised: list[tuple[Caution, UUID | None, UUID | None]] = []
     for step in steps:
         if step.ends_sale:
             relisted.add(step.entity_id)
             raised = [each for each in raised if each[1] != step.entity_id]
-        if step.cautions:
-            raised += [(c, step.entity_id, step.deal_id) for c in step.cautions if c in _SALES]
+        if step.ends_dispute:
+            agreed.add(step.entity_id)
+            raised = [each for each in raised if each[:2] != (_DISPUTE, step.entity_id)]
+        for caution in step.cautions:
+            if caution in _ABOUT_OBJECTS:
+                raised.append(
+                    (caution, step.entity_id, None if caution is _DISPUTE else step.deal_id)
+                )
+    if agreed:
+        await connection.execute(
+            """
+            update concerns set closed_at = now(), resolution = 'the list and the CRM agree'
+            where object_id = any($1::uuid[]) and kind = $2 and closed_at is null
+            """,
+            *(agreed, _DISPUTE),
+        )
     if relisted:
         await connection.execute(
             """
@@ -54,17 +74,6 @@ async def record(connection: Connection, steps: Sequence[Step]) -> None:
         )
 
 
-async def raise_rollback(connection: Connection, since: datetime, until: datetime) -> None:
-    detail = (
-        f"Postgres has gone back in time. What was written between {since:%F %T} and "
-        f"{until:%F %T} UTC may be lost. The CRM's events and changes of status come back by "
-        "themselves. Prices, labels, new flats, moves, archivings, a wish to hide a held flat, "
-        "and tokens or webhooks that were made or revoked do not. Do those again."
-    )
-    query = "insert into concerns (kind, detail) values ($1, $2)"
-    await connection.execute(query, _ROLLBACK, detail)
-
-
 async def open_concerns(connection: Connection, limit: int | None = None) -> list[Concern]:
     """Oldest first."""
     rows = await connection.fetch(
@@ -75,7 +84,8 @@ async def open_concerns(connection: Connection, limit: int | None = None) -> lis
         limit,
     )
     found = [
-        Concern(row[0], row[1], row[2], row[3], row[4], row[5] or _SALES[row[1]]) for row in rows
+        Concern(row[0], row[1], row[2], row[3], row[4], row[5] or _ABOUT_OBJECTS[row[1]])
+        for row in rows
     ]
     for gap in await gaps.open_gaps(connection):
         found.append(Concern(f"{_GAP}-{gap.id}", _GAP, gap.found_at, None, None, gap.summary))
@@ -87,14 +97,10 @@ async def count_open(connection: Connection) -> dict[str, int]:
     rows = await connection.fetch(
         "select kind, count(*) from concerns where closed_at is null group by 1"
     )
-    stored = dict.fromkeys(map(str, (*_SALES, _ROLLBACK)), 0) | {row[0]: row[1] for row in rows}
+    stored = dict.fromkeys(map(str, (*_ABOUT_OBJECTS, _ROLLBACK)), 0) | {
+        row[0]: row[1] for row in rows
+    }
     return stored | {_GAP: len(await gaps.open_gaps(connection))}
-
-
-async def count_unknown_objects(connection: Connection) -> int:
-    """How many objects that were never imported have events waiting for them."""
-    query = "select count(distinct entity_id) from waiting_events where error_code = $1"
-    return int(await connection.fetchval(query, ErrorCode.NOT_FOUND))
 
 
 async def close(connection: Connection, ids: Collection[str], resolution: str) -> None:

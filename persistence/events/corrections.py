@@ -21,7 +21,7 @@ async def unsettled(
     rows = await connection.fetch(
         """
         select record from dead_letters where fingerprint = any($2) and consumer = $1
-          and (closed_at is null or resolution like 'discarded%')
+          and (closed_at is null or is_discarded)
         """,
         consumer,
         fingerprints,
@@ -34,7 +34,7 @@ async def store(connection: Connection, consumer: str, event: Event[Any]) -> Non
     await connection.execute(
         """
         update dead_letters set entity_id = $3, deal_id = $4, event_at = $5, record = $6,
-            closed_at = null, resolution = null
+            closed_at = null, resolution = null, is_discarded = false
         where fingerprint = $2 and consumer = $1
         """,
         *(consumer, fingerprint(event), event.entity_id, event.payload.deal_id, event.created_at),

@@ -5,6 +5,7 @@ from datetime import datetime
 from uuid import UUID
 
 from domain.edits import Action
+from domain.state import Source
 from domain.steps import Step
 from domain.wire.envelope import Wire
 from persistence.connection import bulk
@@ -14,6 +15,7 @@ _COLUMNS = (
     *("action", "author", "login", "reason", "consumer", "entity_id", "deal_id"),
     *("outcome", "from_status", "to_status"),
 )
+_OF_DETAILS = Action.REPRICE, Action.DESCRIBE
 
 
 class Entry(Wire):
@@ -39,10 +41,16 @@ async def add(connection: Connection, consumer: str, steps: Sequence[Step]) -> N
             *(step.entity_id, step.deal_id, step.outcome, step.from_status, step.to_status),
         )
         for step in steps
-        if step.author
+        if step.author and not _is_a_lists_routine(step)
     ]
     if rows:
         await bulk.copy(connection, "edit_log", _COLUMNS, rows)
+
+
+def _is_a_lists_routine(step: Step) -> bool:
+    """One list may add or reprice a million objects. The history has each."""
+    is_creation = step.edit is Action.IMPORT and step.from_status is None
+    return is_creation or (step.source is Source.TALENT and step.edit in _OF_DETAILS)
 
 
 async def take(connection: Connection, limit: int) -> list[Entry]:

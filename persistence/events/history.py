@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+import msgspec
+
 from domain.outcomes import Outcome
 from domain.state import CRM
 from domain.steps import Step
@@ -15,9 +17,11 @@ from persistence.events import inbox
 _COLUMNS = (
     *("consumer", "entity_id", "outcome", "reason", "error_code", "warnings", "author", "login"),
     *("deal_id", "from_status", "to_status", "held_until", "published_id", "sequence", "source"),
+    *("changed", "off_sale"),
     *("event_type", "source_partition", "source_offset"),
     *("message_id", "event_at", "correlation_id", "booking_id", "digest"),
 )
+_encode = msgspec.json.Encoder().encode
 
 
 async def add(connection: Connection, consumer: str, steps: Sequence[Step]) -> None:
@@ -38,6 +42,8 @@ async def add(connection: Connection, consumer: str, steps: Sequence[Step]) -> N
             step.published_id,
             step.sequence,
             None if step.source is CRM else step.source,
+            step.changed and _encode(step.changed).decode(),
+            None if step.off_sale is None else ",".join(step.off_sale),
         )
         + (_of_event(step.event) if step.event else _without_event(step))
         for step in steps
@@ -62,7 +68,7 @@ def _of_event(event: Event[Any]) -> tuple[object, ...]:
 
 
 def _without_event(step: Step) -> tuple[object, ...]:
-    record = step.invalid_record
+    record = None if step.letter_key else step.invalid_record
     place = (record.partition, record.offset) if record else (None, None)
     return step.event_type, *place, None, step.happened_at, None, None, None
 

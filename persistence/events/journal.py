@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from domain.letters import dlq_message
 from domain.objects.property_object import STATUS_TOPIC
-from domain.outcomes import Outcome
+from domain.outcomes import ErrorCode, Outcome
 from domain.steps import KAFKA, LETTER, Step
 from domain.wire.contracts import Consumer
 from persistence.database import Connection
@@ -38,7 +38,8 @@ async def write(connection: Connection, consumer: Consumer, steps: Sequence[Step
     await history.add(connection, name, steps)
     await waiting.store(connection, name, unusual)
     for step in await letters.add(connection, name, refused):
-        outgoing.append(dlq_message(step, consumer.dlq_topic))
+        if step.code is not ErrorCode.DOUBTED:  # It has no message to copy.
+            outgoing.append(dlq_message(step, consumer.dlq_topic))
     # Its correction may name another object, whose row cannot know it.
     await inbox.mark_anew(connection, name, [step.event for step in refused if step.event])
     await letters.record_retries(connection, name, retried)

@@ -2,11 +2,14 @@
 
 from collections.abc import Collection, Sequence
 from contextlib import suppress
+from datetime import datetime
 from uuid import UUID
 
 import msgspec
 
 from domain.letters import fingerprint
+from domain.objects import doubt
+from domain.objects.doubt import Unjudged
 from domain.objects.pending import Letter
 from domain.outcomes import ErrorCode
 from domain.steps import Step
@@ -42,6 +45,43 @@ async def oldest_open(
         with suppress(InvalidEventError):
             found.append(Letter(consumer.reread(RECORD.decode(record)), ErrorCode(error_code)))
     return found
+
+
+async def unjudged(
+    connection: Connection, consumer: Consumer, entity_ids: Collection[UUID], limit: int
+) -> list[tuple[UUID, Unjudged]]:
+    """The newest `limit` for each entity. `consumer` is in the layout that is in use."""
+    rows = await connection.fetch(
+        """
+        select entities.id, own.* from unnest($2::uuid[]) as entities (id), lateral (
+            select fingerprint, record, error_code, created_at, event_at, deal_id from dead_letters
+            where entity_id = entities.id and closed_at is null and consumer = $1
+              and error_code = any($3)
+            order by dead_letters.id desc limit $4
+        ) as own
+        """,
+        *(consumer.name, entity_ids, doubt.UNJUDGED, limit),
+    )
+    return [(row[0], _unjudged(consumer, *row[1:])) for row in rows]
+
+
+def _unjudged(
+    consumer: Consumer,
+    key: str,
+    packed: bytes,
+    code: str,
+    created_at: datetime,
+    event_at: datetime,
+    deal_id: UUID | None,
+) -> Unjudged:
+    try:
+        record = RECORD.decode(packed)
+        if code == ErrorCode.DOUBTED:
+            stage = doubt.stage_of(consumer, record)
+            return Unjudged(key, stage, event_at, event_at, deal_id, is_own=True)
+        return doubt.read(consumer, key, record, created_at)
+    except Exception:  # Reading it may be the very bug that made it a letter.
+        return Unjudged(key, doubt.Stage.SALE, created_at, created_at)
 
 
 async def still_open(
@@ -118,8 +158,9 @@ async def record_retries(connection: Connection, consumer: str, steps: Sequence[
     )
 
 
-async def close(connection: Connection, consumer: str, fingerprint: str, resolution: str) -> None:
-    await connection.execute(
+async def close(connection: Connection, consumer: str, fingerprint: str, resolution: str) -> bool:
+    """False if it was not open."""
+    tag = await connection.execute(
         """
         update dead_letters set closed_at = now(), resolution = $3
         where fingerprint = $2 and consumer = $1 and closed_at is null
@@ -128,9 +169,25 @@ async def close(connection: Connection, consumer: str, fingerprint: str, resolut
         fingerprint,
         resolution,
     )
+    return tag == "UPDATE 1"
+
+
+async def discard(connection: Connection, ids: Collection[int], resolution: str) -> set[int]:
+    """Close those that are open, and give their ids."""
+    rows = await connection.fetch(
+        """
+        update dead_letters set closed_at = now(), resolution = $2, is_discarded = true
+        where id = any($1) and closed_at is null returning id
+        """,
+        ids,
+        resolution,
+    )
+    return {row[0] for row in rows}
 
 
 def _fingerprint(step: Step) -> str:
+    if step.letter_key:
+        return step.letter_key
     message = step.event or step.invalid_record
     assert message is not None
     return fingerprint(message)
@@ -143,7 +200,7 @@ def _row(step: Step) -> tuple[object, ...]:
         step.event_type,
         event and event.message_id,
         step.deal_id,
-        event and event.created_at,
+        event.created_at if event else step.happened_at,
         msgspec.msgpack.encode(step.record),
         step.code,
         step.reason,

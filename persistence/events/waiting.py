@@ -35,13 +35,14 @@ class Row(NamedTuple):
 async def with_pending_events(
     connection: Connection, consumer: str, entity_ids: Sequence[UUID]
 ) -> list[UUID]:
-    """Those of the entities that have a waiting event or an open letter. Few ever do."""
+    """Those of the entities that have a waiting event, an open letter or a recheck. Few do."""
     rows = await connection.fetch(
         """
         select entity_id from waiting_events
         where entity_id = any($2::text::uuid[]) and consumer = $1
         union select entity_id from dead_letters
         where entity_id = any($2::text::uuid[]) and closed_at is null and consumer = $1
+        union select entity_id from rechecks where entity_id = any($2::text::uuid[])
         """,
         consumer,
         array(entity_ids),

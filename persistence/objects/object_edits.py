@@ -1,15 +1,9 @@
 """The SQL around an edit: finding its objects, and what its transaction needs."""
 
 from collections.abc import Collection
-from typing import NamedTuple
 from uuid import UUID
 
 from persistence.database import Connection
-
-
-class Label(NamedTuple):
-    section: str | None
-    number: str | None
 
 
 async def stored(connection: Connection, ids: Collection[UUID]) -> set[UUID]:
@@ -23,7 +17,7 @@ async def ids_in(
     """In the building's order."""
     rows = await connection.fetch(
         """
-        select id from objects left join object_details on object_id = id
+        select id from objects
         where project_id = $1 and ($2::text is null or building = $2)
           and ($3::text is null or section = $3)
         order by building collate label, section collate label, floor, number collate label, id
@@ -31,13 +25,6 @@ async def ids_in(
         *(project_id, building, section),
     )
     return [row[0] for row in rows]
-
-
-async def labels(connection: Connection, ids: Collection[UUID]) -> dict[UUID, Label]:
-    rows = await connection.fetch(
-        "select id, section, number from objects where id = any($1::uuid[])", ids
-    )
-    return {row[0]: Label(row[1], row[2]) for row in rows}
 
 
 async def has_project(connection: Connection, project_id: UUID) -> bool:

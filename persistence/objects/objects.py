@@ -1,4 +1,4 @@
-"""The `objects` table, as the consumer and edits read and write it."""
+"""The `objects` table, as the rule's users read and write it."""
 
 from collections.abc import Collection, Sequence
 from datetime import datetime
@@ -8,73 +8,82 @@ from uuid import UUID
 
 import msgspec
 
-from domain.objects import rule
-from domain.objects.memory import NEVER, Memory
-from domain.objects.pending import RETRIED
-from domain.objects.property_object import SYSTEM_USER_ID, InventoryWord, PropertyObject
+from domain.objects.details import Details
+from domain.objects.facts import NEVER
+from domain.objects.memory import Memory
+from domain.objects.property_object import SYSTEM_USER_ID, PropertyObject
+from domain.objects.reasons import Reason
 from domain.outcomes import ErrorCode
 from domain.state import Source, State, Status
 from persistence.connection.bulk import array, arrays
 from persistence.connection.environment import scoped
-from persistence.database import Connection
-
-_LOAD = """
-    select id, tenant_id, project_id, version, revision, sequence,
-           status, status_changed_at, status_source,
-           hold_deal_id, reserved_until, booked_until, sold_at,
-           memory, archived_at, inventory_word, is_unfinished, memory_version <> version,
-           unhashed_until
-    from objects where id = any($1::text::uuid[])
-"""
-_SAVE = """
-    with saved as (
-        update objects set
-            version = new.version + new.is_changed::int, revision = new.revision + 1,
-            memory_version = new.version + new.is_changed::int, sequence = new.sequence,
-            updated_by_user_id = case when new.is_changed then $1 else updated_by_user_id end,
-            status = new.status, status_changed_at = new.changed_at, status_source = new.source,
-            hold_deal_id = new.hold_deal_id, reserved_until = new.reserved_until,
-            booked_until = new.booked_until, sold_at = new.sold_at, memory = new.memory,
-            hide_when_free = new.hide_when_free, is_unfinished = new.is_unfinished,
-            has_unheeded_word = new.has_unheeded_word,
-            last_event_at = greatest(objects.last_event_at, new.last_event_at)
-        from unnest(
-            $2::text::uuid[], $3::text::bigint[], $4::text::bigint[], $5::text::boolean[],
-            $6::text::bigint[], $7::text::text[], $8::text::timestamptz[], $9::text::text[],
-            $10::text::uuid[], $11::text::timestamptz[], $12::text::timestamptz[],
-            $13::text::timestamptz[], $14::text::text[], $15::text::boolean[],
-            $16::text::boolean[], $17::text::boolean[], $18::text::timestamptz[]
-        ) as new (
-            id, version, revision, is_changed, sequence, status, changed_at, source,
-            hold_deal_id, reserved_until, booked_until, sold_at, memory, hide_when_free,
-            is_unfinished, has_unheeded_word, last_event_at
-        )
-        where objects.id = new.id
-          and (objects.version, objects.revision) = (new.version, new.revision)
-        returning objects.id
-    )
-    select case when count(*) < $19 then coalesce(array_agg(id), '{}') end from saved
-"""
-_SAVE_EDITED = """
-    update objects set
-        tenant_id = new.tenant_id, project_id = new.project_id, archived_at = new.archived_at,
-        inventory_word = new.inventory_word
-    from unnest(
-        $1::text::uuid[], $2::text::uuid[], $3::text::uuid[], $4::text::timestamptz[],
-        $5::text::text[]
-    ) as new (id, tenant_id, project_id, archived_at, inventory_word)
-    where objects.id = new.id
-      and (objects.tenant_id, objects.project_id, objects.archived_at, objects.inventory_word)
-          is distinct from (new.tenant_id, new.project_id, new.archived_at, new.inventory_word)
-"""
+from persistence.database import Connection, columns
+from persistence.objects import last_said
 
 IMPORT_LOCK = "chessboard import"
+DETAILS = ", ".join(f"objects.{name}" for name in Details._fields)
+
+_LOADED = """
+    id, tenant_id, project_id, version, revision, sequence,
+    status, status_changed_at, status_source, hold_deal_id, reserved_until, booked_until, sold_at,
+    memory, archived_at, nullif(off_sale, '{}'), memory_version <> version
+"""
+_LOAD = f"select {_LOADED} from objects where id = any($1::text::uuid[])"
+_LOAD_WHOLE = f"""
+    select {_LOADED}, {DETAILS}, {last_said.COLUMNS}
+    from objects left join last_said on object_id = id where id = any($1::text::uuid[]) order by id
+"""
+_DETAILS_AT, _LAST_SAID_AT = 17, 17 + len(Details._fields)
+
+_KEY = {"id": "uuid", "version": "bigint", "revision": "bigint", "is_changed": "boolean"}
+_DERIVED = {
+    "sequence": "bigint",
+    "status": "text",
+    "status_changed_at": "timestamptz",
+    "status_source": "text",
+    "hold_deal_id": "uuid",
+    "reserved_until": "timestamptz",
+    "booked_until": "timestamptz",
+    "sold_at": "timestamptz",
+    "memory": "text",
+}
+_OWNERS = {"tenant_id": "uuid", "project_id": "uuid", "archived_at": "timestamptz"}
+_DETAIL_TYPES = "text", "text", "integer", "text", "integer", "numeric", "text", "numeric"
+_DETAILS = dict(zip(Details._fields, _DETAIL_TYPES, strict=True))
+
+
+def _saving(edited: dict[str, str], outside_text: dict[str, str]) -> str:
+    """The statement takes the user, the count of rows, and then an array for each column."""
+    in_bulk = _KEY | {"off_sale": "text", "last_event_at": "timestamptz"} | _DERIVED | edited
+    casts = [f"text::{kind}[]" for kind in in_bulk.values()]
+    casts += [f"{kind}[]" for kind in outside_text.values()]
+    return f"""
+        with saved as (
+            update objects set
+                version = new.version + new.is_changed::int, revision = new.revision + 1,
+                memory_version = new.version + new.is_changed::int,
+                updated_by_user_id = case when new.is_changed then $1 else updated_by_user_id end,
+                off_sale = string_to_array(new.off_sale, ','),
+                last_event_at = greatest(objects.last_event_at, new.last_event_at),
+                {", ".join(f"{name} = new.{name}" for name in _DERIVED | edited | outside_text)}
+            from unnest({", ".join(f"${n}::{cast}" for n, cast in enumerate(casts, 3))})
+                as new ({", ".join(in_bulk | outside_text)})
+            where objects.id = new.id
+              and (objects.version, objects.revision) = (new.version, new.revision)
+            returning objects.id
+        )
+        select case when count(*) < $2 then coalesce(array_agg(id), '{{}}') end from saved
+    """
+
+
+_SAVE, _SAVE_WHOLE = _saving({}, {}), _saving(_OWNERS, _DETAILS)
+_ADDED = "id", "updated_by_user_id", "memory_version", "off_sale", *_DERIVED, *_OWNERS, *_DETAILS
 
 _encode = msgspec.json.Encoder().encode
 _MEMORY = msgspec.json.Decoder(Memory)
 _STATUSES = {status.value: status for status in Status}
 _SOURCES = {source.value: source for source in Source}
-_WORDS = {word.value: word for word in InventoryWord}
+_BY_ID = attrgetter("id.int")
 
 
 def stored_memory(memory: Memory) -> str:
@@ -83,23 +92,52 @@ def stored_memory(memory: Memory) -> str:
     return _encode(memory).decode()
 
 
-async def load(
-    connection: Connection, ids: Collection[UUID], *, lock: bool = False
-) -> list[PropertyObject]:
-    query = _LOAD + (" order by id for no key update" if lock else "")
-    return list(map(_object, await connection.fetch(query, array(list(ids)))))
+async def load(connection: Connection, ids: Collection[UUID]) -> list[PropertyObject]:
+    """With all that an event needs."""
+    return list(map(_object, await connection.fetch(_LOAD, array(list(ids)))))
+
+
+async def load_whole(connection: Connection, ids: Collection[UUID]) -> list[PropertyObject]:
+    """With all that an edit needs, in id order."""
+    flats = []
+    for row in await connection.fetch(_LOAD_WHOLE, array(list(ids))):
+        flats.append(flat := _object(row))
+        flat.details = Details._make(row[_DETAILS_AT:_LAST_SAID_AT])
+        flat.last_said = last_said.of(row[_LAST_SAID_AT:])
+    return flats
+
+
+async def lock(connection: Connection, ids: Collection[UUID], *, wait: bool = True) -> list[UUID]:
+    """Gives the stored objects. Without `wait`, those that another session holds are left out."""
+    rows = await connection.fetch(
+        f"""
+        select id from objects where id = any($1::text::uuid[])
+        order by id for no key update {"" if wait else "skip locked"}
+        """,
+        array(list(ids)),
+    )
+    return [row[0] for row in rows]
+
+
+async def outdate(connection: Connection, ids: Collection[UUID]) -> None:
+    """Make any actor that has one of these locked objects in memory load it again."""
+    await connection.execute("update objects set revision = revision + 1 where id = any($1)", ids)
 
 
 def _object(row: Any) -> PropertyObject:
     state = State(_STATUSES[row[6]], row[7], _SOURCES[row[8]], row[9], row[10], row[11], row[12])
-    memory, word = _MEMORY.decode(row[13]) if row[13] else Memory(), _WORDS[row[15]]
-    flat = PropertyObject(
-        row[0], row[1], row[2], row[3], row[4], row[5], state, memory, row[14], word, row[16]
-    )
-    flat.unhashed_until = row[18]
-    if row[17]:
-        rule.adopt(flat)
+    memory = _MEMORY.decode(row[13]) if row[13] else Memory()
+    flat = PropertyObject(row[0], row[1], row[2], row[3], row[4], row[5], state, memory, row[14])
+    if row[15]:
+        flat.off_sale = tuple(map(Reason, row[15]))
+    flat.is_written_outside = row[16]
     return flat
+
+
+async def add(connection: Connection, flats: Sequence[PropertyObject], user_id: UUID) -> None:
+    """Store new objects. Their projects must exist."""
+    rows = [(f.id, user_id, 1, f.off_sale, *_derived(f), *_owners(f), *f.details) for f in flats]
+    await connection.copy_records_to_table("objects", columns=_ADDED, records=rows)
 
 
 async def save(connection: Connection, flats: Sequence[PropertyObject]) -> dict[UUID, UUID | None]:
@@ -107,7 +145,16 @@ async def save(connection: Connection, flats: Sequence[PropertyObject]) -> dict[
 
     Gives the objects that were not written, each with the user who changed the row.
     """
-    if not flats or not (lost := await _save(connection, flats, SYSTEM_USER_ID)):
+    # One order for everyone, so that two writers cannot deadlock.
+    if not (ordered := sorted(flats, key=_BY_ID)):
+        return {}
+    values = arrays(map(_row, ordered))
+    saved = await connection.fetchval(_SAVE, SYSTEM_USER_ID, len(ordered), *values)
+    lost = {} if saved is None else {flat.id: flat.version for flat in ordered}
+    for object_id in saved or ():
+        del lost[object_id]
+    _advance(ordered)
+    if not lost:
         return {}
     rows = await connection.fetch(
         "select id, version, updated_by_user_id from objects where id = any($1::uuid[])", list(lost)
@@ -117,40 +164,31 @@ async def save(connection: Connection, flats: Sequence[PropertyObject]) -> dict[
     return dict.fromkeys(lost) | writers
 
 
-async def save_edited(
+async def save_whole(
     connection: Connection, flats: Sequence[PropertyObject], user_id: UUID
 ) -> None:
-    """Write objects that were loaded with `lock`, with the columns that only edits change."""
-    lost = await _save(connection, flats, user_id)
-    assert not lost
-    rows = ((f.id, f.tenant_id, f.project_id, f.archived_at, f.inventory_word) for f in flats)
-    await connection.execute(_SAVE_EDITED, *arrays(rows))
+    """Write objects that were locked and then loaded whole."""
+    values = *arrays(_row(f) + _owners(f) for f in flats), *columns(f.details for f in flats)
+    saved = await connection.fetchval(_SAVE_WHOLE, user_id, len(flats), *values)
+    assert saved is None
+    _advance(flats)
 
 
-async def _save(
-    connection: Connection, flats: Sequence[PropertyObject], user_id: UUID
-) -> dict[UUID, int]:
-    """Gives the objects that were not written, each with the version that it had."""
-    # One order for everyone, so that two writers cannot deadlock.
-    ordered = sorted(flats, key=attrgetter("id.int"))
-    saved = await connection.fetchval(_SAVE, user_id, *arrays(map(_row, ordered)), len(ordered))
-    lost = {} if saved is None else {flat.id: flat.version for flat in ordered}
-    for object_id in saved or ():
-        del lost[object_id]
-    for flat in ordered:
+def _advance(flats: Sequence[PropertyObject]) -> None:
+    for flat in flats:
         flat.version += flat.is_changed
         flat.revision += 1
         flat.is_changed = False
-    return lost
 
 
 def _row(flat: PropertyObject) -> tuple[object, ...]:
+    key = flat.id, flat.version, flat.revision, flat.is_changed
+    return *key, ",".join(flat.off_sale), flat.last_event_at, *_derived(flat)
+
+
+def _derived(flat: PropertyObject) -> tuple[object, ...]:
     state = flat.state
     return (
-        flat.id,
-        flat.version,
-        flat.revision,
-        flat.is_changed,
         flat.sequence,
         state.status,
         state.changed_at,
@@ -160,11 +198,11 @@ def _row(flat: PropertyObject) -> tuple[object, ...]:
         state.booked_until,
         state.sold_at,
         stored_memory(flat.memory),
-        flat.hide_when_free,
-        flat.is_unfinished,
-        flat.has_unheeded_word,
-        flat.last_event_at,
     )
+
+
+def _owners(flat: PropertyObject) -> tuple[object, ...]:
+    return flat.tenant_id, flat.project_id, flat.archived_at
 
 
 async def hold_off_imports(connection: Connection) -> bool:
@@ -178,11 +216,16 @@ async def hold_off_imports(connection: Connection) -> bool:
 async def expired_holds(
     connection: Connection, before: datetime, limit: int
 ) -> list[tuple[UUID, datetime]]:
-    """Objects whose timer ran out before the given time, each with its timer."""
+    """Objects whose timer ran out before the given time, each with its timer.
+
+    Those that the rule would leave alone are left out, or they could crowd out the rest.
+    """
     rows = await connection.fetch(
-        """
+        f"""
         select id, coalesce(reserved_until, booked_until) from objects
-        where coalesce(reserved_until, booked_until) < $1 limit $2
+        where coalesce(reserved_until, booked_until) < $1 and '{Reason.DOUBT}' <> all(off_sale)
+          and (substring(memory from '"spared_until":"([^"]+)')::timestamptz > now()) is not true
+        limit $2
         """,
         before,
         limit,
@@ -205,30 +248,40 @@ async def last_event_at(connection: Connection, consumer: str) -> datetime:
 
 
 async def changed_under_waits(connection: Connection, consumer: str, limit: int) -> list[UUID]:
-    """Objects with pending events or words that have not been tried on their present state."""
+    """Objects with pending events that came before them, or that lost to another writer."""
     rows = await connection.fetch(
         """
-        select objects.id from (
-            select entity_id, error_code from waiting_events where consumer = $1
-            union all select entity_id, error_code from dead_letters
+        select distinct objects.id from (
+            select entity_id from waiting_events where consumer = $1 and error_code = any($2)
+            union all select entity_id from dead_letters
             where consumer = $1 and closed_at is null and error_code = any($2)
         ) as pending join objects on objects.id = entity_id
-        where error_code = any($3) or version <> memory_version
-        union select id from objects
-        where (is_unfinished or has_unheeded_word) and (is_unfinished or version <> memory_version)
-        limit $4
+        limit $3
         """,
-        *(consumer, RETRIED, (ErrorCode.NOT_FOUND, ErrorCode.VERSION_CONFLICT), limit),
+        *(consumer, (ErrorCode.NOT_FOUND, ErrorCode.VERSION_CONFLICT), limit),
+    )
+    return [row[0] for row in rows]
+
+
+async def kept_by_doubt(connection: Connection, ids: Collection[UUID]) -> list[UUID]:
+    """Those that would be Free, or be swept, but for a doubt."""
+    rows = await connection.fetch(
+        f"""
+        select id from objects where id = any($1) and off_sale = '{{{Reason.DOUBT}}}'
+          and (status = 'Hidden' or coalesce(reserved_until, booked_until) < now())
+        """,
+        ids,
     )
     return [row[0] for row in rows]
 
 
 async def free_with_word(connection: Connection, consumer: str) -> list[UUID]:
-    """The Free objects about which something was said that has not taken effect."""
+    """The Free objects about which something may have been said that has not taken effect."""
     rows = await connection.fetch(
         """
-        select id from objects where status = 'Free' and (has_unheeded_word or id in (
+        select id from objects where status = 'Free' and (off_sale <> '{}' or id in (
             select entity_id from dead_letters where consumer = $1 and closed_at is null
+            union all select entity_id from rechecks
         )) order by id
         """,
         consumer,

@@ -27,7 +27,7 @@ async def in_projects(connection: Connection, project_ids: Collection[UUID]) -> 
         """
         select id, tenant_id, project_id, building, section, number, kind, archived_at is not null,
                floor, area
-        from objects left join object_details on object_id = id where project_id = any($1)
+        from objects where project_id = any($1)
         """,
         project_ids,
     )
@@ -48,7 +48,7 @@ async def spellings(
     rows = await connection.fetch(
         """
         select project_id, which, label
-        from objects left join object_details on object_id = id,
+        from objects,
              lateral (values ('building', building), ('section', section)) as each (which, label)
         where project_id = any($1) and archived_at is null and label is not null
         group by 1, 2, 3 order by count(*) desc, label

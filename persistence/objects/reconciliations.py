@@ -1,6 +1,6 @@
 """What a reconciliation with the CRM asks of the database, and the record of its result."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple
 from uuid import UUID
@@ -9,11 +9,15 @@ from msgspec import Struct
 from msgspec.structs import astuple
 
 from domain.objects.crm_events import CHESSBOARD
+from domain.objects.doubt import UNJUDGED
 from domain.outcomes import ErrorCode
+from domain.state import Status
+from persistence.connection.bulk import array
 from persistence.database import Connection, columns
 from persistence.objects.object_import import Owner
 
 _KEPT = 1000
+_STATUSES = {status.value: status for status in Status}
 
 
 class Reconciled(NamedTuple):
@@ -21,6 +25,17 @@ class Reconciled(NamedTuple):
     as_of: datetime
     remaining: int
     """The differences that it found and did not repair."""
+
+
+class Shown(NamedTuple):
+    """What the board has for an object."""
+
+    tenant_id: UUID
+    project_id: UUID
+    status: Status
+    hold_deal_id: UUID | None
+    held_until: datetime | None
+    is_archived: bool
 
 
 class Tally(Struct):
@@ -44,6 +59,18 @@ class Scope(NamedTuple):
 _IN_SCOPE = "tenant_id = coalesce($1, tenant_id) and project_id = coalesce($2, project_id)"
 
 
+async def shown(connection: Connection, ids: Sequence[UUID]) -> dict[int, Shown]:
+    rows = await connection.fetch(
+        """
+        select id, tenant_id, project_id, status, hold_deal_id,
+               coalesce(reserved_until, booked_until), archived_at is not null
+        from objects where id = any($1::text::uuid[])
+        """,
+        array(ids),
+    )
+    return {row[0].int: Shown(row[1], row[2], _STATUSES[row[3]], *row[4:]) for row in rows}
+
+
 async def held(connection: Connection, scope: Scope) -> list[Owner]:
     rows = await connection.fetch(
         f"""
@@ -56,15 +83,17 @@ async def held(connection: Connection, scope: Scope) -> list[Owner]:
 
 
 async def with_letters(
-    connection: Connection, codes: Collection[ErrorCode], until: datetime
+    connection: Connection, scope: Scope, codes: Collection[ErrorCode], until: datetime
 ) -> set[UUID]:
-    """The objects with an open letter of these codes, about an event up to the given time."""
+    """The objects with an open letter that is unjudged, or has such a code and is of that time."""
     rows = await connection.fetch(
-        """
-        select distinct entity_id from dead_letters
-        where closed_at is null and consumer = $1 and error_code = any($2) and event_at <= $3
+        f"""
+        select id from objects where {_IN_SCOPE} and id in (
+            select entity_id from dead_letters where closed_at is null and consumer = $3
+              and (error_code = any($4) or error_code = any($5) and event_at <= $6)
+        )
         """,
-        *(CHESSBOARD.name, codes, until),
+        *(*scope, CHESSBOARD.name, UNJUDGED, codes, until),
     )
     return {row[0] for row in rows}
 

@@ -89,7 +89,7 @@ async def history(
                    or author is null and moved is null,
                {STEP_COLUMNS}
         from own, move
-        where id > $3 and ($4::uuid is null or to_status is not null and (
+        where id > $3 and ($4::uuid is null or (to_status is not null or changed is not null) and (
             moved is null or id > moved and (moved_at > event_at) is not true
         ))
         order by id limit $5

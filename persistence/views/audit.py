@@ -54,6 +54,7 @@ _FORGOTTEN = f"""
     not exists (select from inbox as other where {_SAME_EVENT})
     and not exists (select from objects where id = entity_id and memory like '%"messages"%')
 """
+_RENUMBERING = f"'{Action.ROLLBACK}', '{Action.OUTSIDE_WRITE}'"
 _STATUSES, _SOURCES = (", ".join(f"'{each}'" for each in enum) for enum in (Status, Source))
 
 INVARIANTS = (
@@ -100,6 +101,15 @@ INVARIANTS = (
         """,
     ),
     Invariant(
+        "free-is-earned",
+        "A Free object has no reason to be off sale, and a Hidden one has some",
+        """
+        select id, format('%s, with the reasons %s', status, off_sale) from objects
+        where status = case when off_sale = '{}' then 'Hidden' else 'Free' end
+          and not exists (select from rechecks where entity_id = objects.id)
+        """,
+    ),
+    Invariant(
         "known-project",
         "An object's project exists",
         """
@@ -123,9 +133,11 @@ INVARIANTS = (
         ) as latest on entity_id = objects.id
         where (status, hold_deal_id, coalesce(reserved_until, booked_until))
               is distinct from (to_status, holder, held_until)
+          and not exists (select from rechecks where rechecks.entity_id = objects.id)
         union all
         select id, status || ', though its status has never changed' from objects
-        where status in ('Reserved', 'Booked') and sequence = 0 and status_source <> 'Talent'
+        where status in ('Reserved', 'Booked') and sequence = 0
+          and status_source not in ('Talent', 'Operator')
         """,
     ),
     Invariant(
@@ -159,7 +171,7 @@ INVARIANTS = (
             window own as (partition by entity_id order by moves.id)
         ) as numbered
         where sequence is null or is_last and sequence <> stored
-           or sequence <> previous + 1 and event_type <> '{Action.ROLLBACK}'
+           or sequence <> previous + 1 and event_type not in ({_RENUMBERING})
         """,
     ),
     Invariant(

@@ -10,7 +10,7 @@ from persistence.database import Connection, columns
 from persistence.views.object_views import KIND
 
 _OF_PROJECT = """
-    objects left join object_details on object_id = id
+    objects
     where project_id = $1 and archived_at is null
 """
 _PLACE = "coalesce(building, ''), coalesce(section, '')"

@@ -15,7 +15,7 @@ from domain.state import Source, Status
 from domain.wire.envelope import Wire
 from persistence.database import Connection
 from persistence.events import change_log
-from persistence.views import feed
+from persistence.views import feed, past_states
 
 
 class Filter(Struct, frozen=True):
@@ -26,10 +26,11 @@ class Filter(Struct, frozen=True):
     to_status: Status | None = None
 
 
-class Change(Wire):
+class StatusChange(Wire):
     recorded_at: datetime
     property_object_id: UUID
     project_id: UUID
+    building: str | None
     section: str | None
     number: str | None
     from_status: str
@@ -46,7 +47,7 @@ class Change(Wire):
 
 
 class LoggedChange(Wire):
-    """The labels, the timer and the price are the object's present ones."""
+    """The labels and the price are those just after it. The timer is the present one."""
 
     recorded_at: datetime
     kind: ChangeKind
@@ -54,6 +55,7 @@ class LoggedChange(Wire):
     project_id: UUID
     from_status: str | None
     to_status: str | None
+    building: str | None = None
     section: str | None = None
     number: str | None = None
     held_until: datetime | None = None
@@ -78,6 +80,7 @@ class Day(Wire):
 
 _SOURCE = f"coalesce(source, '{Source.CRM}')"
 _IS_UNDATED = f"(to_status = 'Sold' and event_type = '{Action.IMPORT}' and event_at is null)"
+_IS_IMPORTED_SALE = "from_status is null and to_status = 'Sold' and event_at is not null"
 # An event that was read late counts for the day on which it happened in the CRM.
 _HAPPENED_AT = "least(event_at, recorded_at)"
 
@@ -95,12 +98,13 @@ def _matching(time: str, change: str = "from_status <> to_status") -> str:
     """
 
 
-async def newest(connection: Connection, wanted: Filter, limit: int | None) -> list[Change]:
+async def newest(connection: Connection, wanted: Filter, limit: int | None) -> list[StatusChange]:
     """Oldest first; `limit` keeps the newest."""
     rows = await connection.fetch(
         f"""
-        select recorded_at, entity_id, project_id, section, number, from_status, to_status,
-               {_SOURCE}, event_type, event_at, message_id, deal_id, author, login, reason,
+        select recorded_at, entity_id, project_id, building, section, number,
+               from_status, to_status, {_SOURCE},
+               event_type, event_at, message_id, deal_id, author, login, reason,
                history.sequence
         {_matching("recorded_at")}
         order by recorded_at desc, history.id desc limit $6
@@ -108,7 +112,7 @@ async def newest(connection: Connection, wanted: Filter, limit: int | None) -> l
         *msgspec.structs.astuple(wanted),
         limit,
     )
-    return [Change(*row) for row in reversed(rows)]
+    return [StatusChange(*row) for row in reversed(rows)]
 
 
 async def logged(
@@ -128,13 +132,16 @@ async def logged(
         if until and items[-1].at >= until:
             break
     flats, found = await feed.flats_of(connection, (item.change.object_id for item in kept)), []
+    later = await past_states.details_changes(connection, list(flats), kept[0].at) if kept else {}
     for _, at, change, _ in kept:
         statuses = change.from_status if change.to_status else None, change.to_status
         found.append(
             row := LoggedChange(at, change.kind, change.object_id, change.project_id, *statuses)
         )
         if flat := flats.get(change.object_id):
-            row.section, row.number, row.price = flat.section, flat.number, flat.price
+            flat = past_states.with_details_at(flat, later.get(change.object_id, ()), at)
+            row.building, row.section, row.number = flat.building, flat.section, flat.number
+            row.price = flat.price
             row.held_until = flat.reserved_until or flat.booked_until
     return found, count
 
@@ -150,7 +157,7 @@ async def by_day(connection: Connection, wanted: Filter, timezone: str) -> list[
         select ({_HAPPENED_AT} at time zone $6)::date, project_id,
                case when {_IS_UNDATED} then 'undated_sales' else lower(to_status) end,
                count(*), count(*) filter (where from_status = 'Sold')
-        {_matching(_HAPPENED_AT, "coalesce(from_status, '') <> to_status")}
+        {_matching(_HAPPENED_AT, f"(from_status <> to_status or {_IS_IMPORTED_SALE})")}
         group by 1, 2, 3 order by 1, 2
         """,
         *msgspec.structs.astuple(wanted),

@@ -104,7 +104,6 @@ async def letters(
             order by id {order} limit $9 offset $10
         ) as page
         left join objects on objects.id = {_OBJECT}
-        left join object_details on object_id = objects.id
         left join projects on projects.id = objects.project_id
         order by page.id {order}
         """,

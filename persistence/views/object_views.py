@@ -5,11 +5,14 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Any, Literal
 from uuid import UUID
 
+import msgspec
 from msgspec.structs import replace
 
 from domain.objects.crm_events import CHESSBOARD
 from domain.objects.kind import Kind
+from domain.objects.reasons import Reason
 from domain.state import Status
+from domain.steps import Changed
 from domain.wire.envelope import Wire
 from persistence.database import Connection
 
@@ -21,7 +24,7 @@ else:  # So that the API's document lists the values.
     KindName = Literal[tuple(each.value for each in Kind)]
 
 KIND = f"coalesce(kind, '{Kind.FLAT}')"
-"""An object's kind, in a query that joins `object_details`."""
+"""An object's kind, in a query."""
 
 _TOPICS = {contract.event_type: contract.topic for contract in CHESSBOARD.contracts}
 
@@ -54,6 +57,7 @@ class ObjectView(Wire):
     hide_when_free: bool
     archived_at: datetime | None
     kind: KindName
+    off_sale: list[Reason]
 
 
 class _Inherited(ObjectView):
@@ -93,6 +97,10 @@ class HistoryEntry(Wire):
     login: str | None
     booking_id: UUID | None
     correlation_id: str | None
+    changed: Changed | None
+    """For a change of details, each field with its old and new value."""
+    off_sale: list[Reason] | None
+    """The reasons that stood after it, if it changed them."""
     topic: str | None = None
 
 
@@ -128,16 +136,16 @@ OBJECTS = f"""
            status_changed_at, status_source, version, sequence, updated_by_user_id,
            {_RELISTED_AT},
            projects.name, building, rooms, area::float8, price::float8,
-           hide_when_free, archived_at, {KIND},
+           off_sale && '{{Hide,ProjectHide}}' and status <> 'Hidden', archived_at, {KIND}, off_sale,
            memory like '%carried%' and memory::jsonb -> 'carried' ? hold_deal_id::text
     from objects
     join projects on projects.id = project_id
-    left join object_details on object_id = objects.id
 """
 STEP_COLUMNS = """
     recorded_at, event_type, message_id, event_at, source_partition, source_offset,
     deal_id, author, outcome, reason, error_code, coalesce(string_to_array(warnings, ','), '{}'),
-    from_status, to_status, held_until, published_id, sequence, login, booking_id, correlation_id
+    from_status, to_status, held_until, published_id, sequence, login, booking_id, correlation_id,
+    changed, string_to_array(off_sale, ',')
 """
 AS_BUILT = """
     project_id, building collate label, section collate label, floor, number collate label,
@@ -177,6 +185,7 @@ async def history(
 
 def history_entry(columns: Iterable[Any]) -> HistoryEntry:
     entry = HistoryEntry(*columns)
+    entry.changed = entry.changed and msgspec.json.decode(str(entry.changed))
     entry.topic = _TOPICS.get(entry.event_type)
     return entry
 
@@ -219,7 +228,7 @@ async def with_kinds(
     for project_id, kind, free, total in await connection.fetch(
         f"""
         select project_id, {KIND}, count(*) filter (where status = 'Free'), count(*)
-        from objects left join object_details on object_id = id
+        from objects
         where project_id = any($1) and archived_at is null and ($2::uuid is null or tenant_id = $2)
         group by 1, 2 order by 1, 2
         """,

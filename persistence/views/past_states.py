@@ -1,14 +1,21 @@
-"""What an object's status was at a past time, as its history tells."""
+"""What an object was at a past time, as its history tells."""
 
+from collections import defaultdict
+from collections.abc import Collection, Sequence
 from datetime import datetime
 from typing import NamedTuple
 from uuid import UUID
 
+import msgspec
+from msgspec.structs import replace
+
 from domain.objects.crm_events import CHESSBOARD
+from domain.steps import Changed
 from persistence.database import Connection
+from persistence.views.object_views import ObjectView
 
 
-class Change(NamedTuple):
+class PastStep(NamedTuple):
     recorded_at: datetime
     event_type: str
     from_status: str | None
@@ -20,8 +27,8 @@ class Change(NamedTuple):
 class Around(NamedTuple):
     """The changes of state on either side of a time."""
 
-    before: Change | None
-    after: Change | None
+    before: PastStep | None
+    after: PastStep | None
     sequence: int
     """How many changes of status had been published by then."""
     imported_at: datetime | None
@@ -51,8 +58,8 @@ async def around(connection: Connection, object_id: UUID, at: datetime) -> Aroun
         *key,
     )
     return Around(
-        Change(*before) if before else None,
-        Change(*after) if after else None,
+        PastStep(*before) if before else None,
+        PastStep(*after) if after else None,
         sequence,
         imported_at,
     )
@@ -64,7 +71,7 @@ class Start(NamedTuple):
 
 
 async def start(connection: Connection, object_id: UUID) -> Start | None:
-    """The status that the object was imported with, unless its first change is no longer kept."""
+    """The status that the object was imported with, if no step tells it and the next is kept."""
     row = await connection.fetchrow(
         """
         select coalesce(imported_at, least(recorded_at, status_changed_at)),
@@ -72,11 +79,43 @@ async def start(connection: Connection, object_id: UUID) -> Start | None:
         from objects
         left join history on (entity_id, consumer, history.sequence) = ($1, $2, 1)
         where objects.id = $1 and (objects.sequence = 0 or from_status is not null)
+          and not exists (
+              select from history
+              where (entity_id, consumer) = ($1, $2)
+                and from_status is null and to_status is not null
+          )
         """,
         object_id,
         CHESSBOARD.name,
     )
     return Start(*row) if row else None
+
+
+async def details_changes(
+    connection: Connection, ids: Collection[UUID], since: datetime
+) -> dict[UUID, list[tuple[datetime, Changed]]]:
+    """Each object's changes of details after that time, oldest first."""
+    rows = await connection.fetch(
+        """
+        select entity_id, recorded_at, changed from history
+        where entity_id = any($1) and consumer = $2 and recorded_at > $3 and changed is not null
+        order by id
+        """,
+        *(ids, CHESSBOARD.name, since),
+    )
+    found = defaultdict(list)
+    for object_id, recorded_at, changed in rows:
+        found[object_id].append((recorded_at, msgspec.json.decode(changed)))
+    return found
+
+
+def with_details_at(
+    flat: ObjectView, changes: Sequence[tuple[datetime, Changed]], at: datetime
+) -> ObjectView:
+    """Given `details_changes`, the object with the price and the labels that it had then."""
+    later = (changed for recorded_at, changed in reversed(changes) if recorded_at > at)
+    old = {name.lower(): values["From"] for changed in later for name, values in changed.items()}
+    return replace(flat, **old)
 
 
 async def author_of(connection: Connection, object_id: UUID, sequence: int) -> list[str]:

@@ -94,7 +94,6 @@ async def _by_label(
             limit $2
         ) as objects
         join projects on projects.id = project_id
-        left join object_details on object_id = objects.id
         """,
         [each.number for each in readings],
         None if any(each.rest for each in readings) else limit,

@@ -38,23 +38,22 @@ async def add_estate(world):
         with new (id, status, building, section, floor, number, rooms, area, price) as (
             select * from unnest($3::uuid[], $4::text[], $5::text[], $6::text[], $7::int[],
                                  $8::text[], $9::int[], $10::float8[], $11::float8[])
-        ), details as (
-            insert into object_details (object_id, building, rooms, area, price, kind)
-            select id, building, rooms, area, price, case when rooms is null then 'Parking' end
-            from new
         )
         insert into objects (
             id, tenant_id, project_id, section, floor, number, status, status_changed_at,
-            status_source, hold_deal_id, reserved_until, booked_until, sold_at, updated_by_user_id
+            status_source, hold_deal_id, reserved_until, booked_until, sold_at, updated_by_user_id,
+            building, rooms, area, price, kind
         )
         select id, $1, $2, section, floor, number, status, now(), 'Crm',
                case when status in ('Reserved', 'Booked') then gen_random_uuid() end,
                case when status = 'Reserved' then now() + random() * interval '1 day' end,
                case when status = 'Booked' then now() + random() * interval '9 days' end,
-               case when status = 'Sold' then now() end, gen_random_uuid()
+               case when status = 'Sold' then now() end, gen_random_uuid(),
+               building, rooms, area, price, case when rooms is null then 'Parking' end
         from new
         """,
         crm.TENANT,
         crm.PROJECT,
         *zip(*rows, strict=True),
     )
+    await world.adopt()

@@ -161,7 +161,7 @@ async def test_a_complex_opens_on_its_building_and_can_be_filtered_and_searched(
         await page.get_by_role("checkbox").check()
         await page.get_by_role("navigation", name=name).get_by_text(choice).click()
     wanted = await world.sql(
-        "select number from objects join object_details on object_id = id "
+        "select number from objects "
         "where section = 'Секция 2' and rooms = 0 and status = 'Free' order by floor desc"
     )
     assert wanted
@@ -182,7 +182,7 @@ async def test_a_few_matches_are_all_in_sight_with_their_true_figures(world, sit
     ids = await place(world, places)
     held, cheap = ids[-20], ids[200]
     await world.sql("update objects set status = 'Hidden' where id <> all($1)", [held, cheap])
-    await world.sql("insert into object_details (object_id, price) values ($1, 999999)", cheap)
+    await world.sql("update objects set price = 999999 where id = $1", cheap)
     await page.set_viewport_size(PHONE)
     until = utc_now() + timedelta(minutes=61)
     await apply(world.shard(), crm.created(held, uuid4(), 0, ReserveExpiresAt=until))

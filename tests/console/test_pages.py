@@ -136,7 +136,7 @@ async def test_a_flat_links_to_its_shard_in_each_copys_dashboard(world, site):
 
 async def test_a_parking_space_is_never_called_a_flat(world, site):
     (space,) = await place(world, [("1", -1, "М-7")])
-    await world.sql("insert into object_details (object_id, kind) values ($1, 'Parking')", space)
+    await world.sql("update objects set kind = 'Parking' where id = $1", space)
     await apply(world.shard(), crm.created(space, uuid4(), 0, TenantId=uuid4()))
     await world.sql("update objects set archived_at = now()")
     for path in (f"/objects/{space}", "/letters", "/letters/1"):

@@ -118,16 +118,16 @@ async def test_no_position_covers_work_that_a_restore_undid_though_it_kept_the_p
     assert await world.sql("select next_offset from positions") == [{"next_offset": 7}]
 
 
-@pytest.mark.parametrize("in_place", [True, False])
+@pytest.mark.parametrize(("in_place", "ingests"), [(True, 1), (False, 1), (True, 2)])
 async def test_a_batch_that_was_on_its_way_cannot_overtake_what_a_restore_undid(
-    world, stack, monkeypatch, in_place
+    world, stack, monkeypatch, in_place, ingests
 ):
     await world.create_topics()
     flat, deal = await world.add_flat(), uuid4()
     await back_up(world)
     sent, handle = [], Shard.handle
     monkeypatch.setattr(Shard, "handle", lambda to, batch: sent.append(batch) or handle(to, batch))
-    async with world.running():
+    async with world.running(ingests=ingests):
         await world.send(crm.created(flat, deal, 0))
         await world.settled()
         await world.send(confirmation := crm.confirmed(flat, deal, 1))

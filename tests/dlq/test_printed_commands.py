@@ -9,7 +9,8 @@ from uuid import uuid4
 import pytest
 
 from ops.editor import Editor
-from persistence.events import concerns, gaps
+from persistence.events import gaps
+from persistence.rollbacks import notices
 from persistence.service import pauses, webhooks
 from tests.console.support import serve
 from tests.dlq.support import A, B, refuse, stuck
@@ -117,7 +118,7 @@ async def test_the_commands_of_whatever_needs_a_person_succeed(world, chessboard
     after = crm.deal_cancelled(terminated, A, 5), crm.completed(twice, B, 5)
     await apply(shard, *sales, *after, crm.created(uuid4(), A, 0))
     await gaps.add(connection, "chessboard", ("bookings", 2), gaps.Cause.RECORDS_DELETED, 5, 9)
-    await concerns.raise_rollback(connection, crm.at(0), crm.at(1))
+    await notices.raise_rollback(connection, crm.at(0), crm.at(1))
     await webhooks.add(connection, "a shop", "http://127.0.0.1:9/", None)
     await connection.execute("update webhooks set paused_at = now()")
     for brake in pauses.Brake:

@@ -88,7 +88,7 @@ async def test_an_interrupted_replay_is_finished_by_repeating_it(world, chessboa
     ran = await chessboard("dlq", "replay", 1, 2, "--json")
 
     assert (ran.code, sorted(column(ran, "Outcome"))) == (0, ["already-closed", "applied"])
-    assert await world.count(f"history where deal_id = '{B}' and outcome = 'applied'") == 2
+    assert await world.count(f"history where deal_id = '{B}' and to_status = 'Reserved'") == 2
 
 
 async def test_the_rate_spaces_the_events(world, chessboard, monkeypatch):

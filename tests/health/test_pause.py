@@ -107,6 +107,6 @@ async def test_an_event_that_was_set_aside_applies_only_when_a_person_replays_it
 
     for edit in "hide", "unhide":
         await chessboard("objects", edit, flat)
-    assert await statuses(world, [flat]) == ["Free"]
+    assert await statuses(world, [flat]) == ["Hidden"]
     assert (await chessboard("dlq", "replay", "--code", "set-aside")).code == 0
     assert (await statuses(world, [flat]), await world.open_letters()) == (["Reserved"], [])

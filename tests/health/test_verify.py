@@ -25,6 +25,7 @@ CORRUPTIONS = [
     ("INV-CHS-003", "update objects set hold_deal_id = null"),
     ("sale-time", "update objects set sold_at = now()"),
     ("archived-off-sale", "update objects set archived_at = now()"),
+    ("free-is-earned", "update objects set status = 'Free', off_sale = '{Doubt}'"),
     ("known-project", "update objects set project_id = gen_random_uuid()"),
     ("state-matches-history", "update objects set hold_deal_id = gen_random_uuid()"),
     ("state-matches-history", "update objects set booked_until = now()"),

@@ -115,22 +115,24 @@ class AligningShard:
         self.fault = None
         self.alignment = Alignment(self._store)
 
-    async def _store(self, records):
+    async def _store(self, records, into):
         await asyncio.sleep(0)
+        if into == "before the restore":
+            return "restored"
         if not self.fault:
             self.stored += [each.timestamp_ms for each in records]
         return self.fault
 
     async def handle(self, batch):
         work = msgspec.msgpack.decode(batch, type=Batch)
-        return await self.alignment.handle(work.records, work.progress)
+        return await self.alignment.handle(work.records, work.progress, work.incarnation)
 
     async def ping(self):
         pass
 
-    def send(self, seat, *times, watermark):
+    def send(self, seat, *times, watermark, into=None):
         progress = Progress(seat, 2, list(times), watermark)
-        return asyncio.create_task(self.alignment.handle([*map(record, times)], progress))
+        return asyncio.create_task(self.alignment.handle([*map(record, times)], progress, into))
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -192,3 +194,10 @@ async def test_a_fault_goes_back_to_every_ingest_whose_records_met_it():
     shard.fault = None
     await asyncio.gather(shard.send(0, 1, 9, watermark=inf), shard.send(1, 2, watermark=inf))
     assert shard.stored == [1, 2, 9]
+
+
+async def test_an_ingest_that_has_not_noticed_a_restore_is_refused_and_no_other():
+    shard = AligningShard()
+    stale = shard.send(0, 2, 4, watermark=inf, into="before the restore")
+    assert await asyncio.gather(stale, shard.send(1, 1, 3, watermark=inf)) == ["restored", None]
+    assert shard.stored == [1, 3]

@@ -52,7 +52,7 @@ async def test_an_import_is_listed_filtered_and_counted_with_no_service(command,
     assert await numbers("--project", crm.PROJECT, "--limit", 1) == ["9"]
     assert await numbers("--status", "hidden") == ["9"]
     assert await free() == {str(crm.PROJECT): 1, str(other): 1}
-    await command("objects", "unhide", B)
+    await command("objects", "unhide", B, "--overrule-inventory")
     assert await free() == {str(crm.PROJECT): 2, str(other): 1}
     assert await data("objects", "history", A) == []
 

@@ -194,7 +194,7 @@ async def test_an_archived_flat_does_not_return_and_another_tenant_doubles_none(
 async def test_a_list_imported_again_after_a_restore_gives_the_same_ids(world, seller):
     await seller.first("Секция;Номер;Тип;Статус\nА;1;;Free\nА;1;Паркинг;Free\nБ;1;;Free")
     before = set(await seller.flats("PropertyObjectId", "Kind"))
-    await world.sql("truncate objects, object_details")
+    await world.sql("truncate objects")
     await seller.first("Секция;Номер;Тип;Статус\nб;1;Квартира;Sold\nA;1;м/м;Free\nA;1;Flat;Free")
     assert set(await seller.flats("PropertyObjectId", "Kind")) == before
     assert len(before) == 3

@@ -30,6 +30,7 @@ async def test_another_tenant_or_an_outdated_version_changes_nothing(world, data
 
 async def test_an_edit_that_committed_is_done_though_the_recount_fails(world, chessboard):
     flat = await world.add_flat()
+    await world.sql("delete from project_recounts")
     await world.sql("alter table projects add check (free_count < 0) not valid")
 
     done = await chessboard("objects", "hide", flat, "--json")

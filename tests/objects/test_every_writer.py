@@ -93,7 +93,7 @@ async def test_a_late_event_undoes_the_sweep_and_the_wish_still_stands(world, fl
     await flat.hears(event, A, 2)
 
     assert await flat.state() == state
-    assert (await world.flat(flat.id))["hide_when_free"]
+    assert (await world.flat(flat.id))["off_sale"] == ["Hide"]
 
 
 async def test_a_hidden_flat_that_the_inventory_has_sold_is_sold_once_unhidden(flat):

@@ -55,7 +55,7 @@ async def town(world):
         ids = await place(world, [(section, 3, number) for _, section, number in homes])
         await world.sql("update objects set project_id = $1 where id = any($2)", project, ids)
         for flat, (building, _, number) in zip(ids, homes, strict=True):
-            await world.sql("insert into object_details values ($1, $2)", flat, building)
+            await world.sql("update objects set building = $2 where id = $1", flat, building)
             flats[flat] = f"{name}/{building}/{number}"
     return flats
 

@@ -40,7 +40,8 @@ async def test_new_objects_publish_nothing_and_a_repeat_changes_nothing(world, d
     rows = [row(section="А", floor=3, number="12"), row(status=Status.SOLD)]
     rows.append(row(status=Status.HIDDEN))
 
-    assert await import_objects(database, iter(rows), SYNC) == ImportResult(3, 3, 0, 0, 0, 0)
+    added = await import_objects(database, iter(rows), SYNC)
+    assert added == ImportResult(3, 3, 0, 0, 0, 0, on_sale=1, first_on_sale=[ANY])
     stored = [await world.flat(each.id) for each in rows]
     assert await import_objects(database, rows, Editor("again")) == ImportResult(3, 0, 0, 0, 3, 0)
 
@@ -64,7 +65,7 @@ async def test_only_a_free_object_is_sold_and_a_hold_is_never_disturbed(world, d
         hidden._replace(status=Status.BOOKED),
     ]
     result = await import_objects(database, rows, SYNC)
-    assert result == ImportResult(3, 0, 1, 1, 1, 1, kept=[ANY])
+    assert result == ImportResult(3, 0, 1, 1, 1, 1, off_sale=1, first_off_sale=[ANY], kept=[ANY])
 
     after, hold = await world.flat(held.id), ("status", "hold_deal_id", "reserved_until")
     assert [after[name] for name in hold] == [before[name] for name in hold]

@@ -44,12 +44,12 @@ async def test_events_up_to_the_time_change_nothing_and_later_ones_apply(
     rows = held, free, _ = booked(), row(status=Status.FREE), row(status=Status.SOLD)
     if is_stored:
         await world.add_flats([each.id for each in rows])
-    result = await import_objects(database, rows, SYNC, as_of=crm.at(100))
+    result = await import_objects(database, rows, SYNC, as_of=crm.at(400))
     assert (result.created, result.restated, result.sold) == ((0, 1, 1) if is_stored else (3, 0, 0))
     await world.drop_unsent()
     before = [await state(world, each.id) for each in rows]
     assert before == [("Booked", DEAL), ("Free", None), ("Sold", None)]
-    assert (await import_objects(database, rows, SYNC, as_of=crm.at(100))).unchanged == 3
+    assert (await import_objects(database, rows, SYNC, as_of=crm.at(400))).unchanged == 3
 
     shard = world.shard()
     for each in rows:
@@ -60,7 +60,7 @@ async def test_events_up_to_the_time_change_nothing_and_later_ones_apply(
         assert await world.count(table) == 0
     assert await world.unsent() == []
 
-    await apply(shard, crm.completed(held.id, DEAL, 101), crm.created(free.id, OTHER, 101))
+    await apply(shard, crm.completed(held.id, DEAL, 401), crm.created(free.id, OTHER, 401))
     assert await state(world, held.id) == ("Sold", None)
     assert await state(world, free.id) == ("Reserved", OTHER)
 
@@ -138,11 +138,13 @@ async def test_a_renumbering_is_in_the_history_and_a_repeated_number_is_told(wor
     rows = [row(seven.id, number="8", rooms=1)]
     assert (await import_objects(database, rows, Editor("anna"), say=said.append)).updated == 1
 
-    (step,) = await world.history(seven.id)
+    _, step = await world.history(seven.id)
     assert (step["author"], step["reason"]) == ("anna", "number 7 → 8")
     assert "floor 2, number 8" in said[1]
     assert all(str(each.id) in said[1] for each in (seven, eight))
-    assert await world.sql("select rooms, price from object_details") == [{"rooms": 1, "price": 5}]
+    assert await world.sql("select rooms, price from objects where price > 0") == [
+        {"rooms": 1, "price": 5}
+    ]
 
 
 async def test_an_archived_object_stays_as_it_is(world, database):
@@ -181,7 +183,7 @@ async def test_what_list_writes_is_imported_from_standard_input(
     ]
     await import_objects(database, rows, SYNC, as_of=crm.at(100))
     listed = (await chessboard("objects", "list", form)).out
-    await world.sql("truncate objects, object_details, projects")
+    await world.sql("truncate objects, projects")
 
     async def import_(*options):
         monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(listed.encode())))

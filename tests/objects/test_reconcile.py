@@ -10,7 +10,7 @@ from tests.support import crm
 from tests.support.world import apply
 
 OURS, THEIRS = uuid4(), uuid4()
-AS_OF = 100
+AS_OF = 1000
 UNTIL = crm.at(86_400)
 REPAIR = "--apply", "--reason", "the CRM is right", "--by", "anna"
 
@@ -26,7 +26,7 @@ async def reconcile(world, chessboard, tmp_path):
     async def run(rows, *options, as_of=None):
         header = ("PropertyObjectId", "Status", "HoldDealId", "ReservedUntil", "BookedUntil")
         path = tmp_path / "export.csv"
-        path.write_text("\n".join(",".join(map(str, row)) for row in (header, *rows)))
+        path.write_text("".join(",".join(map(str, row)) + "\n" for row in (header, *rows)))
         time = as_of or crm.at(AS_OF)
         return await chessboard("objects", "reconcile", path, "--as-of", time, "--json", *options)
 
@@ -115,7 +115,7 @@ async def test_a_hold_with_no_deal_in_the_export_is_reported_and_not_guessed(wor
     flat = await world.add_flat()
     (difference,) = (await reconcile([(flat, "Booked")], *REPAIR)).json["Differences"]
     assert "HoldDealId and BookedUntil" in difference["NextStep"]
-    assert (await world.flat(flat))["status"] == "Free"
+    assert (await world.flat(flat))["off_sale"] == ["Doubt"]
 
 
 async def test_a_short_export_frees_nobodys_holds_beyond_its_scope_and_limit(
@@ -184,7 +184,7 @@ async def test_a_gap_closes_only_when_a_later_export_of_everything_agrees(
     assert await outcome(whole) == (1, 0)
 
 
-async def test_a_hold_that_the_sweep_freed_since_is_given_back_if_the_export_has_it_for_longer(
+async def test_a_hold_that_the_sweep_freed_since_is_given_back_if_the_export_has_it(
     world, reconcile, reserved
 ):
     ran_out, extended, sold = await reserved(), await reserved(), await reserved()
@@ -195,10 +195,10 @@ async def test_a_hold_that_the_sweep_freed_since_is_given_back_if_the_export_has
 
     ran = await reconcile(rows, *REPAIR)
 
-    assert kinds(ran) == {str(extended): "held-there", str(sold): "sold-there"}
-    assert (ran.code, ran.json["Remaining"], ran.json["ChangedSince"]) == (0, 0, 1)
+    assert sorted(kinds(ran).values()) == ["held-there", "held-there", "sold-there"]
+    assert (ran.code, ran.json["Remaining"], ran.json["ChangedSince"]) == (0, 0, 0)
     statuses = [(await world.flat(each))["status"] for each in (ran_out, extended, sold)]
-    assert statuses == ["Free", "Booked", "Sold"]
+    assert statuses == ["Reserved", "Booked", "Sold"]
 
 
 async def test_it_waits_until_the_service_has_read_past_the_export(world, reconcile):

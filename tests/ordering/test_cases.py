@@ -228,8 +228,9 @@ def test_events_up_to_a_snapshot_change_nothing_and_later_ones_apply():
     actor = run(crm.created(FLAT, A, 1), crm.created(FLAT, C, 2))
     booked = State(Status.BOOKED, NOW, Source.OPERATOR, B, booked_until=crm.at(9000))
 
-    snapshot(actor, booked, 10)
-    for message in (crm.completed(FLAT, C, 10), crm.expired(FLAT, B, 9), crm.expired(FLAT, B, 11)):
+    snapshot(actor, booked, 1000)
+    late = crm.completed(FLAT, C, 700), crm.expired(FLAT, B, 999), crm.expired(FLAT, B, 1001)
+    for message in late:
         actor.receive(read(message))
 
     assert (statuses(actor), open_letters(actor)) == (["Reserved", "Free", "Booked", "Free"], [])
@@ -252,9 +253,9 @@ def test_the_work_per_event_does_not_grow_with_the_events_that_wait(monkeypatch,
     deals = [uuid4() for _ in range(1000)]
     bookings = [crm.created(FLAT, deal, 2 * n) for n, deal in enumerate(deals)]
     releases = [crm.cancelled(FLAT, deal, 2 * n + 1) for n, deal in enumerate(deals[:-1])]
-    decisions, decide = [], ordering.decide
+    decisions, decide = [], ordering.judge
     monkeypatch.setattr(
-        ordering, "decide", lambda *args, **kwargs: decisions.append(1) or decide(*args, **kwargs)
+        ordering, "judge", lambda *args, **kwargs: decisions.append(1) or decide(*args, **kwargs)
     )
     actor = new_actor()
 
@@ -299,5 +300,5 @@ def test_a_snapshot_leaves_a_flat_that_was_moved_since_alone():
 def test_the_release_that_a_repair_implies_has_the_repairs_author_and_reason():
     actor = run(crm.created(FLAT, A, 1))
     other = State(Status.RESERVED, NOW, Source.OPERATOR, B, crm.at(9000))
-    snapshot(actor, other, 10, reason="nightly")
+    snapshot(actor, other, 1000, reason="nightly")
     assert [(step.author, step.reason) for step in actor.steps[1:]] == [("operator", "nightly")] * 2

@@ -2,10 +2,10 @@
 
 from uuid import uuid4
 
+from actors.objects.repository import ObjectRepository
 from actors.shard.commands import Wake
 from actors.shard.entity import MAX_WAITS
 from infra.telemetry import Telemetry
-from persistence.objects import objects
 from tests.support import crm
 from tests.support.world import apply
 
@@ -79,11 +79,11 @@ async def test_letters_beyond_one_window_are_closed_by_further_wakes(world):
     assert len(await world.open_letters()) == len(deals)
 
     await apply(shard, crm.created(flat, A, 2))
-    assert (await world.flat(flat))["is_unfinished"]
+    assert await world.count("rechecks") == 1
     await apply(shard, wakes=[Wake(flat)])
 
     assert await world.open_letters() == []
-    assert not (await world.flat(flat))["is_unfinished"]
+    assert await world.count("rechecks") == 0
 
 
 async def write_from_outside(world, status):
@@ -95,7 +95,7 @@ async def write_from_outside(world, status):
         status,
     )
     connection = await world.connect()
-    to_wake = await objects.changed_under_waits(connection, "chessboard", 10)
+    to_wake = await ObjectRepository(world.settings).changed_under_waits(connection, 10)
     await connection.close()
     await apply(world.shard(), wakes=[Wake(flat) for flat in to_wake])
 

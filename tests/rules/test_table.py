@@ -1,13 +1,14 @@
 """Every cell of the decision table, spelled out apart from the code."""
 
+from types import SimpleNamespace
 from uuid import uuid4
 
 import pytest
 
-from domain.objects import table
+from domain.objects import outside
 from domain.state import Source, State, Status
 from tests.support import crm
-from tests.support.in_memory import FLAT, read
+from tests.support.in_memory import FLAT, new_actor, read
 
 OWN, OTHER = uuid4(), uuid4()
 THEN, TIMER = crm.at(0), crm.at(500)
@@ -62,13 +63,23 @@ CELLS = """
     deal_cancelled  Reserved/other  skipped-no-hold
     deal_cancelled  Booked/own      Free
     deal_cancelled  Booked/other    skipped-no-hold
-    deal_cancelled  Sold            skipped-sold late-on-sold
+    deal_cancelled  Sold            skipped-sold late-on-sold sale-terminated
     deal_cancelled  Hidden          skipped-no-hold release-on-hidden
 """
 
 
 def decide(state, event, **fields):
-    return table.decide(STATES[state], read(event(FLAT, OWN, 10, **fields)))
+    """The event's step, with the state that it led to if it changed anything."""
+    flat = (actor := new_actor("arrival")).flat
+    flat.state = STATES[state]
+    outside.adopt(flat)
+    actor.replay(read(message := event(FLAT, OWN, 10, **fields)), None, "")
+    (step,) = actor.steps
+    assert step.event.message_id == message.value["MessageId"]
+    changed = None if flat.state is STATES[state] else flat.state
+    return SimpleNamespace(
+        outcome=step.outcome, code=step.code, cautions=step.cautions, state=changed
+    )
 
 
 @pytest.mark.parametrize("cell", [" ".join(line.split()) for line in CELLS.strip().splitlines()])

@@ -22,14 +22,14 @@ SECRET = "9500000"
 
 
 def break_rules(monkeypatch, is_hit, error=AttributeError):
-    decide = table.decide
+    decide = table.look_up
 
     def broken(state, event):
         if is_hit(event):
             raise error(SECRET)
         return decide(state, event)
 
-    monkeypatch.setattr(table, "decide", broken)
+    monkeypatch.setattr(table, "look_up", broken)
 
 
 async def test_a_locked_flats_events_wait_in_order_while_all_others_flow(world):

@@ -26,7 +26,8 @@ async def edit(world, flat, status, user=None):
 
 
 async def outcomes(world, flat):
-    return [step["error_code"] or step["outcome"] for step in await world.history(flat)]
+    steps = [each for each in await world.history(flat) if each["event_type"] != "OutsideWrite"]
+    return [step["error_code"] or step["outcome"] for step in steps]
 
 
 def racing(world, flat, times, user=None):

@@ -11,7 +11,7 @@ from actors.shard.commands import Wake
 from domain.objects.crm_events import CHESSBOARD
 from domain.objects.memory import Memory
 from domain.objects.property_object import PropertyObject
-from domain.objects.statements import Snapshot
+from domain.objects.snapshots import Snapshot
 from domain.state import Source, State, Status
 from infra.settings import Settings
 from ops.editor import Editor

@@ -6,7 +6,7 @@ import json
 import subprocess
 import sys
 import time
-from contextlib import asynccontextmanager, contextmanager, suppress
+from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass
 from uuid import uuid4
 
@@ -85,14 +85,20 @@ class World:
             self._kept = None
 
     async def sql(self, query, *arguments):
-        if self._kept:
-            with suppress(*_LOST):
-                return await self._ask(self._kept.pop(), query, arguments)
-        return await self._ask(await self.connect(), query, arguments)
+        async with self._connected() as connection:
+            return [dict(row) for row in await connection.fetch(query, *arguments)]
 
-    async def _ask(self, connection, query, arguments):
+    @asynccontextmanager
+    async def _connected(self):
+        connection = self._kept.pop() if self._kept else None
         try:
-            rows = [dict(row) for row in await connection.fetch(query, *arguments)]
+            if connection:
+                await connection.execute("select")
+        except _LOST:
+            connection = connection.terminate()
+        connection = connection or await self.connect()
+        try:
+            yield connection
         except BaseException:
             connection.terminate()
             raise
@@ -100,7 +106,6 @@ class World:
             await connection.close()
         else:
             self._kept.append(connection)
-        return rows
 
     async def count(self, table):
         return (await self.sql(f"select count(*) from {table}"))[0]["count"]
@@ -116,6 +121,14 @@ class World:
             """,
             *(list(ids), TENANT, PROJECT, status),
         )
+        await self.adopt()
+
+    async def adopt(self):
+        """Take in the outside writes that are marked, as a running service soon would."""
+        async with self._connected() as connection, connection.transaction():
+            await connection.execute("set local chessboard.logs_changes = on")
+            ids = await connection.fetchval("select array(select distinct entity_id from rechecks)")
+            await ObjectRepository(self.settings).heed_letters(connection, ids)
 
     async def add_flat(self, status="Free"):
         await self.add_flats([flat := uuid4()], status)
@@ -198,7 +211,8 @@ class World:
 
     async def settled(self, consumer=CHESSBOARD, *, waits=True, timeout_s=60):
         """Wait until all that was sent is consumed and published, and (`waits`) nothing waits."""
-        unfinished = f"select from {UNSENT} union all select from waiting_events where $1 limit 1"
+        unfinished = f"select from {UNSENT} union all select from waiting_events where $1"
+        unfinished += " union all select from rechecks where due_at <= now() limit 1"
         async with self._lag_meter(consumer) as lag:
 
             async def done():

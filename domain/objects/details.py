@@ -1,0 +1,50 @@
+"""An object's place, size and list price."""
+
+from decimal import Decimal
+from typing import NamedTuple
+
+from domain.objects.kind import Kind
+from domain.steps import Changed
+
+PLACE = "building", "section", "floor", "number"
+
+
+class Details(NamedTuple):
+    building: str | None = None
+    section: str | None = None
+    floor: int | None = None
+    number: str | None = None
+    rooms: int | None = None
+    area: Decimal | None = None
+    kind: Kind | None = None
+    """None shows as a flat. Unlike `Flat`, it may yet turn out to be a parking space."""
+    price: Decimal | None = None
+
+    @property
+    def labels(self) -> tuple[object, ...]:
+        """All but the price."""
+        return self[:-1]
+
+    def over(self, other: "Details") -> "Details":
+        """These, with the other's values where these have none."""
+        return Details._make([b if a is None else a for a, b in zip(self, other, strict=True)])
+
+    def changes_from(self, old: "Details") -> Changed:
+        """Those that readers can see."""
+        found: Changed = {}
+        for name, was, now in zip(_NAMES, old, self, strict=True):
+            if name == "Kind":
+                was, now = was or Kind.FLAT, now or Kind.FLAT
+            if was != now:
+                found[name] = {"From": _plain(was), "To": _plain(now)}
+        return found
+
+
+NO_DETAILS = Details()
+_NAMES = tuple(name.title() for name in Details._fields)
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, Decimal):
+        return int(value) if value == int(value) else float(value)
+    return value

@@ -1,0 +1,72 @@
+"""The `rechecks` table: objects that the service must look at again.
+
+A trigger adds one for each outside write. The service adds one where it could not finish its own
+work, such as when the object's row was locked. Adding one takes no lock that anything waits for.
+"""
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+from uuid import UUID
+
+import msgspec
+
+from domain.objects.outside import Written
+from persistence.connection.bulk import array
+from persistence.database import Connection
+
+_WRITTEN = msgspec.json.Decoder(Written)
+
+
+class Recheck(NamedTuple):
+    id: int
+    entity_id: UUID
+    was: Written | None
+    became: Written | None
+    """An outside insert has no `was`, a delete no `became`, and the service's own has neither."""
+
+
+async def add(connection: Connection, ids: Collection[UUID]) -> None:
+    if ids:
+        await connection.execute("insert into rechecks (entity_id) select unnest($1::uuid[])", ids)
+
+
+async def oldest(connection: Connection, ids: Sequence[UUID], limit: int) -> list[Recheck]:
+    """Up to `limit` for each object, in the order of its writes."""
+    rows = await connection.fetch(
+        """
+        select own.* from unnest($1::text::uuid[]) as entities (id), lateral (
+            select rechecks.id, entity_id, was, became from rechecks
+            where entity_id = entities.id order by rechecks.id limit $2
+        ) as own
+        """,
+        *(array(ids), limit),
+    )
+    return [Recheck(row[0], row[1], _written(row[2]), _written(row[3])) for row in rows]
+
+
+async def remove(connection: Connection, rechecks: Sequence[Recheck]) -> None:
+    if rechecks:
+        await connection.execute(
+            """
+            delete from rechecks using unnest($1::text::uuid[], $2::text::bigint[]) as done (a, b)
+            where (entity_id, id) = (a, b)
+            """,
+            *(array([each.entity_id for each in rechecks]), array([each.id for each in rechecks])),
+        )
+
+
+async def due(connection: Connection, limit: int) -> list[UUID]:
+    rows = await connection.fetch(
+        "select entity_id from rechecks where due_at <= now() order by due_at limit $1", limit
+    )
+    return [row[0] for row in rows]
+
+
+async def postpone(connection: Connection, ids: Collection[UUID]) -> None:
+    await connection.execute(
+        "update rechecks set due_at = now() + '1 min' where entity_id = any($1::uuid[])", ids
+    )
+
+
+def _written(text: str | None) -> Written | None:
+    return _WRITTEN.decode(text) if text else None
