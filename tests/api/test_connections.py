@@ -48,8 +48,13 @@ async def test_endless_headers_are_cut_off(api, monkeypatch):
             assert b" 200 " not in await reader.read()
 
 
-async def test_a_caller_that_does_not_read_is_dropped(world, api, monkeypatch):
-    monkeypatch.setattr(connections, "_UNREAD_S", 0.1)
+@pytest.fixture
+def hasty(monkeypatch):
+    """It must come before `api`."""
+    monkeypatch.setattr(connections, "_UNREAD_S", 1)
+
+
+async def test_a_caller_that_does_not_read_is_dropped(hasty, api, monkeypatch):
     await api.add(*(row(str(n)) for n in range(500)))
     dropped, lost = asyncio.Event(), connections._Connection.connection_lost
     monkeypatch.setattr(
@@ -59,8 +64,7 @@ async def test_a_caller_that_does_not_read_is_dropped(world, api, monkeypatch):
         await dropped.wait()
 
 
-async def test_a_stream_that_is_never_read_gives_up_its_place(api, monkeypatch):
-    monkeypatch.setattr(connections, "_UNREAD_S", 0.1)
+async def test_a_stream_that_is_never_read_gives_up_its_place(hasty, api, monkeypatch):
     monkeypatch.setattr(live, "MAX_WATCHERS", 1)
     await api.add(row())
     path = f"/api/v1{PUBLIC_BOARD}/events"
