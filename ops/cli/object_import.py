@@ -12,7 +12,7 @@ from domain.state import Status
 from ops.cli.common import AsJson, By, author, project_option, read, with_database
 from ops.cli.lists import DryRun, zone_option
 from ops.cli.object_files import AS_OF, Encoding, File, Zone, as_of_option, say_warnings
-from ops.terminal.output import fields_of, print_record, say
+from ops.terminal.output import print_json, say
 
 if TYPE_CHECKING:
     from domain.objects.list_mapping import Mapping
@@ -92,6 +92,7 @@ def import_(
     from ops.lists.import_file import ObjectFile
     from ops.lists.reading import Reading
     from ops.objects.file_import import import_file
+    from ops.objects.import_summary import print_summary
     from persistence.objects import places
 
     for option, given in (("--project", project), ("--tenant", tenant)):
@@ -137,8 +138,11 @@ def import_(
         objects.faults.warnings.insert(0, _HOW_TO_MAP)
     say_warnings(objects.faults)
     run = partial(import_file, dry_run=dry_run, may_withdraw=max_changes if complete else None)
-    counts = fields_of(with_database(partial(run, file=objects, editor=editor)))
-    print_record({k: v for k, v in counts.items() if as_json or k != "Kept"}, as_json)
+    result = with_database(partial(run, file=objects, editor=editor))
+    if as_json:
+        print_json(result)
+    else:
+        print_summary(result)
     say_warnings(objects.faults)
     if dry_run:
         say("This was a dry run. Nothing was changed.")

@@ -22,6 +22,10 @@ class HasPlace(Protocol):
     @property
     def project_id(self) -> UUID: ...
     @property
+    def building(self) -> str | None: ...
+    @property
+    def section(self) -> str | None: ...
+    @property
     def number(self) -> str | None: ...
 
 
@@ -60,5 +64,9 @@ def derived_id(flat: HasPlace, attempt: int = 0) -> UUID:
 
 
 def described(flat: HasPlace) -> str:
-    labels = ((name, getattr(flat, name)) for name in ("building", "section", "number"))
-    return ", ".join(f"{name} {value}" for name, value in labels if value) or str(flat.id)
+    return in_words(flat.building, flat.section, flat.number) or str(flat.id)
+
+
+def in_words(building: str | None, section: str | None, number: str | None) -> str:
+    labels = ("building", building), ("section", section), ("number", number)
+    return ", ".join(f"{name} {value}" for name, value in labels if value)

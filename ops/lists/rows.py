@@ -14,7 +14,7 @@ from ops.lists.header import Look, RawRow
 from ops.lists.layout import FIELD, Layout, Step
 from ops.lists.object_row import ObjectRow
 from ops.lists.readers import Readers
-from ops.lists.reading import Reading as Reading
+from ops.lists.reading import Reading
 from ops.lists.signs import is_like_a_status
 from ops.lists.times import NoZoneError
 from ops.lists.words import UnknownWordError

@@ -53,7 +53,17 @@ def seller(chessboard, tmp_path):
 
 
 def counts(ran):
-    return {name: count for name, count in ran.json.items() if count and name != "Rows"}
+    names = (
+        "Created",
+        "Updated",
+        "Sold",
+        "Restated",
+        "Unchanged",
+        "StatusKept",
+        "Missing",
+        "Withdrawn",
+    )
+    return {name: ran.json[name] for name in names if ran.json[name]}
 
 
 def blocks(area_heading):
@@ -362,3 +372,35 @@ async def test_an_older_list_loses_to_a_newer_one(seller):
     await seller.send("Номер;Статус\n1;Free", "--dated", "2025-03-04T10:00Z")
     assert await seller.flats("Status") == ["Free"]
     assert "--dated" in (await seller.send("Номер\n1", "--dated", "2999-01-01T10:00Z", code=1)).err
+
+
+async def test_a_dry_run_shows_what_goes_on_sale_goes_off_sale_and_changes_price(seller):
+    await seller.first("Номер;Статус;Цена\n1;Free;5000000\n2;Бронь;6000000\n3;Free;7000000")
+    new = "".join(f"{number};Free;\n" for number in range(4, 10))
+    seller.path.write_text(f"Номер;Статус;Цена\n1;Sold;\n2;Free;6500000\n3;Free;0\n{new}")
+    command = "objects", "import", seller.path, "--project", crm.PROJECT, "--dry-run"
+
+    _, on_sale, off_sale, prices = (await seller.chessboard(*command)).out.split("\n\n")
+
+    assert on_sale.startswith("Going on sale: 7\n  number ")
+    assert "number 4: new → Free" in on_sale
+    assert on_sale.endswith("and 2 more")
+    assert off_sale == "Going off sale: 1\n  number 1: Free → Sold"
+    assert set(prices.splitlines()) == {
+        "Changing price: 2",
+        "  number 2: 6,000,000 → 6,500,000",
+        "  number 3: 7,000,000 → none",
+    }
+    assert await seller.flats("Status") == ["Free", "Hidden", "Free"]
+
+
+@pytest.mark.parametrize("form", ["--csv", "--json"])
+async def test_our_own_list_is_imported_back_and_changes_nothing(world, seller, form):
+    await seller.first("Номер;Статус\n1;Free\n2;Free\n3;Бронь\n4;Продана\n5;Free")
+    held, hidden, *_ = await seller.flats("PropertyObjectId")
+    await apply(world.shard(), crm.created(held, uuid4(), 0))
+    await seller.chessboard("objects", "hide", hidden)
+    listed = (await seller.chessboard("objects", "list", form)).out
+
+    assert counts(await seller.send(listed)) == {"Unchanged": 5}
+    assert (await seller.chessboard("objects", "list", form)).out == listed
