@@ -30,7 +30,7 @@ async def _asking(lab: Lab, flats: int) -> AsyncIterator[Callable[[], Awaitable[
     """Gives a function that times the search for another deal's flat."""
 
     async def ask() -> float:
-        (deal,), started = held.pop(), time.perf_counter()
+        deal, started = held.pop(), time.perf_counter()
         async with session.get(f"{PREFIX}/objects?deal={deal}") as response:
             (flat,) = (await response.json())["Items"]
         assert flat["HoldDealId"] == str(deal)
@@ -38,7 +38,7 @@ async def _asking(lab: Lab, flats: int) -> AsyncIterator[Callable[[], Awaitable[
 
     async with lab.trial(0) as settings:
         await add_objects(settings, lab.ids, flats)
-        held = sorted(await sql(settings, _RESERVE_A_THIRD))
+        held = sorted(row[0] for row in await sql(settings, _RESERVE_A_THIRD))
         await sql(settings, "vacuum analyze")
         token = await command(settings, "tokens", "create", "--name", "bench", "--scope", "read")
         headers = {"Authorization": f"Bearer {token['Token']}"}
@@ -51,7 +51,7 @@ async def _measure(lab: Lab, flats: int) -> bool:
     """The two take turns, so that a slow spell of the machine falls on them alike."""
     async with _asking(lab, flats // 10) as among_few, _asking(lab, flats) as among_many:
         turns = [(await among_few(), await among_many()) for _ in range(_CALLS)]
-    few_s, many_s = map(median, zip(*turns, strict=True))
+    few_s, many_s = median(few for few, _ in turns), median(many for _, many in turns)
     rows = [(f"{n:,}", f"{s * 1000:.1f}") for n, s in ((flats // 10, few_s), (flats, many_s))]
     print_table(["Flats", "Median, ms"], rows)
     return many_s < MAX_GROWTH * few_s

@@ -32,7 +32,7 @@ async def test_every_kind_of_change_is_in_the_feed_and_in_the_command(world, api
     assert (kinds(await reader.follow()), reader.copy) == (["Archived"], {})
 
     listed = (await chessboard("changes", "--kind", "timer", "--kind", "Details", "--json")).json
-    assert [(each["Kind"], each["Price"]) for each in listed] == [("Timer", 9e6), ("Details", 9e6)]
+    assert [(each["Kind"], each["Price"]) for each in listed] == [("Timer", None), ("Details", 9e6)]
     for window in (("--until", "1h"), ("--since", items[3]["At"]), ("--project", uuid4())):
         assert (await chessboard("changes", "--kind", "Timer", *window, "--json")).json == []
     assert len((await chessboard("changes", "--json")).json) == 2
@@ -42,7 +42,7 @@ async def test_every_kind_of_change_is_in_the_feed_and_in_the_command(world, api
 async def test_another_service_with_rights_on_objects_alone_is_in_the_feed(world, api):
     reader = await Reader(api, await api.token("read")).start()
     flat, role = await world.add_flat(), f"outsider_{uuid4().hex}"
-    outsider = await world.connect()
+    outsider, deal = await world.connect(), uuid4()
     try:
         await outsider.execute(f"create role {role}; grant select, update on objects to {role}")
         await outsider.execute(f"set role {role}; set search_path = ''")
@@ -50,14 +50,20 @@ async def test_another_service_with_rights_on_objects_alone_is_in_the_feed(world
             "status = 'Hidden', number = '7'",
             f"tenant_id = '{uuid4()}'",
             "floor = floor",
+            f"status = 'Reserved', hold_deal_id = '{deal}', reserved_until = now() + '1 day'",
         ):
             await outsider.execute(f"update public.objects set {change}, {RAISED}")
     finally:
         await outsider.execute(f"reset role; drop owned by {role}; drop role {role}")
         await outsider.close()
-    assert kinds(await reader.follow()) == ["Created", "Status", "Details", "Moved", "Details"]
+    await world.adopt()
+    assert kinds(await reader.follow()) == [
+        *("Created", "Status", "Details", "Moved", "Details", "Status")
+    ]
+    assert len(await api.every("/objects", reader.token, deal=str(deal))) == 1
     assert reader.copy == await reader.truth()
     await world.sql("delete from objects where id = $1", flat)
+    await world.adopt()
     assert (kinds(await reader.follow()), reader.copy) == (["Archived"], {})
 
 
@@ -69,6 +75,7 @@ async def test_a_late_commit_is_not_skipped_and_holds_nobody_up(world, api):
         await api.add(early | {"Floor": 5})
         assert [item["Object"]["Floor"] for item in await reader.follow()] == [5]
     await slow.close()
+    await world.adopt()
     assert [item["Object"]["Floor"] for item in await reader.follow()] == [3]
 
 
@@ -167,4 +174,5 @@ async def test_a_board_is_kept_until_it_changes_and_is_never_stale(world, api, m
         await api.ask("POST", f"/objects/{flats[5]}/{verb}", token)
         assert len(flats_on(await api.get(PUBLIC_BOARD))) == count
     await world.sql(f"update objects set number = 'new', {RAISED}")  # More than the tail takes.
+    await world.adopt()
     assert [board.count('"new"') for board in await boards()] == [6, 6, 6]

@@ -10,7 +10,7 @@ from aiohttp import web
 from ops.api import live
 from ops.service import http
 from persistence.events import change_log
-from tests.api.support import PUBLIC_BOARD, flats_on, row, serve
+from tests.api.support import BOARD, PUBLIC_BOARD, flats_on, row, serve
 from tests.console.support import browser_page
 from tests.support import crm
 from tests.support.world import apply, eventually
@@ -59,6 +59,32 @@ async def test_the_stream_has_what_the_public_board_has_and_no_hidden_flat(world
     await api.get(EVENTS, headers={"Last-Event-ID": last}, status=410)
     await api.get(EVENTS, headers={"Last-Event-ID": "x"}, status=400)
     await api.get(f"/public/projects/{uuid4()}/chessboard/events", status=404)
+
+
+async def test_why_a_flat_is_off_sale_reaches_neither_the_public_nor_investors(
+    world, api, chessboard
+):
+    held, secret, last = await api.add(row("1"), row("2", Status="Hidden"), row("3"))
+    await apply(world.shard(), crm.created(held, uuid4(), 0))
+    token, paths = await api.token("read"), (PUBLIC_BOARD, f"{BOARD}?view=investor")
+    before = [await api.get(path, token) for path in (*paths, BOARD)]
+
+    async with watching(api) as next_event:
+        for words in ((held, "--when-free"), (secret,)):
+            assert (
+                await chessboard("objects", "hide", *words, "--reason", "a show flat")
+            ).code == 0
+        full = flats_on(await api.get(BOARD, token))
+        assert [flat["OffSale"] for flat in full] == [["Hide"], ["Hide", "Withdrawn"], []]
+        assert [await api.get(path, token) for path in paths] == before[:2]
+
+        await apply(world.shard(), crm.created(last, uuid4(), 0))
+        streamed = [(await next_event())[1]]
+        while streamed[-1]["PropertyObjectId"] != last:
+            streamed.append((await next_event())[1])
+    on_board = flats_on(await api.get(PUBLIC_BOARD))
+    assert all(flat in on_board for flat in streamed)
+    assert "OffSale" not in str([on_board, before[:2]])
 
 
 async def test_a_stream_that_has_had_no_change_can_be_resumed_in_any_browser(api, monkeypatch):
