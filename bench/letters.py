@@ -10,6 +10,7 @@ from pathlib import Path
 from statistics import median
 from typing import Annotated, NamedTuple
 
+import asyncpg
 import psutil
 import typer
 import uvloop
@@ -82,6 +83,8 @@ async def _measure(lab: Lab, checkout: Path, letters: int, runs: int) -> dict[st
         await sql(settings, _PROJECTS)
         await sql(settings, _FLATS, letters // _LETTERS_PER_FLAT)
         await sql(settings, _LETTERS)
+        with suppress(asyncpg.UndefinedColumnError):  # A release that knows no doubt.
+            await sql(settings, "update objects set status = 'Hidden', off_sale = '{Doubt}'")
         await sql(settings, "vacuum analyze")
         costs = {}
         for command in (_STATUS, _ONE_LETTER, *_LISTS):

@@ -88,6 +88,7 @@ _SOURCES = (
     flow_items.backlogs,
     flow_items.outbox,
     flat_items.open_concerns,
+    flat_items.doubts,
     flat_items.dead_letters,
     flat_items.unknown_objects,
     _reconciliation,

@@ -18,6 +18,7 @@ from persistence.views import letter_views, object_views
 
 _CONCERNS_OF_A_KIND = 10
 _FLATS_NAMED = 3
+_LETTERS = "Dead letters are piling up"
 _SALES: dict[str, tuple[str, str, str]] = {
     Caution.SALE_TERMINATED: (
         "The CRM cancelled deal {deal}, which may have bought {flat}. It stays Sold. Relist it if "
@@ -55,7 +56,20 @@ async def dead_letters(connection: Connection) -> AsyncIterator[Item]:
         if len(oldest) == 1:
             command = f"chessboard dlq show {oldest[0].id}"
         flat = ids[0] if ids and cause.entities == 1 else None
-        yield Item("dead-letters", text, command, "Dead letters are piling up", None, flat)
+        yield Item("dead-letters", text, command, _LETTERS, None, flat)
+
+
+async def doubts(connection: Connection) -> AsyncIterator[Item]:
+    ids, count = await letter_views.doubted_objects(connection, _FLATS_NAMED)
+    if ids:
+        text = (
+            f"Dead letters that may be about a hold or a sale keep {counted(count, 'object')} off "
+            f"sale: {await _flats(connection, ids, count)}. A replay, a correction, a "
+            "reconciliation or a discard closes such a letter."
+        )
+        flat = ids[0] if count == 1 else None
+        command = f"chessboard dlq list {f'--object {flat}' if flat else '--group'}"
+        yield Item("doubt", text, command, _LETTERS, None, flat)
 
 
 async def unknown_objects(connection: Connection) -> AsyncIterator[Item]:
@@ -84,7 +98,7 @@ async def _concern(connection: Connection, concern: Concern) -> Item:
         text = text.format(deal=concern.deal_id, flat=await _flats(connection, [flat], 1))
         relist = f'chessboard objects relist {flat} --reason "{undone}"'
         return Item(kind, text, relist, PERSON, f'{ack} "{stands}"', flat)
-    if kind == "list-disagrees":
+    if kind == Caution.LIST_DISAGREES:
         return await _list_disagrees(connection, concern, ack)
     if kind == "gap":
         text = (

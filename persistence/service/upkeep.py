@@ -67,7 +67,7 @@ async def vacuum_queues(connection: Connection) -> None:
     if owned := await connection.fetchval(
         """
         select string_agg(oid::regclass::text, ', ') from pg_class
-        where oid in ('outbox'::regclass, 'project_recounts'::regclass, 'waiting_events'::regclass)
+        where oid = any('{outbox, project_recounts, rechecks, waiting_events}'::regclass[])
           and pg_has_role(relowner, 'usage')
         """
     ):

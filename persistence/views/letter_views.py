@@ -8,7 +8,9 @@ import msgspec
 from msgspec import Struct
 
 from domain.objects.crm_events import CHESSBOARD
+from domain.objects.reasons import Reason
 from domain.outcomes import ErrorCode
+from domain.state import Status
 from domain.wire.envelope import Wire
 from persistence.database import Connection, Database
 from persistence.views.object_views import KIND
@@ -184,6 +186,18 @@ async def awaited_objects(connection: Connection, limit: int) -> tuple[list[UUID
         group by entity_id order by min(since), entity_id limit $2
         """,
         ErrorCode.NOT_FOUND,
+        limit,
+    )
+    return [row[0] for row in rows], rows[0][1] if rows else 0
+
+
+async def doubted_objects(connection: Connection, limit: int) -> tuple[list[UUID], int]:
+    """Objects that nothing but their letters keeps off sale, and how many."""
+    rows = await connection.fetch(
+        "select id, count(*) over () from objects where status = $1 and off_sale = $2"
+        " order by id limit $3",
+        Status.HIDDEN,
+        [Reason.DOUBT],
         limit,
     )
     return [row[0] for row in rows], rows[0][1] if rows else 0

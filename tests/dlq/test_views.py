@@ -94,7 +94,7 @@ async def test_no_output_holds_an_amount_or_a_reject_reason(world, chessboard):
             assert ran.out
             assert str(AMOUNT) not in ran.out + ran.err, line
             await world.sql("update dead_letters set closed_at = null, resolution = null")
-    shown = (await chessboard("dlq", "show", 2, "--json")).json
+    shown = (await chessboard("dlq", "show", 1, "--json")).json
     assert shown["Envelope"]["Payload"] == {"DealId": str(A), "PropertyObjectId": str(flat)}
 
 

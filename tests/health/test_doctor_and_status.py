@@ -129,3 +129,12 @@ async def test_doctor_names_the_local_server_that_is_down(chessboard, stack, tmp
     unset = {"CHESSBOARD_POSTGRES_DSN": "", "CHESSBOARD_KAFKA_BOOTSTRAP": ""}
     ran = await chessboard("doctor", "--json", CHESSBOARD_HOME=str(home), **unset)
     assert (ran.code, results(ran)) == (1, {"postgres": "ok", "kafka": "failed", "ray": "ok"})
+
+
+async def test_a_locked_table_is_not_called_an_outage(world, chessboard, monkeypatch):
+    monkeypatch.setattr("ops.health.status._QUERY_TIMEOUT_S", 1)
+    psql = await world.connect()
+    await psql.execute("begin; lock table concerns")
+    ran = await chessboard("status", "--json")
+    await psql.close()
+    assert (ran.code, [each["Kind"] for each in ran.json["Attention"]]) == (1, ["postgres-blocked"])
