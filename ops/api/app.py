@@ -53,7 +53,7 @@ ROUTES = (
     *(boards.public_chessboard, boards.list_projects, boards.chessboard),
     *(objects.list_objects, objects.get_object, objects.object_history),
     *(changes.list_changes, changes.public_chessboard_events),
-    *(edits.hide, edits.unhide, edits.release, edits.relist),
+    *(edits.hide, edits.unhide, edits.reprice, edits.release, edits.relist),
     *(imports.import_objects, reconciling.reconcile_export),
     *(attention_list.list_attention, attention_list.acknowledge_concerns),
     *(dead_letters.list_letters, dead_letters.replay_letter, dead_letters.discard_letter),
@@ -67,7 +67,7 @@ _CORS = [
     (b"access-control-expose-headers", b"ETag, Retry-After"),
 ]
 _PREFLIGHT = [
-    (b"access-control-allow-methods", b"GET, POST, PUT"),
+    (b"access-control-allow-methods", b"GET, PATCH, POST, PUT"),
     (b"access-control-allow-headers", b"Authorization, *"),
     (b"access-control-max-age", b"7200"),
 ]

@@ -6,6 +6,7 @@ from uuid import UUID
 
 from litestar import Response
 from litestar.params import FromQuery, JSONBody, KwargDefinition, PathParameter, QueryParameter
+from msgspec.structs import asdict
 
 from domain.access import Scope
 from domain.objects.crm_events import CHESSBOARD
@@ -18,7 +19,7 @@ from ops.api.former_deals import FormerDeals
 from ops.api.problems import Refusal, not_found
 from ops.api.routes import CURSOR, PageSize, route
 from ops.dlq.contents import contents
-from ops.dlq.discard import discard
+from ops.dlq.discard import TooManyGoOnSaleError, discard, going_on_sale
 from ops.dlq.replay import replay
 from ops.dlq.results import ALREADY_CLOSED, Result
 from ops.dlq.selection import codes_named, select
@@ -29,12 +30,20 @@ _RECORDS_AT_ONCE = 20  # Each may be a megabyte.
 _CLOSED = "closed"
 """All that a tenant is told of a resolution, which may name another's operator."""
 _CODE = QueryParameter(description="An error code or its end, such as `hold-mismatch`.")
+_MAX_CHANGES = QueryParameter(
+    name="maxChanges", ge=0, description="With 0, a discard that would put it on sale is refused."
+)
 
 LetterId = Annotated[int, PathParameter(ge=1, le=MAX_ID)]
 LetterResult = Annotated[Result, KwargDefinition(schema_component_key="LetterResult")]
 DryRun = Annotated[
     bool, QueryParameter(name="dryRun", description="Say what would happen; change nothing.")
 ]
+
+
+class Discarded(Result, kw_only=True):
+    objects_put_on_sale: int
+    """1 if only this letter kept its object off sale."""
 
 
 @route("GET", "/letters", [Scope.OPERATOR])
@@ -77,15 +86,21 @@ async def discard_letter(
     id: LetterId,
     data: JSONBody[Why | None] = None,
     dry_run: DryRun = False,
+    max_changes: Annotated[int, _MAX_CHANGES] = 1,
     person: Person = None,
-) -> LetterResult:
-    """Close a letter for good, without applying its event."""
+) -> Discarded:
+    """Close a letter for good, without applying its event. That may put its object on sale."""
     editor, wanted = editor_of(request, person), await _reachable(request, id)
     reason = (data or Why()).reason.strip() or None
     async with request.shared.writers.database() as database:
         stubs = await select(database, wanted)
+        try:
+            freed = await going_on_sale(database, stubs, editor, max_changes)
+        except TooManyGoOnSaleError as error:
+            raise Refusal(409, str(error)) from None
         batches = discard(database, stubs, editor, reason, dry_run=dry_run)
-        return await _result_of(request, id, batches)
+        result = await _result_of(request, id, batches)
+    return Discarded(**asdict(result), objects_put_on_sale=freed)
 
 
 async def page_of_letters(call: Call, wanted: Filter, *, after: int, limit: int) -> Page[Letter]:

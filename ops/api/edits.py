@@ -1,5 +1,6 @@
 """Changing one object, through the code that the commands use."""
 
+from decimal import Decimal
 from typing import Annotated
 from uuid import UUID
 
@@ -9,7 +10,7 @@ from msgspec import Meta
 
 from domain.access import Scope
 from domain.errors import RefusedError
-from domain.objects.statements import EndHold, Hide, Relist, Statement, Unhide
+from domain.objects.statements import EndHold, Hide, Relist, Reprice, Statement, Unhide
 from domain.text import MAX_REASON_CHARS
 from domain.wire.envelope import Wire
 from ops.api.answers import Encoded
@@ -19,6 +20,7 @@ from ops.api.objects import reachable
 from ops.api.problems import Refusal, not_found
 from ops.api.routes import Id, route
 from ops.editor import Editor
+from ops.lists.amounts import MAX_PRICE
 from ops.objects.edits import OutdatedError, UnknownObjectError, edit_one
 from persistence.views.object_views import ObjectView
 
@@ -36,6 +38,18 @@ class Why(Wire, forbid_unknown_fields=True):
 
 class Hiding(Why):
     when_free: Annotated[bool, Meta(description="Hide a held object as its hold ends.")] = False
+
+
+class Unhiding(Why):
+    overrule_inventory: Annotated[bool, Meta(description="Lift the inventory's reasons too.")] = (
+        False
+    )
+
+
+class Repricing(Why, kw_only=True):
+    """`Price` is the list price in roubles, which is rounded to kopecks. Null removes it."""
+
+    price: Annotated[float, Meta(ge=0.01, lt=MAX_PRICE)] | None
 
 
 class Justified(Wire, forbid_unknown_fields=True):
@@ -70,12 +84,28 @@ async def hide(
 async def unhide(
     request: Call,
     id: Id,
-    data: JSONBody[Why | None] = None,
+    data: JSONBody[Unhiding | None] = None,
     person: Person = None,
     if_match: IfMatch = None,
 ) -> Response[ObjectView]:
-    """Put a Hidden object back on sale."""
-    return await _edit(request, id, Unhide(reason=_reason(data)), person, if_match)
+    """Lift people's hides. The object goes on sale unless another reason in `OffSale` stands."""
+    data = data or Unhiding()
+    unhiding = Unhide(reason=data.reason.strip(), overrules_inventory=data.overrule_inventory)
+    return await _edit(request, id, unhiding, person, if_match)
+
+
+@route("PATCH", "/objects/{id:str}", [Scope.DEVELOPER, Scope.INVENTORY])
+async def reprice(
+    request: Call,
+    id: Id,
+    data: JSONBody[Repricing],
+    person: Person = None,
+    if_match: IfMatch = None,
+) -> Response[ObjectView]:
+    """Set a stored object's list price. It stands until the inventory's price changes."""
+    price = None if data.price is None else Decimal(f"{data.price:.2f}")
+    repricing = Reprice(reason=data.reason.strip(), price=price)
+    return await _edit(request, id, repricing, person, if_match)
 
 
 @route("POST", "/objects/{id:str}/release", [Scope.OPERATOR])
@@ -134,10 +164,6 @@ def editor_of(call: Call, person: str | None) -> Editor:
         raise Refusal(400, "X-On-Behalf-Of is not UTF-8.") from None
     except RefusedError as error:
         raise Refusal(400, f"Refused: {error}.") from None
-
-
-def _reason(why: Why | None) -> str:
-    return why.reason.strip() if why else ""
 
 
 def _outdated() -> Refusal:

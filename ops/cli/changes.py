@@ -17,8 +17,8 @@ app = typer.Typer()
 _WHEN = "an ISO time, or an age such as 30m, 2h or 7d."
 _NONE = "No changes."
 _COLUMNS = (
-    *("RecordedAt", "PropertyObjectId", "Section", "Number", "FromStatus", "ToStatus"),
-    *("Source", "EventType", "DealId", "Author", "Login", "Reason"),
+    *("RecordedAt", "PropertyObjectId", "Building", "Section", "Number"),
+    *("FromStatus", "ToStatus", "Source", "EventType", "DealId", "Author", "Login", "Reason"),
 )
 
 

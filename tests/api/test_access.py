@@ -48,6 +48,7 @@ WHO_MAY = """
     GET   /changes                                  401    yes  yes       yes       yes yes
     POST  /objects/{id}/hide                        401    403  yes       403       403 403
     POST  /objects/{id}/unhide                      401    403  yes       403       403 403
+    PATCH /objects/{id}                             401    403  yes       yes       403 403
     PUT   /objects                                  401    403  403       yes       yes 403
     POST  /reconciliations                          401    403  403       403       yes 403
     POST  /objects/{id}/release                     401    403  403       403       403 yes

@@ -37,7 +37,7 @@ def exported(flat, status="Free", **columns):
 
 
 async def reconcile(api, token, rows, *, status=200, **query):
-    query = {"asOf": crm.at(100).isoformat()} | query
+    query = {"asOf": crm.at(600).isoformat()} | query
     answer = await api.ask(
         "POST", "/reconciliations", token, params=query, json=rows, status=status
     )
@@ -168,6 +168,22 @@ async def test_letters_are_listed_replayed_and_discarded_and_show_no_price(world
     assert "ticket 4711" in (await api.every("/letters", token, all="true"))[1]["Resolution"]
     await api.ask("POST", "/letters/999/replay", token, status=404)
     await api.ask("POST", f"/letters/{2**63}/discard", token, status=400)
+
+
+async def test_a_discard_says_when_it_puts_a_flat_on_sale_and_can_be_told_not_to(world, api):
+    (flat,), token = await api.add(row()), await api.token("operator")
+    claims = (crm.created(flat, uuid4(), t, ReserveExpiresAt="soon") for t in (0, 1))
+    await apply(world.shard(), *claims)
+
+    async def discard(path):
+        answer = await api.ask("POST", f"/letters/{path}", token)
+        return answer.data["ObjectsPutOnSale"], (await world.flat(flat))["status"]
+
+    assert await discard("1/discard?maxChanges=0") == (0, "Hidden")
+    await api.ask("POST", "/letters/2/discard?maxChanges=0", token, status=409)
+    assert await discard("2/discard?dryRun=true") == (1, "Hidden")
+    assert await discard("2/discard") == (1, "Free")
+    assert await discard("2/discard") == (0, "Free")
 
 
 async def test_a_tenants_operator_sees_and_touches_only_its_own(world, api):

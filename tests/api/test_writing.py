@@ -23,7 +23,10 @@ async def test_a_developer_hides_and_unhides_under_the_tokens_name_and_the_perso
     )
     assert (hidden.data["Status"], hidden.data["StatusSource"]) == ("Hidden", "Developer")
     assert flats_on(await api.get(PUBLIC_BOARD)) == []
-    assert "is Hidden" in (await api.ask("POST", f"/objects/{flat}/hide", token, status=409)).words
+    assert (
+        "already Hidden"
+        in (await api.ask("POST", f"/objects/{flat}/hide", token, status=409)).words
+    )
     await api.ask("POST", f"/objects/{flat}/unhide", token)
 
     steps = await api.every(f"/objects/{flat}/history", token)
@@ -46,6 +49,58 @@ async def test_a_held_flat_is_hidden_as_its_hold_ends_if_the_developer_says_when
 
     assert (held["Status"], held["HideWhenFree"]) == ("Reserved", True)
     assert (await world.flat(flat))["status"] == "Hidden"
+
+
+async def test_a_flat_that_the_inventory_withdrew_is_unhidden_only_by_overruling_it(api):
+    (flat,), token = await api.add(row(Status="Hidden")), await api.token("developer", crm.TENANT)
+    path = f"/objects/{flat}/unhide"
+
+    refusal = await api.ask("POST", path, token, status=409)
+    freed = (await api.ask("POST", path, token, json={"OverruleInventory": True})).data
+
+    assert "Withdrawn" in refusal.words
+    assert (freed["Status"], freed["OffSale"]) == ("Free", [])
+
+
+async def test_a_portal_changes_one_price_under_its_name_and_the_next_sync_keeps_it(
+    world, api, chessboard
+):
+    listed = row(Price=9_000_000, Building="К2")
+    (flat,), token = await api.add(listed), await api.token("developer", crm.TENANT, "portal")
+    path = f"/objects/{flat}"
+    before = await api.ask("GET", path, token)
+    unchanged, change = (
+        {"If-Match": before.headers["ETag"]},
+        {"Price": 9_900_000.1, "Reason": "May"},
+    )
+
+    after = (await api.ask("PATCH", path, token, json=change, headers=unchanged)).data
+    await api.ask("PATCH", path, token, json={"Price": 1}, headers=unchanged, status=412)
+    await api.add(listed)
+
+    assert (after["Price"], after["Version"]) == (9_900_000.1, before.data["Version"] + 1)
+    assert (await api.ask("PATCH", path, token, json=change)).data == after
+    *_, step = await api.every(f"{path}/history", token)
+    assert (step["Author"], step["Reason"]) == ("portal", "May")
+    assert step["Changed"] == {"Price": {"From": 9_000_000, "To": 9_900_000.1}}
+    assert (await api.ask("PATCH", path, token, json={"Price": None})).data["Price"] is None
+    changes = (await chessboard("changes", "--kind", "details", "--json")).json
+    assert [(c["Building"], c["Price"]) for c in changes] == [("К2", 9_900_000.1), ("К2", None)]
+    await api.ask("POST", f"{path}/hide", token)
+    assert "К2" in (await chessboard("changes")).out
+
+
+async def test_a_wrong_price_or_id_changes_and_creates_nothing(world, api):
+    ours, theirs = await api.add(row(Price=1), row("2", uuid4(), Price=1))
+    token = await api.token("inventory", crm.TENANT)
+    for body in ({}, *({"Price": p} for p in (0, -1, 1e11, "NaN", True)), {"Price": 2, "Floor": 3}):
+        await api.ask("PATCH", f"/objects/{ours}", token, json=body, status=400)
+    for flat in (theirs, uuid4()):
+        await api.ask("PATCH", f"/objects/{flat}", token, json={"Price": 2}, status=404)
+    assert [each["Price"] for each in await api.every("/objects", await api.token("read"))] == [
+        1,
+        1,
+    ]
 
 
 async def test_of_several_writers_with_one_tag_only_one_wins(api):
