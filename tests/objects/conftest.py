@@ -6,6 +6,7 @@ from typer.testing import CliRunner
 from ops.cli.main import app
 from ops.service.process import environment_of
 from persistence.database import Database
+from tests.objects.flat import Flat
 
 
 @pytest.fixture
@@ -13,6 +14,11 @@ async def database(world):
     database = Database(world.settings, "test")
     yield database
     database.close()
+
+
+@pytest.fixture
+async def flat(world, chessboard):
+    return Flat(world, chessboard, await world.add_flat())
 
 
 @pytest.fixture

@@ -1,61 +1,20 @@
 """What people, the inventory, snapshots and the sweep do together, through the public doors."""
 
 import asyncio
-import json
 from datetime import timedelta
 from uuid import uuid4
 
 import pytest
 
-from actors.shard.commands import Wake
 from domain.objects.crm_events import CHESSBOARD
 from persistence.events import gaps
 from tests.api.support import row, serve
+from tests.objects.flat import REPAIR, Flat
 from tests.support import crm
 from tests.support.crm import now
 from tests.support.world import apply, eventually
 
 A, B = uuid4(), uuid4()
-REPAIR = "--apply", "--reason", "the CRM is right"
-
-
-class Flat:
-    def __init__(self, world, chessboard, id):
-        self.id, self._world, self._chessboard, self._shard = id, world, chessboard, world.shard()
-
-    async def hears(self, event, deal, t, **fields):
-        """And every wait runs out."""
-        await apply(self._shard, event(self.id, deal, t, **fields))
-        await apply(self._shard, wakes=[Wake(self.id, cleared=crm.at(10**6))])
-
-    async def sweep(self):
-        timer = (await self._world.flat(self.id))["reserved_until"]
-        await apply(self._shard, wakes=[Wake(self.id, expired_timer=timer)])
-
-    async def edit(self, verb, *words):
-        ran = await self._chessboard("objects", verb, self.id, "--reason", "our secret", *words)
-        assert ran.code == 0, ran.err
-
-    def row(self, **columns):
-        return row(PropertyObjectId=str(self.id), **columns)
-
-    async def read(self, verb, *words, **columns):
-        file = self._world.settings.home / "rows.json"
-        file.write_text(json.dumps([self.row(**columns)], default=str))
-        return await self._chessboard("objects", verb, file, "--json", *words)
-
-    async def reconcile(self, t, *words, **columns):
-        await self._world.create_topics()
-        return await self.read("reconcile", "--as-of", crm.at(t), *words, **columns)
-
-    async def state(self):
-        stored = await self._world.flat(self.id)
-        return stored["status"], stored["hold_deal_id"]
-
-
-@pytest.fixture
-async def flat(world, chessboard):
-    return Flat(world, chessboard, await world.add_flat())
 
 
 @pytest.fixture
