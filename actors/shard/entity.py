@@ -221,7 +221,7 @@ class Repository(ABC, Generic[A]):
         return []
 
     async def postpone(self, connection: Connection, ids: Collection[UUID]) -> None:
-        """Waking these entities has failed, so it is not to be tried again at once."""
+        """Have these entities woken in a minute, and not before."""
 
     async def locked(self, connection: Connection, ids: Collection[UUID]) -> set[UUID]:
         """Those whose row another transaction holds, if anything but a shard can hold one."""

@@ -42,7 +42,12 @@ class SetAside:
         await self._write(steps)
 
     async def as_letters(
-        self, commands: Sequence[Event[Any] | Replay], code: ErrorCode, reason: str
+        self,
+        commands: Sequence[Event[Any] | Replay],
+        code: ErrorCode,
+        reason: str,
+        *,
+        heed_later: bool = False,
     ) -> None:
         steps = []
         for command in commands:
@@ -50,7 +55,7 @@ class SetAside:
             origin = Origin.LETTER if isinstance(command, Replay) else Origin.KAFKA
             steps.append(step := refusal(event.entity_id, origin, code, reason))
             step.event, step.deal_id = event, event.payload.deal_id
-        await self._write(steps)
+        await self._write(steps, heed_later=heed_later)
 
     async def postpone(self, wake: Wake) -> None:
         async with self._database.connection() as connection:
@@ -84,7 +89,7 @@ class SetAside:
             caused = await self._repository.heed_letters(connection, _lettered(refusals))
         self._report.committed(refusals + caused)
 
-    async def _write(self, steps: list[Step]) -> None:
+    async def _write(self, steps: list[Step], *, heed_later: bool = False) -> None:
         """An arrival that has come before is stored as a duplicate instead."""
         if not steps:
             return
@@ -102,7 +107,11 @@ class SetAside:
                         new.append(step.event)
             await inbox.mark(connection, name, new)
             await journal.write(connection, self._consumer, steps)
-            caused = await self._repository.heed_letters(connection, _lettered(steps))
+            caused: list[Step] = []
+            if heed_later:
+                await self._repository.postpone(connection, _lettered(steps))
+            else:
+                caused = await self._repository.heed_letters(connection, _lettered(steps))
         self._report.committed(steps + caused)
 
 

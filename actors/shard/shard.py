@@ -102,10 +102,13 @@ class Shard(Generic[A]):
             return invalid + work.steps()
 
     async def set_aside(self, events: Sequence[Event[Any]], reason: str) -> None:
-        """Make a dead letter of each event that has not been seen, without judging it."""
+        """Make a dead letter of each event that has not been seen, without judging it.
+
+        The caller is to have the repository heed the letters, once it has written them all.
+        """
         report = BatchReport(self._repository, self._telemetry, None, self._clock)
         store = SetAside(self._repository, self._database, report)
-        await store.as_letters(events, ErrorCode.SET_ASIDE, reason)
+        await store.as_letters(events, ErrorCode.SET_ASIDE, reason, heed_later=True)
 
     async def _handle(
         self, records: Sequence[Record], into: str | None, wakes: Sequence[Wake] = ()

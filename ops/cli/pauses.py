@@ -8,7 +8,15 @@ import typer
 from infra.errors import UserError
 from ops.cli.common import AsJson, By, author, read, with_database
 from ops.cli.lists import DryRun, time_option
-from ops.terminal.output import fields_of, plain, print_json, print_record, print_rows, say
+from ops.terminal.output import (
+    fields_of,
+    plain,
+    print_json,
+    print_record,
+    print_rows,
+    progress_bar,
+    say,
+)
 
 if TYPE_CHECKING:
     from persistence.service.pauses import Brake, Pause
@@ -51,6 +59,7 @@ def resume(
     as_json: AsJson = False,
 ) -> None:
     """Read the CRM's topics again. --dry-run counts the unread events by type."""
+    from ops.dlq.setting_aside import set_aside
     from ops.editor import Editor
     from ops.health import brakes
     from ops.servers.backends import current_settings
@@ -62,8 +71,16 @@ def resume(
         raise UserError("Events can be set aside only while reading is paused. It is not.")
     found = []
     if until or dry_run:
-        work = partial(brakes.set_aside, until=until, editor=editor, dry_run=dry_run)
-        found = with_database(work, current_settings(kafka=True))
+        with progress_bar() as bar:
+            task = bar.add_task("Reading the unread events", total=None)
+            work = partial(
+                set_aside,
+                until=until,
+                editor=editor,
+                on_progress=lambda read, of: bar.update(task, completed=read, total=of),
+                dry_run=dry_run,
+            )
+            found = with_database(work, current_settings(kafka=True))
     count = sum(each.set_aside for each in found)
     if not dry_run:
         why = f"set aside up to {plain(until)}: {count}" if until else ""

@@ -60,6 +60,7 @@ async def mark_anew(connection: Connection, consumer: str, events: Sequence[Even
             insert into inbox (consumer, message_id, event_type, digest)
             select $1, unnest($2::text::uuid[]), unnest($3::text::text[]), unnest($4::text::int[])
             on conflict (message_id, event_type, consumer) do update set digest = excluded.digest
+            where inbox.digest is distinct from excluded.digest
             """,
             consumer,
             *bulk.arrays(rows.values()),

@@ -63,8 +63,18 @@ async def due(connection: Connection, limit: int) -> list[UUID]:
 
 
 async def postpone(connection: Connection, ids: Collection[UUID]) -> None:
+    """Each then has a recheck, and none that is due within a minute."""
     await connection.execute(
-        "update rechecks set due_at = now() + '1 min' where entity_id = any($1::uuid[])", ids
+        """
+        with postponed as (
+            update rechecks set due_at = now() + '1 min' where entity_id = any($1)
+            returning entity_id
+        )
+        insert into rechecks (entity_id, due_at)
+        select id, now() + '1 min'
+        from (select unnest($1::uuid[]) except table postponed) as new (id)
+        """,
+        ids,
     )
 
 

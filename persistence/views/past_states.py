@@ -71,19 +71,21 @@ class Start(NamedTuple):
 
 
 async def start(connection: Connection, object_id: UUID) -> Start | None:
-    """The status that the object was imported with, if no step tells it and the next is kept."""
+    """The status that the object came with, if no step tells it and its first change is kept."""
     row = await connection.fetchrow(
         """
         select coalesce(imported_at, least(recorded_at, status_changed_at)),
                coalesce(from_status, status)
-        from objects
-        left join history on (entity_id, consumer, history.sequence) = ($1, $2, 1)
-        where objects.id = $1 and (objects.sequence = 0 or from_status is not null)
-          and not exists (
-              select from history
-              where (entity_id, consumer) = ($1, $2)
-                and from_status is null and to_status is not null
-          )
+        from objects left join lateral (
+            select recorded_at, from_status, to_status, history.sequence from history
+            where (entity_id, consumer) = ($1, $2) and from_status is distinct from to_status
+              and to_status is not null
+            order by history.id limit 1
+        ) as first on true
+        where objects.id = $1 and case
+            when to_status is null then objects.sequence = 0
+            else from_status is not null and first.sequence <= 1
+        end
         """,
         object_id,
         CHESSBOARD.name,

@@ -20,6 +20,7 @@ DOUBTED = "Hidden", "Doubt"
 async def set_aside(world, *messages):
     events = [CHESSBOARD.read(each.record()) for each in messages]
     await world.shard().set_aside(events, "a bad night")
+    await world.adopt()
 
 
 async def test_an_unreadable_sale_outlasts_the_timer_and_a_late_expiry(flat):
@@ -161,5 +162,4 @@ async def test_in_the_order_of_arrival_nothing_casts_doubt(world, chessboard):
     world.configure(ordering="arrival")
     flat = Flat(world, chessboard, await world.add_flat())
     await flat.hears(crm.created, A, 1, ReserveExpiresAt="soon")
-    await flat.reconcile(now(), *REPAIR, Status="Booked")
     assert (await flat.off_sale(), len(await world.open_letters())) == (("Free",), 1)
