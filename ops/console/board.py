@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import chain, groupby
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -10,11 +10,13 @@ from aiohttp import web
 from yarl import URL
 
 from domain.objects.kind import Kind
+from domain.objects.reasons import Reason
 from domain.state import Status
 from ops.console.inputs import read_id, read_page
 from ops.console.rendering import View
+from ops.objects import off_sale
 from persistence.database import Database
-from persistence.views import board_views
+from persistence.views import board_views, object_views
 from persistence.views.board_views import Section, Sort, Tile
 
 SECTIONS_PER_PAGE = 16
@@ -85,8 +87,12 @@ async def board(request: web.Request, database: Database) -> View:
         tiles = await board_views.tiles(
             connection, project_id, sections, shown, limit=down.size, offset=down.offset
         )
+        hidden_ids = [tile.id for tile in tiles if tile.status == Status.HIDDEN]
+        hidden = await object_views.several(connection, hidden_ids) if hidden_ids else []
     if not sorts:
         raise web.HTTPNotFound(text=f"Project {project_id} has no objects.")
+    whys = {flat.property_object_id: off_sale.explained(flat) for flat in hidden}
+    every_why = chain.from_iterable(whys.values())
     offered = [each for each in every if each in {*sections, *every[:SECTIONS_PER_PAGE]}]
     return View(
         "board.html",
@@ -98,6 +104,8 @@ async def board(request: web.Request, database: Database) -> View:
             "counts": {name: filters.counts(sorts, name) for name in Sort._fields},
             "buildings": list(dict.fromkeys(each.building for each in offered)),
             "section_names": list(dict.fromkeys(each.name for each in offered)),
+            "off_sale": whys,
+            "project_hide": next((w for w in every_why if w.reason == Reason.PROJECT_HIDE), None),
             "layout": _lay_out(tiles),
             "across": across.among(len(chosen)),
             "down": down.among(sum(matching[sort] for sort in shown)),

@@ -10,10 +10,10 @@ from ops.console.inputs import read_id, read_page
 from ops.console.letters import letter_list
 from ops.console.rendering import View
 from ops.health import attention
-from ops.objects import story
+from ops.objects import off_sale, story, telling
 from persistence.database import Database
 from persistence.service import services
-from persistence.views import board_views, letter_views, object_views
+from persistence.views import board_views, letter_views, object_views, timeline_views
 
 STEPS_PER_PAGE = 50
 STUCK_PER_PAGE = 10
@@ -36,6 +36,7 @@ async def flat(request: web.Request, database: Database) -> View:
         found = await object_views.one(connection, flat_id)
         activity = await board_views.activity(connection, flat_id)
         steps = await story.timeline(connection, flat_id, step_page.size, step_page.offset)
+        start = await timeline_views.before(connection, flat_id, step_page.offset + step_page.size)
         waits = await object_views.waiting_events(connection, flat_id, STUCK_PER_PAGE)
         explanation = found and await story.explanation(connection, found)
         concerns = await attention.about(connection, flat_id)
@@ -50,11 +51,12 @@ async def flat(request: web.Request, database: Database) -> View:
             "flat": found,
             "shards": [_shard(copy, flat_id) for copy in running],
             "explanation": explanation,
+            "off_sale": off_sale.explained(found) if found else [],
             "concerns": concerns,
             "waits": waits,
             "waiting": activity.waiting,
             "letters": await letter_list(database, its_letters, letter_page, activity.open_letters),
-            "steps": steps[::-1],
+            "steps": list(telling.tell(steps, start))[::-1],
             "step_pager": step_page.among(activity.steps),
         },
         within=found.project_id if found else None,

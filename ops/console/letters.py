@@ -23,7 +23,8 @@ CLOSED_SHOWN = 10
 class Shown(NamedTuple):
     letter: Letter
     advice: Advice
-    source: str
+    source: str | None
+    """None for a letter of the service's own."""
     event_tenant_id: object
     """Set for a mismatch of tenants only."""
 
@@ -74,11 +75,18 @@ async def _shown(database: Database, letters: list[Letter]) -> list[Shown]:
     async with database.connection() as connection:
         ids = [each.id for each in letters]
         records = await letter_repairs.records(connection, ids, closed_too=True)
-    return [_with_repair(each, records[each.id]) for each in letters if each.id in records]
+        letters = [each for each in letters if each.id in records]
+        tenant_ids = {
+            each.id: contents(CHESSBOARD, records[each.id]).tenant_id
+            for each in letters
+            if each.error_code == ErrorCode.TENANT_MISMATCH
+        }
+        advised = await advice.for_letters(connection, database.settings, letters, tenant_ids)
+    return [
+        Shown(each, its_advice, _source(records[each.id]), tenant_ids.get(each.id))
+        for each, its_advice in zip(letters, advised, strict=True)
+    ]
 
 
-def _with_repair(letter: Letter, record: Record) -> Shown:
-    is_mismatch = letter.error_code == ErrorCode.TENANT_MISMATCH
-    tenant_id = contents(CHESSBOARD, record).tenant_id if is_mismatch else None
-    source = f"{record.topic}/{record.partition}@{record.offset}"
-    return Shown(letter, advice.for_letter(letter, tenant_id), source, tenant_id)
+def _source(record: Record) -> str | None:
+    return f"{record.topic}/{record.partition}@{record.offset}" if record.offset >= 0 else None

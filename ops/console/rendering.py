@@ -14,7 +14,7 @@ from infra.clock import utc_now
 from infra.metrics import LAG
 from ops.console.outages import Outage
 from ops.objects.naming import NOUNS, labelled
-from ops.objects.story import DECISIONS, HAPPENINGS
+from ops.objects.telling import HAPPENINGS, REASON_LABELS
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -106,7 +106,7 @@ def _templates() -> "Environment":
         moment=_moment,
         labelled=labelled,
         happening=lambda name: HAPPENINGS.get(name, name),
-        decision=DECISIONS.__getitem__,
+        reason_label=REASON_LABELS.__getitem__,
         rooms=_rooms,
         short_price=_short_price,
         area="{:g} m²".format,

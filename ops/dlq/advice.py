@@ -1,17 +1,30 @@
 """What to do about a dead letter, or about all the letters of one cause."""
 
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 from uuid import UUID
 
-from domain.objects.crm_events import RELEASES, DealCompleted
+from domain.objects.crm_events import CHESSBOARD, RELEASES, DealCompleted
+from domain.objects.doubt import Stage
+from domain.objects.reasons import OF_THE_INVENTORY, Reason
 from domain.outcomes import ErrorCode
 from domain.state import Status
 from domain.wire.envelope import Wire
+from infra.settings import Settings
+from ops.objects import off_sale
+from persistence.database import Connection
+from persistence.events.letters import ids_by_fingerprint
+from persistence.views import object_views
 from persistence.views.letter_views import Cause, Letter
 
 _RELEASE_TYPES = {release.event_type for release in RELEASES}
 
 _REPLAY = ("dlq replay {} --dry-run", "dlq replay {}")
 _DISCARD = ("dlq discard {} --dry-run", 'dlq discard {} --reason "corrected in the CRM"')
+_RECONCILE = (
+    "objects reconcile FILE --as-of TIME",
+    'objects reconcile FILE --as-of TIME --apply --reason "to answer dead letters"',
+)
 
 _WRONG_TENANT = (
     "The event names another tenant, which no replay changes: report it to the CRM's team, "
@@ -46,14 +59,19 @@ _BY_CODE: dict[str, tuple[str, tuple[str, ...]]] = {
         _REPLAY,
     ),
     ErrorCode.INVALID: (
-        "The message breaks its contract: have the CRM send a correct event and discard this one, "
-        "or replay it once a release of this service can read it.",
+        "The message breaks its contract: have the CRM send it again, corrected. Under the same "
+        "MessageId that closes a letter about an object; otherwise discard this one.",
         _DISCARD,
     ),
     ErrorCode.SET_ASIDE: (
-        "An operator kept the event out. Reconcile with the CRM and then discard it, or replay it "
-        "if it is true.",
-        _DISCARD,
+        "An operator kept the event out. Reconcile with an export of the CRM that began after "
+        "that: it repairs the board and closes the letter.",
+        _RECONCILE,
+    ),
+    ErrorCode.DOUBTED: (
+        "The service cannot tell whether a hold or a sale stands, and there is no event to replay. "
+        "Reconcile with a new export of the CRM that has the object's whole row.",
+        _RECONCILE,
     ),
     ErrorCode.UNPROCESSABLE: (
         "The event hit a fault in this service: report it, and replay once the fix is deployed.",
@@ -61,6 +79,10 @@ _BY_CODE: dict[str, tuple[str, tuple[str, ...]]] = {
     ),
 }
 _OTHER = "Remove the cause that the letter's reason names, then replay.", _REPLAY
+_SET_ASIDE_FROM_A_DEAL = "An operator kept the event out: replay it if it is true.", _REPLAY
+_DOUBT = "It casts doubt: it may be about {}, so the object cannot go on sale while it is open."
+_HOLD_DOUBT = f"{_DOUBT.format('a hold')} A later word of the CRM on that hold answers it too."
+_SALE_DOUBT = f"{_DOUBT.format('a sale')} The sale's own event answers it too, and no release does."
 _IN_WORDS: dict[str, str] = {
     ErrorCode.HOLD_MISMATCH: "another deal held it",
     ErrorCode.INVALID_STATUS_TRANSITION: "it was sold or hidden",
@@ -71,6 +93,7 @@ _IN_WORDS: dict[str, str] = {
     ErrorCode.VERSION_CONFLICT: "another writer kept changing it",
     ErrorCode.INVALID: "the message breaks its contract",
     ErrorCode.SET_ASIDE: "an operator set the event aside",
+    ErrorCode.DOUBTED: "a hold or a sale may stand that the board lacks",
     ErrorCode.UNPROCESSABLE: "this service failed on the event",
 }
 
@@ -79,37 +102,126 @@ def cause_in_words(cause: Cause) -> str:
     return _IN_WORDS.get(cause.error_code, cause.error_code)
 
 
-class Advice(Wire):
+class Remedy(Wire):
     text: str
     commands: list[str]
-    """To run in this order. They hold ids and fixed words only, never text from a message."""
+    """To run in this order. They hold ids and fixed words only, never text from a message.
+
+    FILE and TIME are the reader's own: a file, and when it was made.
+    """
+
+
+class Advice(Remedy):
+    otherwise: list[Remedy]
+
+
+class Circumstances(NamedTuple):
+    """What a letter's repair depends on, beyond the letter."""
+
+    event_tenant_id: UUID | None = None
+    off_sale: Sequence[Reason] = ()
+    doubt: Stage | None = None
+    """What the letter may be about, if it casts doubt."""
 
 
 def for_cause(consumer: str, code: str) -> Advice:
-    return _advice(*_BY_CODE.get(code, _OTHER), f"--consumer {consumer} --code {code}")
+    selection = f"--consumer {consumer} --code {code}"
+    remedy = _remedy(*_by_code(consumer, code), selection)
+    return Advice(remedy.text, remedy.commands, _for_unjudged(consumer, code, selection))
+
+
+async def for_letters(
+    connection: Connection,
+    settings: Settings,
+    letters: Sequence[Letter],
+    event_tenant_ids: Mapping[int, UUID | None],
+) -> list[Advice]:
+    """`event_tenant_ids` is by the letters' ids."""
+    ids = {each.property_object_id for each in letters if each.property_object_id}
+    flats = await object_views.several(connection, ids)
+    reasons: dict[UUID | None, Sequence[Reason]] = {f.property_object_id: f.off_sale for f in flats}
+    stages: dict[str, Stage] = {}
+    for flat in flats:
+        if Reason.DOUBT in flat.off_sale:
+            stages |= await off_sale.doubts(connection, settings, flat.property_object_id)
+    doubting = await ids_by_fingerprint(connection, CHESSBOARD.name, list(stages))
+    doubts = {letter_id: stages[key] for key, letter_id in doubting.items()}
+    return [
+        _for_letter(
+            each,
+            Circumstances(
+                event_tenant_ids.get(each.id),
+                reasons.get(each.property_object_id, ()),
+                doubts.get(each.id),
+            ),
+        )
+        for each in letters
+    ]
 
 
 def for_letter(letter: Letter, event_tenant_id: UUID | None) -> Advice:
+    return _for_letter(letter, Circumstances(event_tenant_id))
+
+
+def _for_letter(letter: Letter, known: Circumstances) -> Advice:
+    own = str(letter.id)
     if letter.closed_at:
-        return Advice("The letter is closed: there is nothing to do.", [])
-    if letter.error_code == ErrorCode.TENANT_MISMATCH and event_tenant_id:
+        return Advice("The letter is closed: there is nothing to do.", [], [])
+    if letter.object_archived_at:
+        text = "The object is archived for good: tell the CRM's team, and discard the letter."
+        return Advice(text, [f'chessboard dlq discard {own} --reason "it is archived"'], [])
+    remedy = _best_remedy(letter, known)
+    otherwise = _for_unjudged(letter.consumer, letter.error_code, own)
+    if not any("dlq discard" in each for way in (remedy, *otherwise) for each in way.commands):
+        discard = 'dlq discard {} --reason "it must not apply"'
+        otherwise.append(_remedy("If the event should never apply:", (discard,), own))
+    if known.doubt:
+        remedy.text += f" {_SALE_DOUBT if known.doubt is Stage.SALE else _HOLD_DOUBT}"
+    return Advice(remedy.text, remedy.commands, otherwise)
+
+
+def _best_remedy(letter: Letter, known: Circumstances) -> Remedy:
+    if letter.error_code == ErrorCode.TENANT_MISMATCH and (tenant_id := known.event_tenant_id):
         text = (
             "The event names another tenant. If the object has changed hands, move it, and the "
             "letter settles. Otherwise have a correct event sent, and discard this one."
         )
-        move = f'objects move {{}} --to-tenant {event_tenant_id} --reason "it has changed hands"'
-        return _advice(text, (f"{move} --dry-run", move), str(letter.property_object_id))
-    if found := _for_object(letter):
+        move = f'objects move {{}} --to-tenant {tenant_id} --reason "it has changed hands"'
+        return _remedy(text, (f"{move} --dry-run", move), str(letter.property_object_id))
+    if found := _for_object(letter, known.off_sale):
         # All of the object's letters: a booking replayed without its cancellation holds for nobody.
-        return _advice(*found, f"--object {letter.property_object_id}")
-    return _advice(*_BY_CODE.get(letter.error_code, _OTHER), str(letter.id))
+        return _remedy(*found, f"--object {letter.property_object_id}")
+    return _remedy(*_by_code(letter.consumer, letter.error_code), str(letter.id))
 
 
-def _advice(text: str, commands: tuple[str, ...], selection: str) -> Advice:
-    return Advice(text, [f"chessboard {command.format(selection)}" for command in commands])
+def _by_code(consumer: str, code: str) -> tuple[str, tuple[str, ...]]:
+    if code == ErrorCode.SET_ASIDE and consumer != CHESSBOARD.name:
+        return _SET_ASIDE_FROM_A_DEAL
+    return _BY_CODE.get(code, _OTHER)
 
 
-def _for_object(letter: Letter) -> tuple[str, tuple[str, ...]] | None:
+def _for_unjudged(consumer: str, code: str, selection: str) -> list[Remedy]:
+    """The other answers to a letter whose event was never judged."""
+    is_about_objects = consumer == CHESSBOARD.name
+    ways: list[tuple[str, tuple[str, ...]]] = []
+    if code == ErrorCode.INVALID:
+        ways.append(("Once a release of this service can read it:", _REPLAY))
+    if code == ErrorCode.SET_ASIDE and is_about_objects:
+        ways.append(("If the event is known to be true:", _REPLAY))
+    if code in (ErrorCode.INVALID, ErrorCode.UNPROCESSABLE) and is_about_objects:
+        ways.append(("A newer export of the CRM answers it too, if it has the object:", _RECONCILE))
+    if code in (ErrorCode.SET_ASIDE, ErrorCode.DOUBTED):
+        risk = ", which may put the object on sale" if is_about_objects else ""
+        discard = _DISCARD[0], 'dlq discard {} --reason "the CRM shows no such thing"'
+        ways.append((f"If the CRM shows that it is not so, discard it{risk}:", discard))
+    return [_remedy(text, commands, selection) for text, commands in ways]
+
+
+def _remedy(text: str, commands: tuple[str, ...], selection: str) -> Remedy:
+    return Remedy(text, [f"chessboard {command.format(selection)}" for command in commands])
+
+
+def _for_object(letter: Letter, reasons: Sequence[Reason]) -> tuple[str, tuple[str, ...]] | None:
     """For the causes whose repair depends on what the object is now."""
     flat, status = letter.property_object_id, letter.object_status
     by_state = ErrorCode.HOLD_MISMATCH, ErrorCode.INVALID_STATUS_TRANSITION, ErrorCode.NOT_FOUND
@@ -118,9 +230,13 @@ def _for_object(letter: Letter) -> tuple[str, tuple[str, ...]] | None:
     if letter.hold_deal_id not in (None, letter.deal_id):
         return _for_foreign_hold(letter)
     if letter.event_type not in _RELEASE_TYPES:
-        if status == Status.HIDDEN:
-            text = "The object is hidden: if the developer agrees to sell it, unhide it."
-            return text, (f"objects unhide {flat} --dry-run", f"objects unhide {flat}")
+        # Doubt is no obstacle to the CRM.
+        if status == Status.HIDDEN and any(each != Reason.DOUBT for each in reasons):
+            is_the_lists = any(each in OF_THE_INVENTORY for each in reasons)
+            who = "The developer's list" if is_the_lists else "A person"
+            text = f"{who} keeps the object off sale: if the developer agrees to sell, unhide it."
+            unhide = f"objects unhide {flat}{' --overrule-inventory' * is_the_lists}"
+            return text, (f"{unhide} --dry-run", unhide)
         if status == Status.SOLD and letter.event_type != DealCompleted.event_type:
             text = (
                 "The object is sold: if the CRM shows that the sale was undone, relist it; "

@@ -8,64 +8,29 @@ from persistence.database import Connection
 from persistence.views import object_views, past_states
 from persistence.views.object_views import HistoryEntry, ObjectView
 
-HAPPENINGS = {
-    "BookingCreatedEvent": "Reservation in the CRM",
-    "BookingConfirmedEvent": "Booking in the CRM",
-    "BookingExpiredEvent": "Hold expired in the CRM",
-    "BookingCancelledEvent": "Hold cancelled in the CRM",
-    "DealCompletedEvent": "Sale in the CRM",
-    "DealCancelledEvent": "Deal cancelled in the CRM",
-    "Hide": "Taken off sale",
-    "HideWhenFree": "To go off sale once free",
-    "Unhide": "Put back on sale",
-    "Release": "Hold ended by an operator",
-    "Relist": "Sale undone by an operator",
-    "Move": "Moved to another project",
-    "MoveTenant": "Moved to another tenant",
-    "Archive": "Archived",
-    "Import": "Imported",
-    "Renumber": "Renumbered",
-    "Reconcile": "Corrected from the CRM's export",
-    "HoldExpiry": "Hold ran out",
-    "Recheck": "Checked again",
-    "Discard": "Dead letter discarded",
-    "Acknowledge": "Concern acknowledged",
-}
-"""By an event's type or an edit's name."""
-
-DECISIONS: dict[str, str] = {
-    Outcome.APPLIED: "Applied",
-    Outcome.IMPLIED: "Freed in passing",
-    Outcome.TIMER_EXTENDED: "Hold extended",
-    Outcome.SKIPPED_DUPLICATE: "Ignored: it had come before",
-    Outcome.SKIPPED_REPEAT: "Ignored: nothing new",
-    Outcome.SKIPPED_NO_HOLD: "Ignored: no hold to end",
-    Outcome.SKIPPED_STALE: "Ignored: out of date",
-    Outcome.SKIPPED_SOLD: "Ignored: already sold",
-    Outcome.WAITING: "Kept waiting",
-    Outcome.DEAD_LETTERED: "Refused, and kept as a dead letter",
-}
-
 _BY_CRM: dict[str, str] = {
     Status.FREE: "The CRM ended its hold",
     Status.RESERVED: "The CRM reserved it for a deal",
     Status.BOOKED: "The CRM confirmed a deal's booking",
     Status.SOLD: "The CRM completed its sale",
+    Status.HIDDEN: "A dead letter cast doubt on it",
 }
 _BY_OTHERS: dict[str, str] = {
     Source.HOLD_EXPIRY: "Its hold ran out, and the CRM neither ended nor extended it",
-    Source.DEVELOPER: "The developer made it {}",
-    Source.TALENT: "An imported list gave it as {}",
-    Source.OPERATOR: "An operator made it {}",
+    Source.DEVELOPER: "The developer {verb} it {status}",
+    Source.TALENT: "An imported list gave it as {status}",
+    Source.OPERATOR: "An operator {verb} it {status}",
 }
 
 
 async def explanation(connection: Connection, flat: ObjectView) -> str:
     """It comes from the object's own row, so it outlasts the history."""
+    status = "off sale" if flat.status == Status.HIDDEN else flat.status
     if not flat.sequence:
-        return f"It was imported as {flat.status}, and its status has not changed since."
-    text = _BY_OTHERS.get(flat.status_source) or _BY_CRM.get(flat.status, "It became {}")
-    text = text.format(flat.status)
+        return f"It was imported as {status}, and its status has not changed since."
+    verb = "took" if flat.status == Status.HIDDEN else "made"
+    text = _BY_OTHERS.get(flat.status_source) or _BY_CRM[flat.status]
+    text = text.format(verb=verb, status=status)
     if by := await past_states.author_of(connection, flat.property_object_id, flat.sequence):
         text += f" ({': '.join(filter(None, by))})"
     return f"{text}."
@@ -74,7 +39,7 @@ async def explanation(connection: Connection, flat: ObjectView) -> str:
 async def timeline(
     connection: Connection, object_id: UUID, limit: int | None = None, skip: int = 0
 ) -> list[HistoryEntry]:
-    """The history, and the import of an object that did not start as Free, which stores no step."""
+    """The history, and the import of an object that did not start as Free, if no step tells it."""
     entries = await object_views.history(connection, object_id, limit and limit + 1, skip)
     if limit and len(entries) > limit:
         return entries[1:]

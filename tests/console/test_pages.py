@@ -137,6 +137,8 @@ async def test_a_flat_links_to_its_shard_in_each_copys_dashboard(world, site):
 async def test_a_parking_space_is_never_called_a_flat(world, site):
     (space,) = await place(world, [("1", -1, "М-7")])
     await world.sql("update objects set kind = 'Parking' where id = $1", space)
+    await world.adopt()
+    await world.sql("delete from history")
     await apply(world.shard(), crm.created(space, uuid4(), 0, TenantId=uuid4()))
     await world.sql("update objects set archived_at = now()")
     for path in (f"/objects/{space}", "/letters", "/letters/1"):
@@ -189,7 +191,8 @@ async def test_a_stuck_flat_shows_its_timeline_and_the_commands_that_repair_it(w
     page = await site.text(f"/objects?q=+{flat.hex.upper()}+")
     assert re.search(
         f"Timeline.*Reservation in the CRM.*Refused.*Reserved by deal {holder}.*stays Reserved"
-        f".*Reservation in the CRM.*Applied Free → Reserved.*#1 message …{published.hex[-8:]}",
+        f".*Reservation in the CRM.*Reserved for a deal Free → Reserved"
+        f".*#1 message …{published.hex[-8:]}",
         page,
     )
     for text in (page, await site.text(f"/letters/chessboard/{MISMATCH}")):
@@ -207,9 +210,18 @@ async def test_every_status_is_explained_also_one_that_came_with_the_import(
 ):
     free, sold, hidden = [await world.add_flat(status) for status in ("Free", "Sold", "Hidden")]
     assert await site.says(f"/objects/{free}", "Why is it Free? It was imported as Free")
-    assert re.search("Timeline.*Imported.*imported as Sold", await site.text(f"/objects/{sold}"))
+    assert re.search("Timeline.*Added to the board Sold", await site.text(f"/objects/{sold}"))
 
-    await chessboard("objects", "unhide", hidden, "--by", "Анна", "--reason", "sales open")
+    await chessboard(
+        "objects",
+        "unhide",
+        hidden,
+        "--overrule-inventory",
+        "--by",
+        "Анна",
+        "--reason",
+        "sales open",
+    )
     why = "The developer made it Free (Анна: sales open)."
     assert await site.says(f"/objects/{hidden}", why)
     steps = (await chessboard("objects", "history", hidden, "--json")).json
@@ -229,8 +241,8 @@ async def test_a_long_timeline_is_paged_from_its_newest_step(world, site):
     flat, deal = await world.add_flat(), uuid4()
     await apply(world.shard(), *(crm.created(flat, deal, t) for t in range(STEPS_PER_PAGE + 1)))
     newest, oldest = [await site.text(f"/objects/{flat}?page={n}") for n in (1, 2)]
-    assert (newest.count("Hold extended"), newest.count("Applied")) == (STEPS_PER_PAGE, 0)
-    assert (oldest.count("Hold extended"), oldest.count("Applied")) == (0, 1)
+    assert (newest.count("Hold extended"), newest.count("Reserved for a")) == (STEPS_PER_PAGE, 0)
+    assert (oldest.count("Hold extended"), oldest.count("Reserved for a")) == (0, 1)
 
 
 async def test_letters_are_grouped_by_consumer_and_cause_and_a_deal_is_not_a_flat(world, site):

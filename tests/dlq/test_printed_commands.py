@@ -8,6 +8,11 @@ from uuid import uuid4
 
 import pytest
 
+from actors.objects.editing import editing
+from domain.objects.crm_events import CHESSBOARD
+from domain.objects.doubt import Stage
+from domain.objects.snapshots import HeldSomehow
+from domain.objects.statements import Archive, Hide
 from ops.editor import Editor
 from persistence.events import gaps
 from persistence.rollbacks import notices
@@ -32,7 +37,7 @@ async def run(world, chessboard):
     )
 
     async def run(command, **values):
-        values |= {"FILE": file, "TIME": crm.at(crm.now()).isoformat()}
+        values = {"FILE": file, "TIME": crm.at(crm.now()).isoformat()} | values
         words = [values.get(word, word) for word in shlex.split(command)[1:]]
         return await chessboard(*words, *["--help"] * (words[0] in SERVERS))
 
@@ -78,18 +83,37 @@ async def a_sold_flat(world, shard):
     await apply(shard, crm.created(await world.add_flat("Sold"), A, crm.now(1)))
 
 
-async def an_invalid_event(world, shard):
-    await apply(shard, crm.created(await world.add_flat(), A, 0, ReserveExpiresAt="soon"))
+async def say(world, flat, statement):
+    connection = await world.connect()
+    async with (
+        connection.transaction(),
+        editing(connection, world.settings, [flat], Editor("anna")) as (edit,),
+    ):
+        edit.say(statement)
+    await connection.close()
 
 
-REPAIRED = a_lost_release, a_foreign_release, another_tenant, a_hidden_flat, a_sold_flat
+async def a_flat_hidden_by_hand(world, shard):
+    await say(world, flat := await world.add_flat(), Hide())
+    await apply(shard, crm.created(flat, A, crm.now(1)))
+
+
+async def an_archived_flat(world, shard):
+    await say(world, flat := await world.add_flat(), Archive())
+    await apply(shard, crm.created(flat, A, crm.now(1)))
 
 
 async def commands_on(site, path):
-    return list(map(unescape, re.findall(r'class="command">([^<]+)', await site.html(path))))
+    return list(map(unescape, re.findall(r"<code[^>]*>(chessboard [^<]+)", await site.html(path))))
 
 
-@pytest.mark.parametrize("trouble", [*REPAIRED, an_invalid_event])
+@pytest.mark.parametrize(
+    "trouble",
+    [
+        *(a_lost_release, a_foreign_release, another_tenant, a_sold_flat),
+        *(a_hidden_flat, a_flat_hidden_by_hand, an_archived_flat),
+    ],
+)
 async def test_a_letters_commands_close_it(world, chessboard, run, trouble):
     await trouble(world, world.shard())
     (letter,) = await world.open_letters()
@@ -106,6 +130,58 @@ async def test_a_letters_commands_close_it(world, chessboard, run, trouble):
     assert await world.open_letters() == []
     for command in (*on_page, *of_cause):
         assert (await run(command)).code != 2, command
+
+
+async def an_invalid_hold(world, shard, flat):
+    await apply(shard, crm.created(flat, A, 0, ReserveExpiresAt="soon"))
+
+
+async def a_sale_set_aside(world, shard, flat):
+    await shard.set_aside([CHESSBOARD.read(crm.completed(flat, A, 0).record())], "it is suspect")
+
+
+async def half_a_row(world, shard, flat):
+    await say(world, flat, HeldSomehow(as_of=crm.at(0), stage=Stage.BOOKING, agrees=False))
+
+
+@pytest.mark.parametrize(
+    ("trouble", "about", "answers"),
+    [
+        (an_invalid_hold, "a hold", ["discard", "reconcile"]),
+        (a_sale_set_aside, "a sale", ["reconcile", "replay", "discard"]),
+        (half_a_row, "a hold", ["reconcile", "discard"]),
+    ],
+)
+async def test_each_advised_answer_ends_a_doubt(world, run, trouble, about, answers):
+    shard = world.shard()
+    async with serve(world.settings) as site, world.running():
+        for answer in answers:
+            await trouble(world, shard, flat := await world.add_flat())
+            (letter,) = await world.open_letters()
+            page = f"/letters/{letter['id']}"
+            assert await site.says(page, f"It casts doubt: it may be about {about}")
+            on_page, of_cause = await commands_on(site, page), await commands_on(site, "/letters")
+            assert (trouble is half_a_row) == ("replay" not in str(on_page))
+
+            export = world.settings.home / "answer.csv"
+            export.write_text(f"PropertyObjectId,Status\n{flat},Free\n")
+            for command in (each for each in on_page if f" {answer} " in each):
+                ran = await run(command, FILE=export)
+                assert ran.code in (0, "--apply" not in command), (command, ran.err)
+            assert await world.open_letters() == []
+            assert (await world.flat(flat))["status"] == ("Sold" if answer == "replay" else "Free")
+        for command in (*on_page, *of_cause):
+            assert (await run(command)).code != 2, command
+
+
+async def test_the_commands_that_are_written_into_the_pages_succeed(world, run):
+    pages = "".join(path.read_text() for path in (ROOT / "ops/console/templates").iterdir())
+    commands = set(re.findall(r"<code>(chessboard [^<]+)", pages))
+    assert len(commands) > 3
+    for command in commands:
+        ran = await run(command, TEXT=crm.PROJECT)
+        # These two exit with 1 here, since no service runs.
+        assert ran.code in (0, command.split()[1] in ("status", "doctor")), (command, ran.err)
 
 
 @pytest.mark.parametrize("choice", ["Command", "Otherwise"])
