@@ -1,6 +1,7 @@
 import asyncio
 from uuid import uuid4
 
+from actors.shard.commands import Wake
 from ops.api import kept_boards, long_polls, tail
 from persistence.events import change_log
 from tests.api.support import BOARD, PUBLIC_BOARD, Reader, flats_on, row, serve
@@ -63,7 +64,7 @@ async def test_another_service_with_rights_on_objects_alone_is_in_the_feed(world
     assert len(await api.every("/objects", reader.token, deal=str(deal))) == 1
     assert reader.copy == await reader.truth()
     await world.sql("delete from objects where id = $1", flat)
-    await world.adopt()
+    await apply(world.shard(), wakes=[Wake(flat)])
     assert (kinds(await reader.follow()), reader.copy) == (["Archived"], {})
 
 
