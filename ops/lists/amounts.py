@@ -32,6 +32,7 @@ _PRICE_UNIT = re.compile(
     r"^(?:₽|rub) ?| ?(?:(?:тыс(?:яч[аи]?)?|млн|т(?=\.? ?р))\.? ?)?"
     r"(?:(?:руб(?:л(?:ь|я|ей))?|р|₽|rub|rur)\.?)?$"
 )
+_WHOLE_ROUBLES = re.compile(r"[1-9][0-9]{0,9}")
 _AREA_UNIT = re.compile(r" ?(?:[мm]2|кв\.? ?м|м\.? ?кв|sq\.? ?m)\.?$")
 _AMOUNT = re.compile(
     r"(?P<whole>[0-9]{1,24}|[0-9]{1,3}(?P<group>[ .,'’])[0-9]{3}(?:(?P=group)[0-9]{3}){0,4})"
@@ -47,16 +48,17 @@ def area(text: str) -> Decimal:
 
 def price(text: str, scale: int = 1) -> Decimal:
     """`scale` is the heading's: 1,000 under «Цена, тыс. руб.». Zero is no price."""
+    if scale == 1 and _WHOLE_ROUBLES.fullmatch(text):  # Most are, and few repeat.
+        return Decimal(f"{text}.00")
     spelled = digits(text)
-    if not spelled.isdecimal():
-        if _ON_REQUEST.fullmatch(spelled):
-            return NO_PRICE
-        if FOREIGN_MONEY.search(spelled):
-            raise BadCellError(f"{quoted(text)} is in another currency, and a price is in roubles")
-        if (bare := _PRICE_UNIT.sub("", spelled)) != spelled:
-            if scale not in (1, scale_of(spelled)):
-                raise BadCellError(f"{quoted(text)} is not in the unit that its heading names")
-            spelled, scale = bare, scale_of(spelled)
+    if _ON_REQUEST.fullmatch(spelled):
+        return NO_PRICE
+    if FOREIGN_MONEY.search(spelled):
+        raise BadCellError(f"{quoted(text)} is in another currency, and a price is in roubles")
+    if (bare := _PRICE_UNIT.sub("", spelled)) != spelled:
+        if scale not in (1, scale_of(spelled)):
+            raise BadCellError(f"{quoted(text)} is not in the unit that its heading names")
+        spelled, scale = bare, scale_of(spelled)
     value = _number(spelled, text) * scale
     if scale > 1 and value >= _MAX_SCALED_PRICE:
         raise BadCellError(f"{quoted(text)} is too large to be in thousands or millions")

@@ -10,7 +10,7 @@ from ops.lists.columns import ID, IDS, PLACE
 from ops.lists.reading import Reading
 from ops.lists.times import moment
 
-_CELLS_REMEMBERED = 8192
+_CELLS_REMEMBERED = 16_384
 
 
 class Readers:
@@ -41,7 +41,7 @@ class Readers:
             def read(cell: Cell) -> Any:
                 return parse(text) if (text := text_of(cell, column)) else None
 
-            # Most columns repeat a few values, and reading those once halves a long list's time.
+            # Most columns repeat a few values, and reading those once shortens a long list's time.
             remembering = lru_cache(_CELLS_REMEMBERED, typed=True)
             self._readers[column, price_scale] = read if column == ID else remembering(read)
         return self._readers[column, price_scale]
