@@ -12,6 +12,7 @@ import msgspec
 
 from chaos.rig import CONSUMERS, Rig
 from domain.objects.crm_events import CHESSBOARD
+from domain.outcomes import ErrorCode
 from infra import kafka
 from infra.settings import Settings
 from ops.loadtest.outages import persist
@@ -19,7 +20,6 @@ from persistence.events import outbox, positions
 from persistence.rollbacks import lineage
 
 _SETTLE_TIMEOUT_S = 120
-_MISMATCH = "CHESSBOARD_PROPERTY_OBJECT_HOLD_MISMATCH"
 
 
 async def settles(rig: Rig) -> bool:
@@ -56,7 +56,7 @@ async def recorded_status_events(rig: Rig) -> set[str]:
 
 
 async def sequence_raises(rig: Rig) -> dict[str, dict[int, int]]:
-    """By object, each Sequence that a rollback's repair went to, and by how much."""
+    """By object, each Sequence that a repair or its doubt went to, and by how much."""
     async with rig.database.connection() as connection:
         rows = await connection.fetch(
             """
@@ -64,13 +64,28 @@ async def sequence_raises(rig: Rig) -> dict[str, dict[int, int]]:
                 select *, sequence - lag(sequence, 1, 0::bigint)
                     over (partition by entity_id order by id) as rise
                 from history where sequence is not null and consumer = 'chessboard'
-            ) as numbered where event_type = 'Rollback' and rise > 0
-            """
+            ) as numbered
+            where rise > 0 and (event_type = 'Rollback' or (
+                message_id is null and 'Hidden' in (from_status, to_status)
+                and entity_id in (select entity_id from dead_letters where error_code = $1)
+            ))
+            """,
+            ErrorCode.DOUBTED,
         )
     raises = defaultdict[str, dict[int, int]](dict)
     for object_id, sequence, rise in rows:
         raises[object_id][sequence] = rise
     return raises
+
+
+async def doubts(rig: Rig) -> list[tuple[UUID, float]]:
+    """The object of each letter that the service wrote itself, and when it did."""
+    async with rig.database.connection() as connection:
+        rows = await connection.fetch(
+            "select entity_id, created_at from dead_letters where error_code = $1",
+            ErrorCode.DOUBTED,
+        )
+    return [(row[0], row[1].timestamp()) for row in rows]
 
 
 async def reported_gaps(rig: Rig) -> int:
@@ -87,8 +102,11 @@ async def needless_letters(rig: Rig, flats: Sequence[UUID]) -> list[UUID]:
     """
     async with rig.database.connection() as connection:
         letters = await connection.fetch(
-            "select entity_id, event_at, error_code from dead_letters where entity_id = any($1)",
-            flats,
+            """
+            select entity_id, event_at, error_code from dead_letters
+            where entity_id = any($1) and error_code <> $2
+            """,
+            *(flats, ErrorCode.DOUBTED),
         )
     if not letters:
         return []
@@ -102,7 +120,11 @@ async def needless_letters(rig: Rig, flats: Sequence[UUID]) -> list[UUID]:
         wait_ends = published[flat][event_at] + rig.settings.ordering_wait_s
         return any(made < event_at and sent > wait_ends for made, sent in published[flat].items())
 
-    return [flat for flat, at, code in letters if code != _MISMATCH or not came_late(flat, at)]
+    return [
+        flat
+        for flat, at, code in letters
+        if code != ErrorCode.HOLD_MISMATCH or not came_late(flat, at)
+    ]
 
 
 def _value(record: Any) -> Any:
@@ -132,7 +154,7 @@ async def _is_settled(rig: Rig) -> bool:
                 return False
         if not await lineage.is_whole(connection):
             return False
-        queues = outbox.UNSENT, "waiting_events", "lost_changes"
+        queues = outbox.UNSENT, "waiting_events", "last_words"
         return not await connection.fetchval(
             "select " + " or ".join(f"exists (select from {queue})" for queue in queues)
         )

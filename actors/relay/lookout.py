@@ -32,8 +32,7 @@ from persistence.connection.incarnation import ReplacedError
 from persistence.database import Connection, Database
 from persistence.events import positions
 from persistence.events.positions import LOOKOUT, Claim, ClaimLostError, Position
-from persistence.objects import lost_changes
-from persistence.rollbacks import lineage
+from persistence.rollbacks import last_words, lineage
 
 _EVERY_S = 2.0
 _BETWEEN_CLAIMS_S = 0.2
@@ -137,7 +136,7 @@ class Lookout:
                 records = [each for some in found.values() for each in some]
                 if published := changes_in(records, layout, mark):
                     async with connection.transaction():
-                        if await lost_changes.add_unknown(connection, published):
+                        if await last_words.add_lost(connection, published):
                             await repairer.raise_alarm()
                         read_to = {tp: some[-1].offset + 1 for tp, some in found.items()}
                         await place.claim.move(read_to, {})

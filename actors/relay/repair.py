@@ -9,16 +9,14 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from datetime import datetime
 from math import inf
-from typing import Any, NamedTuple
+from typing import Any
 from uuid import UUID
 
-from actors.objects.editing import editing
+from actors.objects import repairing
 from actors.supervisor.barrier import topic_ends, unread
-from domain.objects import rollback
 from domain.objects.crm_events import CHESSBOARD
-from domain.objects.property_object import SYSTEM_USER_ID
 from infra import kafka
-from infra.clock import new_id, utc_now
+from infra.clock import utc_now
 from infra.jobs import report_failure, report_success
 from infra.settings import Settings
 from infra.telemetry import Telemetry
@@ -26,17 +24,11 @@ from persistence.connection import incarnation
 from persistence.database import Connection
 from persistence.events import change_log, positions
 from persistence.events.positions import LOOKOUT, stamp
-from persistence.objects import lost_changes
-from persistence.rollbacks import lineage, notices, repairs
+from persistence.rollbacks import last_words, lineage, notices, repairs
+from persistence.rollbacks.repairs import LostOffsets
 
 _POLL_S = 0.1
 _STILL_POLLS = 50
-
-
-class _Service(NamedTuple):
-    name: str = "chessboard"
-    user_id: UUID = SYSTEM_USER_ID
-    login: str | None = None
 
 
 class Repairer:
@@ -51,7 +43,6 @@ class Repairer:
         self._seen = seen
         self._settings = settings
         self._telemetry = telemetry
-        self._read_to: repairs.LostPositions = {}
 
     async def look_for_signs(self, admin: Any) -> None:
         """Call it first. It begins a repair if this is a dump, or the CRM's group is ahead."""
@@ -60,20 +51,21 @@ class Repairer:
         self._whole_at = last_read_at or await lineage.live_since(connection)
         if not await lineage.is_unchecked(connection):
             return
-        # The ingests are waiting, and so have not yet taken the group back to their positions.
-        is_behind = await self._read_group(admin)
+        lost = await self._lost_offsets(admin)
         async with self._transaction():
+            if lost:
+                await repairs.begin(connection, self._whole_at)
+                await repairs.note_offsets(connection, lost)
             if await lineage.take_note_of_a_dump(connection):
                 await self.raise_alarm()
-            elif is_behind:
-                await repairs.begin(connection, self._whole_at, self._read_to)
 
     async def raise_alarm(self) -> None:
         """Call it in the transaction that stores the proof of a rollback. It tells of one once."""
         connection = self._connection
-        await repairs.begin(connection, self._whole_at, self._read_to)
+        await repairs.begin(connection, self._whole_at)
         repair = await repairs.latest(connection)
         if repair and repair.concern_incarnation != self._seen:
+            await last_words.add_hidden(connection)
             await change_log.start_over(connection)
             concern_id = await notices.raise_rollback(connection, repair.whole_at, utc_now())
             await repairs.set_concern(connection, concern_id, self._seen)
@@ -87,36 +79,42 @@ class Repairer:
 
     async def fix_last_words(self) -> None:
         """Make lost hides and sales again, and let the reading of the CRM go on."""
-        await self._take_up(is_caught_up=False)
+        await self._take_up(is_recalled=False)
         async with self._transaction():
             await lineage.set_checked(self._connection, self._seen)
 
     async def finish(self) -> None:
         """When no repair is under way, it repairs the flats that have been imported again."""
         connection = self._connection
-        repair = await repairs.latest(connection)
-        if repair and not repair.done_at:
+        if is_under_way := await repairs.is_due(connection):
             await self._until_read_again()
-        if await lost_changes.remain(connection):
-            await self._take_up(is_caught_up=True)
-        if repair and not repair.done_at:
             async with self._transaction():
-                done_at = await repairs.end(connection)
-                if repair.concern_id:
-                    await notices.note_repaired(connection, repair.concern_id, done_at)
+                if await last_words.add_restored(connection):
+                    await self.raise_alarm()
+                await repairs.note_read_again(connection)
+        if await last_words.remain(connection):
+            await self._take_up(is_recalled=False)
+            await self._take_up(is_recalled=True)
+        if is_under_way:
+            async with self._transaction():
+                if (repair := await repairs.end(connection)).concern_id:
+                    await notices.note_repaired(connection, repair)
                     self._telemetry.log("info", "repaired")
+        await notices.close_outdated(connection)
 
-    async def _read_group(self, admin: Any) -> bool:
-        """Note how far the lost database had read. True if that is past this one's positions."""
+    async def _lost_offsets(self, admin: Any) -> list[LostOffsets]:
+        """The ingests are waiting, and so have not yet taken the group back to their positions."""
         prefix = self._settings.kafka_prefix
-        kinds = {prefix + each.topic: each.event_type for each in CHESSBOARD.contracts}
-        ids = await kafka.all_topic_ids(admin, list(kinds))
+        event_types = {prefix + each.topic: each.event_type for each in CHESSBOARD.contracts}
+        ids = await kafka.all_topic_ids(admin, list(event_types))
         group = await kafka.group_offsets(admin, prefix + CHESSBOARD.group, ids)
-        ours = {tp: offset for tp, (offset, metadata) in group.items() if metadata == stamp(offset)}
-        self._read_to = {(kinds[tp.topic], tp.partition): offset for tp, offset in ours.items()}
         stored = await positions.load(self._connection, CHESSBOARD.name)
         reached = {tp: each.next_offset or 0 for tp, each in stored.items()}
-        return any(offset > reached.get(tp, 0) for tp, offset in ours.items())
+        return [
+            LostOffsets(event_types[tp.topic], tp.partition, reached.get(tp, 0), offset)
+            for tp, (offset, metadata) in group.items()
+            if metadata == stamp(offset) and offset > reached.get(tp, 0)
+        ]
 
     async def _until_read_again(self) -> None:
         ends, fewest, still_polls = await topic_ends(self._settings, CHESSBOARD), inf, 0
@@ -129,16 +127,12 @@ class Repairer:
                 report_failure(f"The repair waits for the CRM's events to be read ({left:,} left)")
             await asyncio.sleep(_POLL_S)
 
-    async def _take_up(self, *, is_caught_up: bool) -> None:
-        while True:
+    async def _take_up(self, *, is_recalled: bool) -> None:
+        """Recall the stored flats' words, or settle those that have been recalled."""
+        work, ids = repairing.settle if is_recalled else repairing.recall, [UUID(int=0)]
+        while ids := await last_words.next_ids(self._connection, ids[-1], is_recalled=is_recalled):
             async with self._transaction():
-                lost = await lost_changes.take(self._connection, is_caught_up=is_caught_up)
-                async with editing(self._connection, self._settings, lost, _Service()) as edits:
-                    for edit in edits:
-                        own = lost[edit.flat.id]
-                        edit.steps += rollback.repair(edit.flat, own, edit.say, new_id, utc_now())
-            if not lost:
-                return
+                await work(self._connection, self._settings, ids)
             report_success()
 
     @asynccontextmanager

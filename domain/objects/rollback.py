@@ -1,125 +1,212 @@
-"""Changes of status that were published, and that a restore or a failover has since undone."""
+"""The repair of one flat after a restore or a failover. It never leaves a flat Free.
 
-from collections.abc import Callable, Sequence
+`recall` comes before the CRM's events are read again, and `settle` after. Both go by the flat's
+last word alone, so a compacted status topic serves as well as a whole one.
+"""
+
+from collections.abc import Callable
 from datetime import datetime
+from typing import Self, TypeAlias
 from uuid import UUID
 
-from msgspec.structs import replace
+from msgspec import Struct
 
 from domain.changes import ChangeKind
 from domain.edits import Action
-from domain.objects.facts import UNKNOWN_DEAL, Hiding, Release, Sale
-from domain.objects.inventory import WORDS, InventoryWord
+from domain.objects.doubt import Stage
+from domain.objects.facts import TICK, Hiding
+from domain.objects.inventory import WORDS
+from domain.objects.listings import Listing
 from domain.objects.property_object import PropertyObject, StatusChanged
 from domain.objects.reasons import Reason
-from domain.objects.statements import Statement
+from domain.objects.snapshots import Snapshot, cast_doubt
+from domain.objects.statements import EndHold, Statement, Unhide
 from domain.outcomes import APPLIED
-from domain.state import FREE, HIDDEN, SOLD, Source, State
+from domain.state import (
+    BOOKED,
+    CRM,
+    FREE,
+    HIDDEN,
+    RESERVED,
+    SOLD,
+    Source,
+    State,
+    passes_through_free,
+)
 from domain.steps import EDIT, Step
 
-REPEATED_SOURCES = Source.CRM, Source.HOLD_EXPIRY
-"""Their changes come again by themselves."""
+Say: TypeAlias = Callable[[Statement], None]
+
+_STAGES = {RESERVED: Stage.RESERVATION, BOOKED: Stage.BOOKING, SOLD: Stage.SALE}
+_REMEMBERED = "the database had gone back in time, and the status topic remembered this"
 
 
-class Recall(Statement, frozen=True, kw_only=True):
-    """The status topic: people and the inventory had said this, each at its time."""
+class LastWord(Struct, frozen=True, omit_defaults=True):
+    """A flat's last lost status event or, if it has none, its restored status."""
+
+    state: State
+    sequence: int = 0
+    """The highest among its lost events."""
+    at_that_sequence: tuple[State, ...] = ()
+    """Several rollbacks may each have undone an event with that number."""
+
+    @classmethod
+    def of(cls, lost: StatusChanged) -> Self:
+        state = State(
+            lost.to_status,
+            lost.status_changed_at,
+            lost.status_source,
+            lost.hold_deal_id,
+            lost.reserved_until,
+            lost.booked_until,
+            lost.sold_at,
+        )
+        return cls(state, lost.sequence, (state,))
+
+    def then(self, lost: StatusChanged) -> "LastWord":
+        """Give it the lost events in the topic's order."""
+        new = self.of(lost)
+        if new.sequence > self.sequence:
+            return new
+        rivals = new.at_that_sequence if new.sequence == self.sequence else ()
+        return LastWord(new.state, self.sequence, self.at_that_sequence + rivals)
+
+    @property
+    def needs_recall(self) -> bool:
+        """Whether it took the flat off sale, and no event of the CRM's will do that again."""
+        status = self.state.status
+        return status is HIDDEN or (status is not FREE and self.state.source is not CRM)
+
+
+class _Recall(Statement, frozen=True, kw_only=True):
+    """The status topic: readers have seen this Sequence, and perhaps a person's hide."""
 
     action: Action = Action.ROLLBACK
-    reason: str = "the database had gone back in time, and the status topic remembered this"
-    lost: Sequence[StatusChanged]
-    """In the topic's order."""
+    reason: str = _REMEMBERED
+    sequence: int
+    hides: bool = False
 
     def record(self, flat: PropertyObject, step: Step, now: datetime) -> bool:
-        # If the CRM's events have moved the object on, they have ended what the first change left.
-        left = flat.state if flat.sequence < self.lost[0].sequence else None
-        has_said = False
-        for change in self.lost:
-            if change.status_source not in REPEATED_SOURCES:
-                _leave(flat, change, left, step)
-                _enter(flat, change)
-                has_said = True
-            left = _state(change)
-        highest = max(each.sequence for each in self.lost)
-        if is_behind := highest > flat.sequence:
-            flat.sequence = highest
+        if self.hides and Reason.HIDE not in flat.memory.hidings:
+            flat.memory.hide(Reason.HIDE, Hiding(self.source))
+        if self.sequence > flat.sequence:
+            flat.sequence = self.sequence
             flat.note(step, ChangeKind.DETAILS)
         step.sequence = flat.sequence
-        return is_behind or has_said
+        return True
 
 
-def repair(
+class _Doubt(Statement, frozen=True, kw_only=True):
+    """The repair: what it was before the rollback may still be true."""
+
+    action: Action = Action.DOUBT
+    stage: Stage
+    deal_id: UUID | None = None
+    since: datetime
+    why: str
+
+    def record(self, flat: PropertyObject, step: Step, now: datetime) -> bool:
+        # No event that has been read again may answer it: one of them may be false.
+        at = max(self.since, flat.memory.newest_event + TICK)
+        return cast_doubt(flat, step, self.stage, at, self.deal_id, self.why)
+
+
+def recall(flat: PropertyObject, word: LastWord, say: Say, now: datetime) -> None:
+    """Make a lost hide, an outside sale or a snapshot's hold again."""
+    if not word.needs_recall or flat.archived_at:
+        return
+    was = word.state
+    if word.sequence:
+        is_a_persons = was.status is HIDDEN and was.source not in (CRM, Source.TALENT)
+        say(_Recall(source=was.source, sequence=word.sequence, hides=is_a_persons))
+        if was.source is Source.TALENT and not was.hold_deal_id:
+            at = max(was.changed_at, flat.last_said.word_at, flat.memory.inventory.relisted_at)
+            say(Listing(word=WORDS[was.status], sold_at=was.sold_at, as_of=at))
+        elif was.status is not HIDDEN:
+            say(Snapshot(state=was, as_of=was.changed_at, source=was.source, reason=_REMEMBERED))
+    if was.status is HIDDEN and Reason.HIDE not in flat.memory.hidings:
+        # Such a hide changes no status, so no event tells of it. No release may answer it.
+        why = "it was Hidden before the rollback, and a person's hide of it may have been lost"
+        say(_Doubt(stage=Stage.SALE, since=now, why=why))
+
+
+def settle(
     flat: PropertyObject,
-    lost: Sequence[StatusChanged],
-    say: Callable[[Statement], None],
+    word: LastWord,
+    say: Say,
     new_id: Callable[[], UUID],
     now: datetime,
+    *,
+    is_outdated: bool = False,
 ) -> list[Step]:
-    """Say again what was lost. Gives a step that sets readers right, if they need one."""
-    said = [each.status_source for each in lost if each.status_source not in REPEATED_SOURCES]
-    say(Recall(lost=lost, source=said[-1] if said else Source.CRM))
-    last = lost[-1]
-    is_unanswered = flat.memory.newest_event <= last.status_changed_at
-    if said and flat.state.status is FREE and last.to_status is not FREE and is_unanswered:
-        # No event will bring it back: a lost snapshot had stated it, and a lost edit had shown it.
-        say(Recall(lost=[replace(last, status_source=Source.OPERATOR)], source=Source.OPERATOR))
-    # Several rollbacks may each have undone an event with the highest Sequence.
-    highest = max(each.sequence for each in lost)
-    believed = [*(each for each in lost if each.sequence == highest), last]
-    seen = next((each for each in believed if each.to_status is not flat.state.status), None)
-    if flat.sequence > highest or seen is None:
+    """Doubt a hold or a sale that has not come back. Gives the steps that set readers right.
+
+    The word `is_outdated` if a person, or an event that the lost database had never read, has moved
+    the flat on since the rollback.
+    """
+    was = word.state
+    if word.sequence > flat.sequence:
+        say(_Recall(sequence=word.sequence))
+    if was.status in _STAGES and not is_outdated and not flat.archived_at:
+        if not _bears_out(flat, was):
+            _lift_what_had_ended(flat, was, say)
+        if not _bears_out(flat, was):
+            why = f"it was {was.status} before the rollback, and no event has brought that back"
+            stage, deal_id = _STAGES[was.status], was.hold_deal_id
+            say(_Doubt(stage=stage, deal_id=deal_id, since=was.changed_at, why=why))
+    return _set_readers_right(flat, word, new_id, now) if flat.sequence == word.sequence else []
+
+
+def disagrees(flat: PropertyObject, word: LastWord) -> bool:
+    """Whether, once settled, it has another status than its last word, and not for a doubt."""
+    was, state = word.state, flat.state
+    is_to_be_swept_again = was.source is Source.HOLD_EXPIRY and state.hold_deal_id is not None
+    is_explained = is_to_be_swept_again or flat.is_hidden_by_doubt_alone
+    return not (_look_alike(state, was) or is_explained or flat.archived_at)
+
+
+def _bears_out(flat: PropertyObject, was: State) -> bool:
+    """Whether it has that hold or sale, or has gone further."""
+    state = flat.state
+    if state.status is SOLD or flat.memory.inventory.sold_at:
+        return True
+    is_that_hold = state.hold_deal_id is not None and state.hold_deal_id == was.hold_deal_id
+    return is_that_hold and _STAGES[state.status] >= _STAGES[was.status]
+
+
+def _lift_what_had_ended(flat: PropertyObject, was: State, say: Say) -> None:
+    """It could not have been taken while an older hide, or another deal's hold, stood."""
+    state, memory = flat.state, flat.memory
+    if state.changed_at > was.changed_at:
+        return
+    if state.status is HIDDEN and memory.hidings:
+        # A hide that only waits for a hold's end gives way when that hold turns out to go on.
+        may_be_that_hold = memory.holder is not None and was.hold_deal_id in (None, memory.holder)
+        if flat.is_firmly_hidden or not may_be_that_hold:
+            say(Unhide(reason=_REMEMBERED))
+    holder = flat.state.hold_deal_id
+    is_anothers = holder is not None and was.hold_deal_id not in (None, holder)
+    if holder and is_anothers and flat.state.changed_at <= was.changed_at:
+        say(EndHold(deal_id=holder, reason=_REMEMBERED))
+
+
+def _set_readers_right(
+    flat: PropertyObject, word: LastWord, new_id: Callable[[], UUID], now: datetime
+) -> list[Step]:
+    """A reader believes the last event, or the one with the highest Sequence."""
+    true, believed = flat.state, (word.state, *word.at_that_sequence)
+    seen = next((each for each in believed if not _look_alike(each, true)), None)
+    if seen is None or not word.sequence:
         return []
-    step = Step(entity_id=flat.id, origin=EDIT, outcome=APPLIED, edit=Action.ROLLBACK)
-    step.reason, true, flat.state = "the topic had named another status", flat.state, _state(seen)
-    flat.move(true, step, new_id, now)
-    return [step]
+    by_way_of = [State(FREE, true.changed_at, true.source)] * passes_through_free(seen, true)
+    flat.state, steps = seen, []
+    for state in (*by_way_of, true):
+        step = Step(entity_id=flat.id, origin=EDIT, outcome=APPLIED, edit=Action.ROLLBACK)
+        step.reason = "the topic had named another status"
+        flat.move(state, step, new_id, now)
+        steps.append(step)
+    return steps
 
 
-def _leave(flat: PropertyObject, change: StatusChanged, left: State | None, step: Step) -> None:
-    """What has been said since the change stands."""
-    memory, inventory, at = flat.memory, flat.memory.inventory, change.status_changed_at
-    if change.from_status is HIDDEN:
-        if inventory.heard_at <= at:
-            memory.amend_inventory(reason=None)
-            if change.status_source is Source.TALENT:
-                flat.last_said = replace(flat.last_said, word=InventoryWord.ON_SALE)
-        if flat.state.status is not HIDDEN or flat.state.changed_at <= at:
-            memory.unhide(*memory.hidings)
-    elif change.from_status is SOLD:
-        if left and memory.sale and memory.sale.sold_at == left.sold_at:
-            memory.end_sale(at)
-            step.ends_sale = True
-        if inventory.heard_at <= at:
-            memory.amend_inventory(sold_at=None, relisted_at=at)
-    elif change.from_status is not FREE and left and left.hold_deal_id:
-        memory.end_hold(left.hold_deal_id, Release(at))
-
-
-def _enter(flat: PropertyObject, change: StatusChanged) -> None:
-    memory, state = flat.memory, _state(change)
-    at, is_the_inventorys = state.changed_at, state.source is Source.TALENT
-    if state.hold_deal_id:
-        memory.restart_at(at, at, state)
-    elif is_the_inventorys and change.from_status is FREE:
-        word = WORDS[state.status]
-        flat.last_said = replace(flat.last_said, word=word)
-        memory.amend_inventory(
-            reason=word.reason,
-            sold_at=state.sold_at or memory.inventory.sold_at,
-            heard_at=max(at, memory.inventory.heard_at),
-        )
-    elif state.sold_at:
-        memory.state_sales(memory.sale or Sale(UNKNOWN_DEAL, at, state.sold_at), memory.resale)
-    elif state.status is HIDDEN and not memory.hidings:
-        memory.hide(Reason.HIDE, Hiding(state.source))
-
-
-def _state(change: StatusChanged) -> State:
-    return State(
-        change.to_status,
-        change.status_changed_at,
-        change.status_source,
-        change.hold_deal_id,
-        change.reserved_until,
-        change.booked_until,
-        change.sold_at,
-    )
+def _look_alike(one: State, other: State) -> bool:
+    return (one.status, one.hold_deal_id) == (other.status, other.hold_deal_id)

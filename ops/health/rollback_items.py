@@ -2,11 +2,14 @@
 
 from collections.abc import AsyncIterator
 
+from domain.state import Status
 from ops.health.item import Item
+from ops.objects.naming import full_name
 from ops.terminal.output import plain
 from persistence.database import Connection
 from persistence.events.concerns import Concern
 from persistence.rollbacks import notices, repairs
+from persistence.views import object_views
 
 _RESTORED = "Postgres was restored or failed over"
 _CLONE = "The database is a copy"
@@ -30,4 +33,23 @@ async def of_concern(connection: Connection, concern: Concern, ack: str) -> Item
     if concern.kind == notices.CLONE:
         otherwise = f'{ack} "the webhooks were dealt with"'
         return Item(concern.kind, concern.detail, "chessboard webhooks list", _CLONE, otherwise)
+    if flat_id := concern.property_object_id:
+        for flat in await object_views.several(connection, [flat_id]):
+            return _disagreement(concern, flat, ack)
     return Item(concern.kind, concern.detail, f'{ack} "they were done again"', _RESTORED)
+
+
+def _disagreement(concern: Concern, flat: object_views.ObjectView, ack: str) -> Item:
+    flat_id, text = flat.property_object_id, f"About {full_name(flat)}: {concern.detail}"
+    stays = f'{ack} "it is right as it is"'
+    if flat.hold_deal_id:
+        command = f"release {flat_id} --deal {flat.hold_deal_id}"
+    elif flat.status == Status.SOLD:
+        command = f"relist {flat_id}"
+    elif flat.status == Status.HIDDEN:
+        command = f"unhide {flat_id} --overrule-inventory"
+    else:
+        return Item(concern.kind, text, stays, _RESTORED, None, flat_id)
+    text += " If a person or a list had ended that, do it again. Otherwise acknowledge this."
+    command = f'chessboard objects {command} --reason "it was lost in a rollback"'
+    return Item(concern.kind, text, command, _RESTORED, stays, flat_id)

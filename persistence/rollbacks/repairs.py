@@ -1,14 +1,20 @@
-"""The `repair` and `lost_positions` tables: the latest repair after a rollback."""
+"""The `repair` and `offsets_read_again` tables: the latest repair after a rollback."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from datetime import datetime
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
-from persistence.database import Connection, columns
+from persistence.database import Connection
 from persistence.rollbacks.lineage import IS_RESTORED_DUMP, IS_UNDER_REPAIR
 
-LostPositions: TypeAlias = Mapping[tuple[str, int], int]
-"""By event type and partition, the first offset that the lost database had not read."""
+
+class LostOffsets(NamedTuple):
+    """What the lost database had read of one partition, and this one has not."""
+
+    event_type: str
+    partition: int
+    start: int
+    end: int
 
 
 class Repair(NamedTuple):
@@ -21,8 +27,11 @@ class Repair(NamedTuple):
     done_at: datetime | None
 
 
+_COLUMNS = ", ".join(Repair._fields)
+
+
 async def latest(connection: Connection) -> Repair | None:
-    row = await connection.fetchrow(f"select {', '.join(Repair._fields)} from repair")
+    row = await connection.fetchrow(f"select {_COLUMNS} from repair")
     return Repair(*row) if row else None
 
 
@@ -35,26 +44,30 @@ async def is_due(connection: Connection) -> bool:
     return bool(await connection.fetchval(query))
 
 
-async def begin(connection: Connection, whole_at: datetime, read_to: LostPositions) -> None:
+async def begin(connection: Connection, whole_at: datetime) -> None:
     """One that is under way goes on, and takes this rollback in."""
     await connection.execute(
         f"""
-        delete from lost_positions where not {IS_UNDER_REPAIR};
+        delete from offsets_read_again where not {IS_UNDER_REPAIR};
         delete from repair where done_at is not null
         """
     )
-    await connection.execute(
-        "insert into repair (whole_at) values ($1) on conflict do nothing", whole_at
+    query = "insert into repair (whole_at) values ($1) on conflict do nothing"
+    await connection.execute(query, whole_at)
+
+
+async def note_offsets(connection: Connection, lost: Sequence[LostOffsets]) -> None:
+    await connection.executemany(
+        """
+        insert into offsets_read_again (event_type, partition, offsets)
+        values ($1, $2, int8range($3, $4)) on conflict do nothing
+        """,
+        lost,
     )
-    if read_to:
-        await connection.execute(
-            """
-            insert into lost_positions select * from unnest($1::text[], $2::int[], $3::bigint[])
-            on conflict (event_type, partition) do update
-            set next_offset = greatest(lost_positions.next_offset, excluded.next_offset)
-            """,
-            *columns((*partition, offset) for partition, offset in read_to.items()),
-        )
+
+
+async def note_read_again(connection: Connection) -> None:
+    await connection.execute("update repair set read_again_at = now()")
 
 
 async def set_concern(connection: Connection, concern_id: int, incarnation: str) -> None:
@@ -62,8 +75,6 @@ async def set_concern(connection: Connection, concern_id: int, incarnation: str)
     await connection.execute(query, concern_id, incarnation)
 
 
-async def end(connection: Connection) -> datetime:
-    done_at: datetime = await connection.fetchval(
-        "update repair set done_at = now() returning done_at"
-    )
-    return done_at
+async def end(connection: Connection) -> Repair:
+    (row,) = await connection.fetch(f"update repair set done_at = now() returning {_COLUMNS}")
+    return Repair(*row)

@@ -32,6 +32,26 @@ async def restore(world):
     await eventually(lambda: postgres_tool("pg_restore", world, *arguments))
 
 
+async def administer(world, stack, *statements):
+    """Each statement has `{0}` for the name of the world's database."""
+    name = world.settings.postgres_dsn.get_secret_value().rpartition("/")[2]
+    server = await asyncpg.connect(stack.postgres_dsn)
+    for statement in statements:
+        await server.execute(statement.format(name))
+    await server.close()
+
+
+async def make_replica(world, stack):
+    """A copy of the files, as a replica is: its tables and rows keep their ids."""
+    world.close()
+    await administer(world, stack, "create database {0}_replica template {0}")
+
+
+async def promote_replica(world, stack):
+    promotion = "drop database {0} with (force)", "alter database {0}_replica rename to {0}"
+    await administer(world, stack, *promotion)
+
+
 def has_status(world, flat, status):
     return eventually(
         lambda: world.sql("select from objects where id = $1 and status = $2", flat, status), 30
@@ -79,11 +99,7 @@ async def test_a_promoted_copy_that_was_behind_catches_up_and_no_cache_outlives_
     async with world.running():
         await world.send(crm.created(flat, deal, 0))
         await world.settled()
-    world.close()
-    name = world.settings.postgres_dsn.get_secret_value().rpartition("/")[2]
-    server = await asyncpg.connect(stack.postgres_dsn)
-    # A copy of the files, as a replica is: its rows keep their transaction ids.
-    await server.execute(f"create database {name}_replica template {name}")
+    await make_replica(world, stack)
     replica = await asyncpg.connect(world.settings.postgres_dsn.get_secret_value() + "_replica")
     # Another writer takes the version that the shard will remember with another state.
     await replica.execute("update objects set version = version + 1")
@@ -92,9 +108,7 @@ async def test_a_promoted_copy_that_was_behind_catches_up_and_no_cache_outlives_
     async with world.running():
         await world.send(crm.confirmed(flat, deal, 1))
         await world.settled()
-        await server.execute(f"drop database {name} with (force)")
-        await server.execute(f"alter database {name}_replica rename to {name}")
-        await server.close()
+        await promote_replica(world, stack)
         await has_status(world, flat, "Booked")
         await world.settled()
     assert (await sequences(world))[str(flat)] == [1, 2, 2]
@@ -135,11 +149,7 @@ async def test_a_batch_that_was_on_its_way_cannot_overtake_what_a_restore_undid(
     late = next(batch for batch in sent if confirmation.record().value in batch)
     world.close()
     if not in_place:
-        name = world.settings.postgres_dsn.get_secret_value().rpartition("/")[2]
-        server = await asyncpg.connect(stack.postgres_dsn)
-        await server.execute(f"drop database {name} with (force)")
-        await server.execute(f"create database {name}")
-        await server.close()
+        await administer(world, stack, "drop database {0} with (force)", "create database {0}")
     await restore(world)
 
     fault = await world.shard().handle(late)

@@ -1,6 +1,7 @@
-"""What people and the inventory did after a backup comes back from the status topic."""
+"""What took flats off sale after a backup comes back from the status topic."""
 
 import json
+import shlex
 from uuid import uuid4
 
 import pytest
@@ -59,7 +60,7 @@ async def is_checked(world):
     return await world.sql(query, end)
 
 
-async def test_a_restore_loses_no_status_and_every_reader_converges(world, chessboard):
+async def test_a_restore_frees_no_flat_and_status_gives_the_commands_that_do(world, chessboard):
     await world.create_topics()
     hidden, sold, unhidden, released, relisted, busy, replayed = flats = [uuid4() for _ in range(7)]
     await world.add_flats(flats)
@@ -92,12 +93,23 @@ async def test_a_restore_loses_no_status_and_every_reader_converges(world, chess
 
     await restore(world)
     assert [(await world.flat(each))["status"] for each in (hidden, sold)] == ["Free", "Free"]
-    expected = {hidden: "Hidden", sold: "Sold", unhidden: "Free", released: "Free"}
-    expected |= {relisted: "Free", busy: "Reserved", replayed: "Sold", new: "Hidden"}
+    expected = {hidden: "Hidden", sold: "Sold", busy: "Reserved", replayed: "Sold", new: "Hidden"}
+    still_off_sale = {unhidden: "Hidden", released: "Reserved", relisted: "Sold"}
     async with world.running():
         await has_status(world, sold, "Sold")
         await sync(world, chessboard, new, "Free")
+        await eventually(lambda: readers_agree(world, expected | still_off_sale))
+        await eventually(lambda: world.sql("select from repair where done_at is not null"))
+
+        items = (await chessboard("status", "--json")).json["Attention"]
+        commands = [each["Command"] for each in items if each["Kind"] == "rollback-disagrees"]
+        assert len(commands) == 3
+        for command in commands:
+            await edit(chessboard, *shlex.split(command)[2:])
+        expected |= dict.fromkeys(still_off_sale, "Free")
         await eventually(lambda: readers_agree(world, expected))
+        only_the_rollbacks = "select from concerns where closed_at is null having count(*) = 1"
+        await eventually(lambda: world.sql(only_the_rollbacks))
         await world.settled()
 
     assert (await world.flat(busy))["hold_deal_id"] == B
@@ -121,7 +133,7 @@ async def test_a_restore_loses_no_status_and_every_reader_converges(world, chess
     assert (await world.flat(hidden))["status"] == "Free"
 
 
-async def test_under_a_running_service_readers_learn_of_what_does_not_come_again(world, chessboard):
+async def test_under_a_running_service_a_hold_that_stays_lost_is_doubted(world, chessboard):
     await world.create_topics()
     hidden, forgotten = await world.add_flat(), await world.add_flat()
     await back_up(world)
@@ -130,7 +142,7 @@ async def test_under_a_running_service_readers_learn_of_what_does_not_come_again
         await apply(world.shard(), crm.created(forgotten, A, 0))  # Kafka does not have this one.
         await world.settled()
         await restore(world)
-        await eventually(lambda: readers_agree(world, {hidden: "Hidden", forgotten: "Free"}))
+        await eventually(lambda: readers_agree(world, {hidden: "Hidden", forgotten: "Hidden"}))
     assert len(await rollbacks(chessboard)) == 1
     assert (verified := await chessboard("verify")).code == 0, verified.out
 
