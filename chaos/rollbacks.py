@@ -3,6 +3,9 @@
 Kafka keeps the messages of the work that was undone. The work is then done again and published
 under new MessageIds, so a `Sequence` may come twice. The service then raises an object's
 `Sequence` past all that readers have seen, and announces its state if they believe another.
+
+A release whose status event was lost unpublished looks like one that had been set aside. Its flat
+is doubted, and so Hidden until a newer event comes or an operator discards the letter.
 """
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
@@ -46,10 +49,10 @@ def without_undone(
     return [record for record in records if not is_undone(record)]
 
 
-def renumbered(records: Iterable[Any], raises: Mapping[str, Mapping[int, int]]) -> Iterator[Any]:
-    """The status events as if no `Sequence` had been raised.
+def unrepaired(records: Iterable[Any], raises: Mapping[str, Mapping[int, int]]) -> Iterator[Any]:
+    """The status events as if no `Sequence` had been raised, and each doubted flat had been Free.
 
-    `raises` has, for an object, each number that it was raised to, and by how much.
+    `raises` has, for an object, each number that a repair or a doubt took it to, and by how much.
     """
     for record in records:
         if not (own := raises.get(record.key.decode())):
@@ -58,4 +61,6 @@ def renumbered(records: Iterable[Any], raises: Mapping[str, Mapping[int, int]]) 
         message = msgspec.json.decode(record.value)
         if (sequence := message["Payload"]["Sequence"]) not in own:
             message["Payload"]["Sequence"] -= sum(by for to, by in own.items() if to < sequence)
+            if message["CorrelationId"] and message["Payload"]["FromStatus"] == "Hidden":
+                message["Payload"]["FromStatus"] = "Free"
             yield replace(record, value=msgspec.json.encode(message))

@@ -5,6 +5,7 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from math import inf
 from operator import itemgetter
 from random import Random
 from typing import Any
@@ -17,10 +18,14 @@ from chaos.deals import Deals
 from chaos.faults import Faults
 from chaos.races import Races
 from chaos.rig import Rig
-from chaos.rollbacks import Rollback, renumbered, without_undone
+from chaos.rollbacks import Rollback, unrepaired, without_undone
 from chaos.schedule import Kind, Strike
 from domain.objects.property_object import STATUS_TOPIC
+from domain.outcomes import ErrorCode
 from infra.loops import until_one_ends
+from ops.dlq.discard import discard
+from ops.dlq.selection import select
+from ops.editor import Editor
 from ops.loadtest.announcements import Announcements
 from ops.loadtest.checker import check
 from ops.loadtest.ids import Ids
@@ -29,6 +34,7 @@ from ops.loadtest.outages import persist
 from ops.loadtest.sender import Sender
 from ops.loadtest.wire import Script
 from ops.loadtest.workload import Plan, Workload, generate
+from persistence.views.letter_views import Filter
 
 _TOP_UPS = 16
 _FIRST_TOP_UP_S = 2
@@ -109,7 +115,10 @@ async def _judge(
     rollbacks: Sequence[Rollback],
     verdict: Verdict,
 ) -> None:
-    if not await evidence.settles(rig):
+    has_settled = await evidence.settles(rig)
+    if has_settled and await _answer_doubts(rig, rollbacks, verdict):
+        has_settled = await evidence.settles(rig)
+    if not has_settled:
         verdict.problems["the service did not catch up by itself"] = []
     if rig.copies.crashes:
         verdict.problems["a running copy of the service exited by itself"] = []
@@ -118,7 +127,7 @@ async def _judge(
     everything = await persist(lambda: evidence.read(rig.settings, [STATUS_TOPIC]))
     records = without_undone(everything, await evidence.recorded_status_events(rig), rollbacks)
     verdict.tally["status events rolled back"] = len(everything) - len(records)
-    records = list(renumbered(records, await evidence.sequence_raises(rig)))
+    records = list(unrepaired(records, await evidence.sequence_raises(rig)))
     followed = evidence.first_deliveries(everything)
     for script in scripts:
         await _judge_load(rig, script, records, verdict)
@@ -133,6 +142,24 @@ async def _judge(
         verdict.problems["dead letters caused by infrastructure"] = needless
     verdict.problems.update(await deals.judge(rollbacks))
     verdict.tally.update({"deal events": deals.messages, "deliveries": deals.due.total()})
+
+
+async def _answer_doubts(rig: Rig, rollbacks: Sequence[Rollback], verdict: Verdict) -> bool:
+    """As an operator who has seen that the CRM's events were true. False if there was no doubt."""
+    doubts = await evidence.doubts(rig)
+    verdict.tally["doubts after a rollback"] = len(doubts)
+    first_at = min((each.began_at for each in rollbacks), default=inf)
+    if baseless := [flat for flat, at in doubts if at < first_at]:
+        verdict.problems["objects doubted with no rollback"] = baseless
+    if doubts:
+        await persist(lambda: _discard_doubts(rig))
+    return bool(doubts)
+
+
+async def _discard_doubts(rig: Rig) -> None:
+    stubs = await select(rig.database, Filter(codes=[ErrorCode.DOUBTED]))
+    async for _ in discard(rig.database, stubs, Editor("chaos"), "they were true", dry_run=False):
+        pass
 
 
 def misled_about(script: Script, followed: Mapping[UUID, Sequence[Any]]) -> list[UUID]:
