@@ -6,7 +6,6 @@ from uuid import UUID
 
 from msgspec import Struct
 
-from domain.edits import Author
 from domain.wire.contracts import Event
 from domain.wire.messages import Record
 
@@ -25,7 +24,6 @@ class Replay(Struct, frozen=True):
     """Try a dead letter's event again, though the inbox has it."""
 
     event: Event[Any]
-    author: Author | None = None
 
     @property
     def entity_id(self) -> UUID:

@@ -10,7 +10,6 @@ from typing import Any, ClassVar, Generic, TypeVar
 from uuid import UUID
 
 from actors.shard.commands import Wake
-from domain.edits import Author
 from domain.outcomes import WAITING, ErrorCode, Outcome
 from domain.steps import KAFKA, LETTER, WAIT, Origin, Step, Wait
 from domain.wire.contracts import Consumer, Event
@@ -131,19 +130,15 @@ class EntityActor(ABC):
         else:
             self._schedule_retry(event, KAFKA, retries=0)
 
-    def replay(self, event: Event[Any], author: Author | None, note: str) -> None:
+    def replay(self, event: Event[Any], note: str) -> None:
         """A person is waiting for the result, so a replayed event never waits."""
         if self.has_closed_letter(event):
             return  # The release that was replayed before it has already closed its letter.
-        first = len(self.steps)
         if self.is_ready_for(event):
             self.handle(event, LETTER, note)
             self._handle_deferred()
         else:
             self._give_up(event, LETTER, retries=0)
-        if author:
-            step = next(each for each in self.steps[first:] if each.origin is LETTER)
-            step.author, step.login = author.name, author.login
 
     def wake(self, wake: Wake) -> None:
         waits, self._deferred = self._deferred or [], None

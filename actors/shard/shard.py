@@ -92,9 +92,9 @@ class Shard(Generic[A]):
             is_new = record in unread
             read = self._consumer.read if is_new else self._consumer.reread
             for event in self._read([record], read, Origin.LETTER, invalid):
-                commands.append(event if is_new else Replay(event, author))
+                commands.append(event if is_new else Replay(event))
         if not dry_run:
-            return await self._run(commands, invalid)
+            return await self._run(commands, invalid, author=author)
         async with self._turn:
             work = UnitOfWork(commands, self._repository, self._cache, self._database)
             await work.load()
@@ -122,10 +122,14 @@ class Shard(Generic[A]):
         return None
 
     async def _run(
-        self, commands: list[Command], invalid: list[Step], into: str | None = None
+        self,
+        commands: list[Command],
+        invalid: list[Step],
+        into: str | None = None,
+        author: Author | None = None,
     ) -> list[Step]:
         report = BatchReport(self._repository, self._telemetry, self._spans, self._clock)
-        process = partial(self._process, report, into)
+        process = partial(self._process, report, into, author)
         retries = Retries(
             self._repository, process, report, self._troubles, self._database, self._telemetry
         )
@@ -138,6 +142,7 @@ class Shard(Generic[A]):
         self,
         report: BatchReport,
         into: str | None,
+        author: Author | None,
         commands: list[Command],
         only_waits: Sequence[Wait] | None,
     ) -> Conflicts:
@@ -145,6 +150,8 @@ class Shard(Generic[A]):
         work = UnitOfWork(commands, self._repository, self._cache, self._database, only_waits)
         await work.load()
         work.decide(self._clock())
+        if author:
+            work.sign(author)
         report.storing()
         steps, conflicts = await work.store(into)
         report.committed(steps)

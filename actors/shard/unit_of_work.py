@@ -10,9 +10,10 @@ from actors.shard.cache import ActorCache
 from actors.shard.commands import Command, Replay, Wake
 from actors.shard.duplicates import CorrectedInBatchError, corrects, refused_before, seen_before
 from actors.shard.entity import MAX_WAITS, A, EntityActor, Repository
+from domain.edits import Author
 from domain.letters import fingerprint
 from domain.outcomes import ErrorCode, Outcome
-from domain.steps import Step, Wait, duplicate
+from domain.steps import EDIT, Step, Wait, duplicate
 from domain.wire.contracts import Consumer, Event
 from persistence.connection import incarnation
 from persistence.database import Connection, Database
@@ -79,6 +80,15 @@ class UnitOfWork(Generic[A]):
                     self._for_inbox.append(command)
                 actor.receive(command)
 
+    def sign(self, author: Author) -> None:
+        """Name the person who replays these events in the first step of each."""
+        keys = {event.key for event in self._events}
+        keys.update(each.event.key for each in self._commands if type(each) is Replay)
+        for step in self.steps():
+            if step.event and step.origin is not EDIT and step.event.key in keys:
+                keys.remove(step.event.key)
+                step.author, step.login = author.name, author.login
+
     def steps(self) -> list[Step]:
         """What has been decided, for the entities that have not lost the version check."""
         return [step for actor in self._actors.values() for step in actor.steps] + self._duplicates
@@ -115,7 +125,7 @@ class UnitOfWork(Generic[A]):
         if isinstance(command, Wake):
             actor.wake(command)
         elif fingerprint(command.event) in self._open_letters:
-            actor.replay(command.event, command.author, "replayed by an operator")
+            actor.replay(command.event, "replayed by an operator")
 
     def _repeat(self, event: Event[Any], actor: A, arrived: dict[inbox.Key, Event[Any]]) -> None:
         """A duplicate, unless it corrects an event that was refused."""
@@ -130,7 +140,7 @@ class UnitOfWork(Generic[A]):
         elif key in self._refused and corrects(event, self._refused[key]):
             arrived[key] = event
             self._corrections.append(event)
-            actor.replay(event, None, "corrected and sent again")
+            actor.replay(event, "corrected and sent again")
             return
         known = inbox.digest(earlier) if earlier else self._seen[key]
         is_same = known in (None, inbox.digest(event))

@@ -91,6 +91,22 @@ async def test_a_correction_answers_a_claim_whose_date_was_unreadable(world, fla
     assert (await flat.off_sale(), await world.open_letters()) == (("Reserved",), [])
 
 
+async def test_a_replay_that_can_read_the_claim_answers_it_under_the_persons_name(
+    world, chessboard, flat, tmp_path
+):
+    await flat.hears(crm.completed, A, 1, CompletedAt=NO_OFFSET)
+    (layout := tmp_path / "layout.toml").write_text(
+        'payload = "value.Payload"\nmessage_id = "value.MessageId"\n'
+        'created_at = "value.CreatedAt"\ntimezone = "Europe/Moscow"'
+    )
+
+    await chessboard("dlq", "replay", "--all", "--by", "anna", CHESSBOARD_LAYOUT=str(layout))
+
+    (sale,) = [each for each in await world.history(flat.id) if each["to_status"] == "Sold"]
+    assert (sale["author"], await flat.off_sale()) == ("anna", ("Sold",))
+    assert await world.open_letters() == []
+
+
 async def test_the_sweep_spares_a_flat_whose_own_actor_failed(world, flat, monkeypatch):
     await flat.hears(crm.created, A, 1)
     await flat.hears(crm.created, B, 0, TenantId=uuid4())

@@ -73,7 +73,7 @@ def decide(state, event, **fields):
     flat = (actor := new_actor("arrival")).flat
     flat.state = STATES[state]
     outside.adopt(flat)
-    actor.replay(read(message := event(FLAT, OWN, 10, **fields)), None, "")
+    actor.replay(read(message := event(FLAT, OWN, 10, **fields)), "")
     (step,) = actor.steps
     assert step.event.message_id == message.value["MessageId"]
     changed = None if flat.state is STATES[state] else flat.state
