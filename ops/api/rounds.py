@@ -26,6 +26,11 @@ class Rounds(Generic[Question, Answer]):
 
     async def ask(self, question: Question) -> Answer:
         """From a read that begins after this call, and so sees all that was committed before."""
+        is_resting = asyncio.get_running_loop().time() < self._rested_at
+        if not (self._next or self._reading.locked() or is_resting):
+            # A task would cost a lone caller several turns of an event loop that a crowd may fill.
+            async with self._reading:
+                return await self._read_for([question])
         self._questions.append(question)
         self._next = self._next or asyncio.create_task(self._read_in_turn())
         answer = await asyncio.shield(self._next)
@@ -35,13 +40,15 @@ class Rounds(Generic[Question, Answer]):
 
     async def _read_in_turn(self) -> Answer | Exception:
         """An error is returned, since every caller may have left."""
-        clock = asyncio.get_running_loop().time
         async with self._reading:
-            await asyncio.sleep(self._rested_at - clock())
+            await asyncio.sleep(self._rested_at - asyncio.get_running_loop().time())
             questions, self._questions, self._next = self._questions, [], None
-            self._rested_at = clock() + self._rest_s(len(questions))
             try:
-                async with asyncio.timeout(_TIMEOUT_S):
-                    return await self._read(questions)
+                return await self._read_for(questions)
             except Exception as error:
                 return error
+
+    async def _read_for(self, questions: list[Question]) -> Answer:
+        self._rested_at = asyncio.get_running_loop().time() + self._rest_s(len(questions))
+        async with asyncio.timeout(_TIMEOUT_S):
+            return await self._read(questions)
