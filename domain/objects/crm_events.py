@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import TypeAlias
 from uuid import UUID
 
@@ -135,6 +135,12 @@ def timer_of(payload: ObjectPayload) -> datetime | None:
     if type(payload) is BookingCreated:
         return payload.reserve_expires_at
     return payload.booking_expires_at if type(payload) is BookingConfirmed else None
+
+
+def sent_at(event: ObjectEvent, now: datetime) -> datetime:
+    """So that an event is not taken for rightly dated just by being read late."""
+    stamp_s = (event.record.timestamp_ms or 0) / 1000
+    return datetime.fromtimestamp(stamp_s, UTC) if 0 < stamp_s < now.timestamp() else now
 
 
 def happened_at(event: ObjectEvent) -> datetime:

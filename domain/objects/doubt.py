@@ -106,7 +106,7 @@ def _is_sale_answered(memory: Memory, letter: Unjudged) -> bool:
 def _is_hold_answered(memory: Memory, letter: Unjudged) -> bool:
     deal_id, at = letter.deal_id, letter.at
     if letter.is_own:
-        return memory.newest_event > at
+        return memory.tells_of_holds_after(at)
     if deal_id and memory.release_of(deal_id, at, letter.booking):
         return True
     if deal_id and any(each.said_at >= letter.heard_at for each in memory.ended.get(deal_id, ())):

@@ -40,6 +40,15 @@ class Start(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
         return self.stated_at if self.stated_at > self.at else self.at
 
 
+class StatedHold(Struct, frozen=True, array_like=True, gc=False):
+    """The hold that the newest snapshot saw."""
+
+    deal_id: UUID
+    as_of: datetime
+    until: datetime
+    is_booked: bool
+
+
 class Release(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
     at: datetime
     booking: int = ANY_BOOKING
@@ -53,6 +62,10 @@ class Release(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False
     @property
     def last_known_at(self) -> datetime:
         return self.said_at if self.said_at > self.at else self.at
+
+    def may_follow(self, moment: datetime) -> bool:
+        """Not if it had arrived by then, whatever its date."""
+        return self.last_known_at > moment and not (self.heard_at and self.heard_at <= moment)
 
     def ends(self, at: datetime, booking: int) -> bool:
         """Whether it ends the hold that a start with this date and booking began."""

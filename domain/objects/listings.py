@@ -50,6 +50,9 @@ class Listing(Statement, frozen=True, kw_only=True):
         flat.memory.amend_inventory(
             reason=word.reason, sold_at=sold_at, heard_at=at, is_recanted=is_recanted
         )
+        if was.is_disputed:  # A person who has acknowledged that word is to hear of this one.
+            flat.memory.amend_inventory(is_disputed=False)
+            step.ends_dispute = True
         step.reason = _SAID[word]
         return True
 
@@ -78,7 +81,8 @@ class Describe(Statement, frozen=True, kw_only=True):
             new = said.over(old) if at >= last.labels_at else old.over(said)
             last = replace(last, labels_at=max(at, last.labels_at))
         if said.price is not None and at >= last.price_at:
-            price = price if said.price == last.price else said.price or None
+            if said.price != last.price and at >= flat.memory.repriced_at:
+                price = said.price or None
             last = replace(last, price=said.price, price_at=at)
         flat.last_said = last
         if not flat.describe(new._replace(price=price), step):

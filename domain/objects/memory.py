@@ -12,11 +12,27 @@ from uuid import UUID
 from msgspec import Struct
 from msgspec.structs import replace
 
-from domain.objects.crm_events import BookingConfirmed, BookingCreated, DealCancelled, ObjectEvent
-from domain.objects.facts import NEVER, TICK, UNKNOWN_DEAL, Hiding, Release, Sale, Start, booking_of
+from domain.objects.crm_events import (
+    BookingConfirmed,
+    BookingCreated,
+    DealCancelled,
+    ObjectEvent,
+    sent_at,
+)
+from domain.objects.facts import (
+    NEVER,
+    TICK,
+    UNKNOWN_DEAL,
+    Hiding,
+    Release,
+    Sale,
+    Start,
+    StatedHold,
+    booking_of,
+)
 from domain.objects.inventory import NO_WORD, Inventory
 from domain.objects.reasons import Reason
-from domain.state import BOOKED, CRM, RESERVED, SOLD, State
+from domain.state import BOOKED, CRM, HIDDEN, RESERVED, SOLD, State
 
 _KEPT = 20
 """How many entries a list keeps, where nothing else bounds it."""
@@ -60,6 +76,8 @@ class Memory(Struct, omit_defaults=True, gc=False):
     """An event that is dated up to this time surely happened before that snapshot."""
     holds_stated_at: datetime = NEVER
     """The newest snapshot, or complete export that lacks the object."""
+    stated: StatedHold | None = None
+    """Another deal's start that may be newer comes first, but only one that surely is ends it."""
 
     former_tenants: dict[UUID, datetime] | None = None
     """Each owned the object until the given time."""
@@ -70,6 +88,10 @@ class Memory(Struct, omit_defaults=True, gc=False):
 
     hidings: dict[Reason, Hiding] = {}
     inventory: Inventory = NO_WORD
+    repriced_at: datetime = NEVER
+    """When a person last set its price. A list that is dated earlier does not undo that."""
+    is_unheeded: bool = False
+    """It was left Hidden over a hold or a sale, so an outside writer has not seen those."""
 
     messages: bytes = b""
     """A short hash of each of its first messages' ids."""
@@ -92,13 +114,16 @@ class Memory(Struct, omit_defaults=True, gc=False):
     @property
     def newest_claim(self) -> datetime:
         """The newest event that began or advanced a hold, or sold the object."""
-        return max(self.newest_start, self.sale.at) if self.sale else self.newest_start
+        return max(self.newest_start, self.newest_sale) if self.sale else self.newest_start
+
+    @property
+    def newest_sale(self) -> datetime:
+        return max((each.at for each in (self.sale, self.resale) if each), default=NEVER)
 
     @property
     def newest_event(self) -> datetime:
         releases = (each.last_known_at for each in self._releases())
-        resale_at = self.resale.at if self.resale else NEVER
-        return max(self.newest_claim, self.holds_stated_at, resale_at, *releases)
+        return max(self.newest_claim, self.holds_stated_at, *releases)
 
     @property
     def knows_a_deal(self) -> bool:
@@ -128,6 +153,8 @@ class Memory(Struct, omit_defaults=True, gc=False):
 
     def has_ended(self, event: ObjectEvent) -> bool:
         """Whether a known release ends the hold that this event starts."""
+        if not self.ended:
+            return False
         booking = booking_of(event.record.key)
         return bool(self.release_of(event.payload.deal_id, event.created_at, booking))
 
@@ -135,14 +162,33 @@ class Memory(Struct, omit_defaults=True, gc=False):
         """Whether the event's deal had the object when it happened, whatever the sweep guessed."""
         if event.payload.deal_id != self.holder:
             return False
-        releases, began_at = self.ended.get(event.payload.deal_id, ()), self.newest_start
-        return not any(began_at <= each.at < event.created_at for each in releases)
+        starts = [each for each in (self.created, self.confirmed) if each]
+        return not any(
+            each.last_known_at < event.created_at and all(_ends(each, start) for start in starts)
+            for each in self.ended.get(event.payload.deal_id, ())
+        )
 
     def cancelled_at(self, deal_id: UUID | None) -> datetime:
         return self.cancelled.get(deal_id, NEVER) if self.cancelled and deal_id else NEVER
 
     def is_terminated(self, sale: Sale) -> bool:
         return self.cancelled_at(sale.deal_id) >= sale.at
+
+    def may_be_terminated(self, sale: Sale) -> bool:
+        """Where the buyer is not known, any deal that was cancelled since may be the buyer."""
+        if sale.deal_id != UNKNOWN_DEAL:
+            return self.is_terminated(sale)
+        return any(at >= sale.sold_at for at in (self.cancelled or {}).values())
+
+    def tells_of_holds_after(self, moment: datetime) -> bool:
+        """A cancelled deal does not: it may have had no hold for a long time."""
+        releases = (
+            each.at
+            for deal_id, releases in self.ended.items()
+            for each in releases
+            if each.at != self.cancelled_at(deal_id)
+        )
+        return max(self.newest_claim, self.holds_stated_at, *releases) > moment
 
     def why_sale_is_over(self, deal_id: UUID | None, at: datetime) -> str | None:
         """What has overtaken a sale that this deal made at that time."""
@@ -163,9 +209,10 @@ class Memory(Struct, omit_defaults=True, gc=False):
         Its clock may be slow by `max_lag`. An event that we had by then was before, whatever that
         clock says, and so was any that is dated earlier.
         """
+        if as_of == self.snapshot_at:
+            return self.stale_until  # The same export again must change nothing.
         dates = [as_of - max_lag, self.stale_until, self.floor]
-        if self.sale and self.sale.heard_at <= as_of:
-            dates.append(self.sale.at)
+        dates += (each.at for each in (self.sale, self.resale) if each and each.heard_at <= as_of)
         for start in filter(None, (self.created, self.confirmed)):
             if start.heard_at <= as_of or not self._stands(start):
                 dates.append(start.at)
@@ -185,13 +232,16 @@ class Memory(Struct, omit_defaults=True, gc=False):
                 start = Start(at, payload.booking_expires_at, booking, now)
                 self.confirmed = _newer(self.confirmed, start) if self.confirmed else start
         else:
-            heard_at = now if at - now > skew else None
+            came_at = sent_at(event, now)
+            heard_at = came_at if at - came_at > skew else None
             if type(payload) is DealCancelled:
                 self.end_hold(payload.deal_id, Release(at, heard_at=heard_at))
                 self._cancel(payload.deal_id, at)
             else:
                 release = Release(at, booking, heard_at, skew.total_seconds())
                 self.end_hold(payload.deal_id, release)
+        if self.stated:
+            self._fall_back_on_snapshot()
 
     def end_hold(self, deal_id: UUID, release: Release) -> None:
         if release.last_known_at < self.floor:
@@ -229,9 +279,15 @@ class Memory(Struct, omit_defaults=True, gc=False):
             starts = filter(None, (self.created, self.confirmed))
             said_at = max([said_at, *(each.stated_at + TICK for each in starts)])
             self.end_hold(self.holder, Release(max(at, self.newest_start), said_at=said_at))
+        self._fall_back_on_snapshot()
 
-    def note_clock_ahead(self, sent_at: datetime) -> None:
-        self.ahead_at = max(sent_at, self.ahead_at or NEVER)
+    def note_clock_ahead(self, came_at: datetime) -> None:
+        self.ahead_at = max(came_at, self.ahead_at or NEVER)
+
+    def rewind_before(self, as_of: datetime) -> None:
+        """Events that had come when an export began are older than it, whatever their dates."""
+        if self.ahead_at and self.ahead_at <= as_of and as_of > self.snapshot_at:
+            self.rewind(as_of)
 
     def rewind(self, limit: datetime) -> None:
         """Move the times from `limit` on to just after all the others, in their order."""
@@ -267,6 +323,7 @@ class Memory(Struct, omit_defaults=True, gc=False):
 
     def guess_ended(self, timer: datetime) -> None:
         self.swept = timer
+        self._fall_back_on_snapshot()
 
     def spare(self, until: datetime) -> None:
         self.spared_until = max(until, self.spared_until)
@@ -278,7 +335,7 @@ class Memory(Struct, omit_defaults=True, gc=False):
         """Put this hold, or none, in place of the holds up to `cut`. What is newer stays."""
         if as_of < self.holds_stated_at:
             return
-        self.holds_stated_at, self.floor = as_of, max(self.floor, cut)
+        self.holds_stated_at, self.floor, self.stated = as_of, max(self.floor, cut), None
         self.previous = self.previous or self.holder or next(iter(self.ended), None)
         self._keep_releases_after(cut)
         self.created = self.created if self.created and self.created.at > cut else None
@@ -288,18 +345,16 @@ class Memory(Struct, omit_defaults=True, gc=False):
             self.holder = self.holder if has_newer_start else None
             return
         deal_id = hold.hold_deal_id
+        self.stated = stated = StatedHold(deal_id, as_of, hold.held_until, hold.status is BOOKED)
         if not has_newer_start:
             self._hand_over(deal_id, self.floor)
             self._forget_false_releases(deal_id, as_of)
         if deal_id != self.holder:
             self.previous = deal_id
+            self._fall_back_on_snapshot()
             return
         self.swept = NEVER if hold.held_until >= self._longest_timer() else self.swept
-        start = Start(self.floor, hold.held_until, stated_at=as_of)
-        if hold.status is BOOKED:
-            self.confirmed = _newer(start, self.confirmed) if self.confirmed else start
-        else:
-            self.created = _newer(start, self.created) if self.created else start
+        self._start(stated)
 
     # Sales that people end or state
 
@@ -316,6 +371,7 @@ class Memory(Struct, omit_defaults=True, gc=False):
             self.end_hold(self.holder, Release(sale.at))
         self.relisted_deal, self.relisted_at = sale.deal_id, now
         self.sale, self.resale = resale if resale and resale.at > self.sales_floor else None, None
+        self._fall_back_on_snapshot()
 
     def state_sales(self, sale: Sale | None, resale: Sale | None = None) -> None:
         """Put these in place of the CRM's sales."""
@@ -328,6 +384,12 @@ class Memory(Struct, omit_defaults=True, gc=False):
 
     def unhide(self, *reasons: Reason) -> None:
         self.hidings = {key: each for key, each in self.hidings.items() if key not in reasons}
+
+    def note_repricing(self, now: datetime) -> None:
+        self.repriced_at = now
+
+    def note_shown(self, state: State) -> None:
+        self.is_unheeded = state.status is HIDDEN and self.crm_state() is not None
 
     def amend_inventory(self, **fields: Any) -> None:
         self.inventory = replace(self.inventory, **fields)
@@ -361,12 +423,33 @@ class Memory(Struct, omit_defaults=True, gc=False):
         return max([NEVER, *(each.until for each in (self.created, self.confirmed) if each)])
 
     def _stands(self, start: Start) -> bool:
-        if start.at < self.floor:
+        if start.at < self.floor and start.stated_at < self.floor:
             return False
         for release in self.ended.get(self.holder, ()) if self.ended and self.holder else ():
-            if release.ends(start.at, start.booking) and release.last_known_at > start.stated_at:
+            if _ends(release, start):
                 return False
         return True
+
+    def _start(self, stated: StatedHold) -> None:
+        start = Start(self.floor, stated.until, stated_at=stated.as_of)
+        if stated.is_booked:
+            self.confirmed = _newer(start, self.confirmed) if self.confirmed else start
+        else:
+            self.created = _newer(start, self.created) if self.created else start
+
+    def _fall_back_on_snapshot(self) -> None:
+        """A hold that came before the snapshot's may only have been late, and has now ended."""
+        if not (stated := self.stated):
+            return
+        is_released = any(
+            each.may_follow(stated.as_of) for each in self.ended.get(stated.deal_id, ())
+        )
+        has_run_out = self.holder == stated.deal_id and not self.hold()
+        if is_released or has_run_out or self.newest_start > stated.as_of:
+            self.stated = None
+        elif not self.hold():
+            self._hand_over(stated.deal_id, self.newest_start)
+            self._start(stated)
 
     def _becomes_holder(self, event: ObjectEvent) -> bool:
         """Whether the start's deal is the holder now. An older deal's start raises the floor."""
@@ -400,6 +483,10 @@ class Memory(Struct, omit_defaults=True, gc=False):
             self.ended[deal_id] = true
         if self.cancelled and len(true) < len(known):
             self.cancelled.pop(deal_id, None)
+
+
+def _ends(release: Release, start: Start) -> bool:
+    return release.ends(start.at, start.booking) and release.may_follow(start.stated_at)
 
 
 def _newer(known: Start, start: Start) -> Start:

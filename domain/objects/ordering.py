@@ -1,6 +1,6 @@
 """The layer in front of the table that makes the arrival order of the CRM's events irrelevant."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 
 from msgspec.structs import replace
 
@@ -10,6 +10,7 @@ from domain.objects.crm_events import (
     DealCancelled,
     DealCompleted,
     ObjectEvent,
+    sent_at,
     timer_of,
 )
 from domain.objects.facts import ANY_BOOKING, NEVER, UNKNOWN_DEAL, Clocks, Sale, booking_of
@@ -46,7 +47,7 @@ def judge(
     else:
         verdict = _in_order(state, memory, event, now, clocks.skew, may_wait=may_wait)
         if not verdict.code:
-            memory.note_clock_ahead(_sent_at(event, now))
+            memory.note_clock_ahead(sent_at(event, now))
     return _with(verdict, Caution.CLOCK_AHEAD) if lead > clocks.max_lead else verdict
 
 
@@ -67,16 +68,10 @@ def stale(newer: str) -> Verdict:
     return Verdict(Outcome.SKIPPED_STALE, f"stale: older than {newer}", cautions=OUT_OF_ORDER)
 
 
-def _sent_at(event: ObjectEvent, now: datetime) -> datetime:
-    """So that an event is not taken for rightly dated just by being read late."""
-    stamp_s = (event.record.timestamp_ms or 0) / 1000
-    return datetime.fromtimestamp(stamp_s, UTC) if 0 < stamp_s < now.timestamp() else now
-
-
 def _shows_clock_put_right(
     memory: Memory, event: ObjectEvent, now: datetime, skew: timedelta
 ) -> bool:
-    if event.created_at > _sent_at(event, now) + skew:
+    if event.created_at > sent_at(event, now) + skew:
         return False
     if timer_of(event.payload) or isinstance(event.payload, DealCompleted | DealCancelled):
         return True
@@ -139,7 +134,7 @@ def _is_past(state: State, memory: Memory, event: ObjectEvent, skew: timedelta |
         return at <= memory.holder_seen_at or bool(is_previous and skew and at - newest <= skew)
     if state.hold_deal_id:
         return at < newest or (at <= memory.holder_seen_at and memory.has_ended(event))
-    return at < newest or memory.has_ended(event) or bool(memory.sale and at <= memory.sale.at)
+    return at < newest or memory.has_ended(event) or at <= memory.newest_sale
 
 
 def _take_sale(state: State, memory: Memory, sale: Sale, verdict: Verdict) -> Verdict:

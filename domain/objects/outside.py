@@ -102,7 +102,8 @@ def _doubt(flat: PropertyObject) -> tuple[Reason, ...]:
 
 def _record_written_state(flat: PropertyObject) -> None:
     state, memory = flat.state, flat.memory
-    if flat.is_withdrawn and (flat.is_firmly_hidden or not memory.crm_state()):
+    was_hidden = flat.is_firmly_hidden or memory.is_unheeded or not memory.crm_state()
+    if flat.is_withdrawn and was_hidden:
         # The writer has unhidden it, and knows nothing of what was said meanwhile.
         memory.unhide(*memory.hidings)
         memory.amend_inventory(reason=None)

@@ -127,7 +127,7 @@ def hear(
         step.author, step.login = (author.name, author.login) if author else (None, None)
         return step
 
-    first, at = own_step(), statement.as_of or now
+    first, at, was_hidden = own_step(), statement.as_of or now, flat.state.status is HIDDEN
     steps = [first] if statement.record(flat, first, now) else []
     closed = _review_letters(flat, cause_of(statement)) if flat.unjudged else []
     while (state := derive(flat, at, statement.source)) is not flat.state:
@@ -136,9 +136,12 @@ def hear(
         if isinstance(statement, Snapshot) and state.status is FREE and flat.memory.crm_state():
             step.outcome = Outcome.IMPLIED
         _date_sale(flat, state, step, at)
+        if was_hidden and state.status is SOLD:
+            _warn_if_terminated(flat.memory, step)
         if not (steps and steps[0] is step):
             steps.append(step)
         flat.move(state, step, new_id, now)
+    flat.memory.note_shown(flat.state)
     last = steps[-1] if steps else first
     if any([_tell_reasons(flat, last, steps), _tell_dispute(flat, last)]) and not steps:
         steps.append(last)
@@ -220,12 +223,15 @@ def _tell_dispute(flat: PropertyObject, step: Step) -> bool:
     memory, inventory = flat.memory, flat.memory.inventory
     may_be_an_echo = inventory.reason is Reason.SELLERS_HOLD or inventory.sold_at is not None
     crm_has_let_go = (memory.knows_a_deal or inventory.is_disputed) and not memory.crm_state()
-    is_disputed = may_be_an_echo and (crm_has_let_go or (inventory.is_recanted and not memory.sale))
+    is_sold_in_crm = memory.sale is not None and not memory.may_be_terminated(memory.sale)
+    is_disputed = may_be_an_echo and (
+        crm_has_let_go or (inventory.is_recanted and not is_sold_in_crm)
+    )
     if is_disputed == inventory.is_disputed:
         return False
     memory.amend_inventory(is_disputed=is_disputed)
     step.cautions += (Caution.LIST_DISAGREES,) * is_disputed
-    step.ends_dispute = not is_disputed
+    step.ends_dispute |= not is_disputed
     return True
 
 
@@ -239,6 +245,12 @@ def _date_sale(flat: PropertyObject, state: State, step: Step, at: datetime) -> 
     """A sale that came with no date of its own is dated when it was heard."""
     if state.sold_at not in (None, at, flat.memory.inventory.heard_at):
         step.happened_at = state.sold_at
+
+
+def _warn_if_terminated(memory: Memory, step: Step) -> None:
+    """Nobody can relist a Hidden object, so its sale is asked about once it shows."""
+    if memory.sale and memory.may_be_terminated(memory.sale):
+        step.cautions = tuple({*step.cautions, Caution.SALE_TERMINATED})
 
 
 def _edit_step(flat: PropertyObject, action: Action, reason: str) -> Step:

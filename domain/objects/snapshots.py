@@ -14,7 +14,7 @@ from domain.objects.property_object import PropertyObject
 from domain.objects.reasons import Reason
 from domain.objects.statements import Statement, explain
 from domain.outcomes import Caution, ErrorCode, Outcome
-from domain.state import BOOKED, HIDDEN, SOLD, Source, State
+from domain.state import BOOKED, HIDDEN, SOLD, Source, State, same_hold
 from domain.steps import Step
 from domain.wire.messages import Record
 
@@ -42,6 +42,9 @@ class Snapshot(OfAnExport, frozen=True, kw_only=True):
         if says_nothing or flat.archived_at or max(memory.snapshot_at, memory.moved_at) > as_of:
             return False
         was, swept = memory.crm_state(), memory.swept
+        is_new_hold = stated.hold_deal_id and not same_hold(was, stated)
+        if is_new_hold or (stated.sold_at and not memory.sale):
+            memory.rewind_before(as_of)
         cut = as_of if stated.sold_at else memory.surely_before(as_of, flat.max_lag)
         is_taken = self._sell(flat, step) if stated.sold_at else self._unsell(flat, step, cut, now)
         memory.restart_at(as_of, cut, stated)

@@ -3,7 +3,7 @@
 A statement only records itself in the object's memory. The rule derives the state from that.
 """
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from decimal import Decimal
 from uuid import UUID
 
@@ -12,12 +12,15 @@ from msgspec import Struct
 from domain.changes import ChangeKind
 from domain.edits import Action
 from domain.errors import RefusedError
-from domain.objects.facts import UNKNOWN_DEAL, Hiding
+from domain.objects.facts import NEVER, UNKNOWN_DEAL, Hiding
+from domain.objects.memory import Memory
 from domain.objects.property_object import PropertyObject
 from domain.objects.reasons import OF_THE_INVENTORY, Reason
 from domain.outcomes import Caution
 from domain.state import HIDDEN, SOLD, Source
 from domain.steps import Step
+
+_REPEAT_WITHIN = timedelta(minutes=1)
 
 
 class Statement(Struct, frozen=True, kw_only=True):
@@ -118,6 +121,11 @@ class Relist(Statement, frozen=True, kw_only=True):
         if (status := flat.state.status) is not SOLD:
             raise RefusedError(f"the object is {status}; only a Sold object can be relisted")
         memory = flat.memory
+        if _has_just_taken_over(memory, now):
+            raise RefusedError(
+                "the object has just been relisted, and stays Sold to a later buyer; "
+                "if that sale is over too, relist it again in a minute"
+            )
         if memory.sale and (not memory.inventory.sold_at or memory.is_terminated(memory.sale)):
             memory.end_sale(now)
         memory.amend_inventory(sold_at=None, relisted_at=now, is_recanted=False, is_disputed=False)
@@ -139,7 +147,9 @@ class Reprice(Statement, frozen=True, kw_only=True):
 
     def record(self, flat: PropertyObject, step: Step, now: datetime) -> bool:
         refuse_if_archived(flat)
-        return flat.describe(flat.details._replace(price=self.price), step)
+        if is_news := flat.describe(flat.details._replace(price=self.price), step):
+            flat.memory.note_repricing(now)
+        return is_news
 
 
 class Sweep(Statement, frozen=True, kw_only=True):
@@ -212,6 +222,14 @@ def explain(step: Step, text: str) -> None:
 def refuse_if_archived(flat: PropertyObject) -> None:
     if flat.archived_at:
         raise RefusedError("the object is archived")
+
+
+def _has_just_taken_over(memory: Memory, now: datetime) -> bool:
+    """Whether a relisting has just uncovered this sale. The same command again must not end it."""
+    sale, relisted_at = memory.sale, memory.inventory.relisted_at
+    if sale is None or now - relisted_at >= _REPEAT_WITHIN:
+        return False
+    return (sale.heard_at if sale.heard_at > NEVER else sale.at) <= relisted_at
 
 
 def _why_nothing_is_lifted(flat: PropertyObject) -> str:

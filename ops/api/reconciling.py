@@ -24,7 +24,8 @@ from ops.files.lines import FaultyFileError
 from ops.lists.import_file import ObjectFile
 from ops.lists.reading import Reading
 from ops.reconciling.catching_up import BehindError, await_the_services_word
-from ops.reconciling.comparison import Report, Request, reconcile
+from ops.reconciling.comparison import Report, reconcile
+from ops.reconciling.findings import Request
 from persistence.events import caught_up
 from persistence.objects import reconciliations
 

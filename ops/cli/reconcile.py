@@ -57,7 +57,8 @@ def reconcile_(
     from ops.lists.import_file import ObjectFile
     from ops.lists.reading import Reading
     from ops.reconciling.catching_up import catch_up
-    from ops.reconciling.comparison import Request, reconcile
+    from ops.reconciling.comparison import reconcile
+    from ops.reconciling.findings import Request
     from persistence.objects.reconciliations import Scope
 
     if complete and not (tenant or project):
@@ -98,7 +99,7 @@ def reconcile_(
 
 
 def _print_report(report: "Report", as_csv: bool) -> None:
-    from ops.reconciling.comparison import Difference
+    from ops.reconciling.findings import Difference
 
     if not as_csv:
         counts = fields_of(report)

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from domain.objects import rule
 from domain.objects.property_object import PropertyObject
-from domain.objects.snapshots import OfAnExport, Snapshot
+from domain.objects.snapshots import HeldSomehow, OfAnExport, Snapshot
 from domain.state import HELD, State, Status
 from infra.clock import new_id, utc_now
 from ops.lists.object_row import ObjectRow
@@ -86,6 +86,8 @@ def _kind_of_state(here: State | Shown, row: ObjectRow) -> DifferenceKind | None
 
 def is_outdated(flat: PropertyObject, statement: OfAnExport) -> bool:
     """Whether what has happened since explains how the object differs from the export."""
+    if isinstance(statement, HeldSomehow):
+        return flat.memory.tells_of_holds_after(statement.as_of)
     if not isinstance(statement, Snapshot):
         return flat.crm_spoke_after(statement.as_of)
     if not flat.changed_after(statement.as_of):

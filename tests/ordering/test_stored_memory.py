@@ -27,11 +27,11 @@ def resale(flat):
 async def test_relisting_a_flat_that_was_bought_again_leaves_it_sold(world, chessboard):
     flat = await world.add_flat()
     await apply(world.shard(), *resale(flat))
-    assert len(await world.open_letters()) == 2
 
     assert (await chessboard("objects", "relist", flat, "--reason", "terminated")).code == 0
-    assert (await chessboard("dlq", "replay", "--object", flat)).code == 0
+    again = await chessboard("objects", "relist", flat, "--reason", "terminated")
 
+    assert (again.code, "stays Sold to a later buyer" in again.err) == (1, True)
     row = await world.flat(flat)
     assert (row["status"], row["sold_at"]) == ("Sold", crm.at(5))
     assert (await outbox_statuses(world), await world.open_letters()) == (["Sold"], [])
