@@ -1,199 +1,273 @@
-"""The service without its servers: one object's actor, stored and loaded as a shard would."""
+"""The service without its servers. Each request is a transaction of one flat's actor."""
 
-from contextlib import suppress
-from datetime import UTC, datetime, timedelta
-from functools import partial
-from itertools import count
+from datetime import timedelta
+from decimal import Decimal
 from uuid import UUID
 
-import msgspec
+from msgspec.structs import replace
 
-from actors.objects.repository import ObjectRepository
+from actors.objects.editing import Edit
 from actors.shard.commands import Wake
-from domain.edits import Action
-from domain.objects import crm_events, rollback, statements
+from domain.errors import RefusedError
+from domain.letters import fingerprint
+from domain.objects import outside, rollback, rule, statements
+from domain.objects.crm_events import CHESSBOARD
+from domain.objects.inventory import InventoryWord
+from domain.objects.listings import Listing
 from domain.objects.memory import Memory
-from domain.objects.pending import RETRIED, Letter
-from domain.objects.property_object import PropertyObject, StatusChanged
+from domain.objects.property_object import PropertyObject
+from domain.objects.reasons import Reason
 from domain.state import Source, State, Status
-from domain.steps import Wait
-from domain.wire.contracts import Event
-from domain.wire.messages import Record
 from infra.clock import new_id
-from infra.settings import Settings
 from ops.editor import Editor
-from ops.objects.importing import ObjectRow, snapshot_of
-from persistence.objects.objects import stored_memory
-from tests.simulator.life import Life
-from tests.simulator.oracle import Board, WrongError
+from ops.lists.object_row import ObjectRow
+from ops.objects import row_statements
+from ops.reconciling.findings import Findings, Request, Result
+from persistence.objects.rechecks import Recheck
+from persistence.objects.reconciliations import Scope
+from tests.simulator import wire
+from tests.simulator.stored import Stored
+from tests.simulator.words import Board
 from tests.support import crm
 
-FLAT = UUID(int=77)
-
-_REPOSITORY, _EDITOR = ObjectRepository(Settings()), Editor("simulator")
-_START = datetime(2026, 1, 1, 0, 0, 1, tzinfo=UTC)
-_TICK = timedelta(seconds=10)
-_MEMORY = msgspec.json.Decoder(Memory)
-_PUBLISHED = msgspec.json.Decoder(msgspec.defstruct("Envelope", [("Payload", StatusChanged)]))
-_PAYLOADS = {
-    "created": lambda ids, fact: crm_events.BookingCreated(*ids, fact.until),
-    "confirmed": lambda ids, fact: crm_events.BookingConfirmed(*ids, fact.until),
-    "expired": lambda ids, fact: crm_events.BookingExpired(*ids, fact.at),
-    "cancelled": lambda ids, fact: crm_events.BookingCancelled(*ids),
-    "completed": lambda ids, fact: crm_events.DealCompleted(*ids, fact.at),
-    "deal_cancelled": lambda ids, fact: crm_events.DealCancelled(*ids, fact.at),
-}
+_EDITOR = Editor("simulator")
+_NEIGHBOUR = UUID(int=1)
+_LATER = timedelta(hours=1)
 
 
 class InMemory:
-    def __init__(self):
-        free = State(Status.FREE, _START, Source.TALENT)
-        self._flat = PropertyObject(FLAT, crm.TENANT, crm.PROJECT, 1, 0, 0, free, Memory())
-        self._pending, self._ids = {}, count(1)
-        self._actor = None
-        self.topic = []
+    def __init__(self, flat_id=UUID(int=1 << 100)):  # noqa: B008
+        self._id, self._stored = flat_id, Stored(flat_id)
+        self._topic, self._read = [], []
+        """The status topic, and the messages that have been read."""
 
     def serve(self, request, now):
-        """One transaction. Only an event that follows an event finds the actor in memory."""
-        verb, *arguments = request
-        flat = self._flat
-        if not (self._actor and verb == "deliver"):
-            flat.memory = _MEMORY.decode(stored_memory(flat.memory))
-            self._actor = _REPOSITORY.actor(flat)
-            for entry in self._pending.values():
-                if isinstance(entry, Wait) or entry.code in RETRIED:
-                    self._actor.keep(entry)
-        actor = self._actor
-        actor.begin(now)
-        actor.resume()
-        if statement := getattr(self, verb)(*arguments):
-            actor.hear(statement, _EDITOR)
-        actor.finish()
-        self._actor = actor if verb == "deliver" else None
-        state, published = flat.state, self._store(actor.steps)
-        shown = state.status, state.hold_deal_id, state.held_until, state.sold_at
-        return Board(*shown, published, len(self._pending))
+        self._now, self._published, self._changed = now, [], []
+        self._begin()
+        try:
+            answer = getattr(self, request[0])(*request[1:])
+        except RefusedError:
+            answer = "refused"
+        self._commit()
+        return self._board(answer)
 
-    def _store(self, steps):
-        published = []
-        for step in steps:
-            if event := step.outcome != "implied" and step.event:
-                self._pending.pop(event.key, None)
-                if step.outcome == "waiting":
-                    self._pending[event.key] = Wait(event, step.code, step.reason, step.due_at, 0)
-                elif step.code:
-                    self._pending[event.key] = Letter(event, step.code)
-            for message in step.published:
-                sent = _PUBLISHED.decode(message.value).Payload
-                self.topic.append(sent)
-                move = sent.from_status, sent.to_status, sent.sequence
-                published.append((*move, sent.status_source, sent.implied))
-        return tuple(published)
+    def _begin(self):
+        self._actor = self._stored.load(self._now)
+        self._actor.resume()
 
-    def deliver(self, fact):
-        payload = _PAYLOADS[fact.name]((fact.deal, fact.tenant, FLAT), fact)
-        record = Record(payload.topic, 0, 0, None, None, [], int(self._actor.now.timestamp() * 1e3))
-        self._actor.receive(
-            Event(record, FLAT, UUID(int=next(self._ids)), fact.at, None, payload, ())
+    def _commit(self):
+        self._stored.save(self._actor)
+        for step in self._actor.steps:
+            if step.announcement:
+                self._publish(step.announcement.payload)
+            for field, change in step.changed.items() if step.changed else ():
+                self._changed.append((field, change["From"], change["To"]))
+
+    def _publish(self, sent):
+        self._topic.append(sent)
+        move = sent.from_status, sent.to_status, sent.sequence
+        self._published.append((*move, sent.status_source, sent.implied))
+
+    def _board(self, answer):
+        stored, flat = self._stored, self._flat
+        waiting = len(stored.pending) - len(stored.letters)
+        lists = tuple(stored.letters.values()), stored.concerns, waiting
+        if not flat:
+            return Board(None, None, None, None, frozenset(), None, None, *lists)
+        state, details = flat.state, flat.details
+        return Board(
+            *(state.status, state.hold_deal_id, state.held_until, state.sold_at),
+            *(frozenset(flat.off_sale), details.price, details.floor, *lists, flat.version),
+            *(tuple(self._published), tuple(self._changed), answer),
         )
+
+    @property
+    def _flat(self):
+        return self._stored.flat
+
+    def _say(self, statement):
+        self._actor.hear(statement, _EDITOR)
+
+    # Events and letters
+
+    def deliver(self, message):
+        self._read.append((message, self._now))
+        self._receive(message, self._now)
+
+    def _receive(self, message, sent_at):
+        if not message.flaw:
+            self._actor.receive(wire.event_of(self._id, message, sent_at))
+            return
+        record = wire.record_of(self._id, message, sent_at)
+        is_aside = message.flaw == "set aside"
+        key = fingerprint(CHESSBOARD.read(record) if is_aside else record)
+        code = "SET_ASIDE" if is_aside else "INVALID"
+        self._commit()
+        self._stored.add_unjudged(key, code, record, message.number, self._now)
+        self._begin()
+
+    def replay(self, message):
+        if ("SET_ASIDE", message.number) not in self._stored.letters.values():
+            raise RefusedError("the letter is closed")
+        sent_at = next(at for each, at in self._read if each is message)
+        self._actor.replay(wire.event_of(self._id, message, sent_at), "replayed")
+
+    def discard(self, letter):
+        self._commit()
+        for key in [key for key, each in self._stored.letters.items() if each == letter]:
+            self._stored.close(key)
+        self._begin()
+
+    def acknowledge(self, concern):
+        self._stored.concerns -= {concern}
 
     def end_waits(self):
-        self._actor.wake(Wake(FLAT, cleared=self._actor.now + timedelta(hours=1)))
+        self._actor.wake(Wake(self._id, cleared=self._now + _LATER))
 
     def sweep(self, timer):
-        self._actor.wake(Wake(FLAT, expired_timer=timer))
+        self._actor.wake(Wake(self._id, expired_timer=timer))
 
-    def recall(self, lost):
-        actor = self._actor
-        say = partial(actor.hear, author=_EDITOR)
-        actor.steps += rollback.repair(self._flat, lost, say, new_id, actor.now)
+    # People
 
     def hide(self, when_free):
-        return statements.Hide(when_free=when_free)
+        self._say(statements.Hide(when_free=when_free))
 
-    def unhide(self):
-        return statements.Unhide()
+    def unhide(self, overrule):
+        self._say(statements.Unhide(overrules_inventory=overrule))
+
+    def hide_project(self, when_free):
+        self._say_to_project(statements.Hide(when_free=when_free, adds=Reason.PROJECT_HIDE))
+
+    def unhide_project(self, everything):
+        lifts = (Reason.HIDE,) * everything + (Reason.PROJECT_HIDE,)
+        self._say_to_project(statements.Unhide(lifts=lifts))
+
+    def _say_to_project(self, statement):
+        if not statement.is_needed(self._flat):
+            raise RefusedError("it is passed over")
+        self._say(statement)
+
+    def price(self, amount):
+        self._say(statements.Reprice(price=amount and Decimal(amount)))
 
     def release(self, deal):
-        return statements.EndHold(deal_id=deal)
+        self._say(statements.EndHold(deal_id=deal))
 
     def relist(self):
-        return statements.Relist()
-
-    def sync(self, status):
-        return statements.Listing(status=status and Status(status))
-
-    def snapshot(self, fact, status, relist):
-        owner, timers = (FLAT, fact.tenant, crm.PROJECT), (fact.until, fact.until)
-        row = ObjectRow(*owner, None, None, None, Status(status), fact.deal, *timers, fact.sold_at)
-        action = Action.RECONCILE if relist else Action.IMPORT
-        return snapshot_of(row, self._flat, fact.at, action, "", relist=relist)
+        self._say(statements.Relist())
 
     def move(self, tenant):
-        return statements.Move(tenant_id=tenant)
+        self._say(statements.Move(tenant_id=tenant))
+
+    def archive(self):
+        self._say(statements.Archive())
+
+    # Lists and exports
+
+    def list(self, listing):
+        at = listing.dated or self._now
+        if listing.word == "missing":
+            self._say(Listing(word=InventoryWord.UNLISTED, as_of=at))
+            return
+        status = None if listing.word == "blank" else Status(listing.word)
+        self._import(self._row(status=status, price=listing.price, floor=listing.floor), at)
+
+    def reimport(self):
+        flat, details = self._flat, self._flat.details
+        said = {"sold_at": flat.state.sold_at, "price": details.price, "floor": details.floor}
+        self._import(self._row(status=flat.state.status, off_sale=flat.off_sale, **said), self._now)
+
+    def snapshot(self, fact, price):
+        self._import(self._exported(fact)._replace(price=price), fact.at, is_crm=True)
+
+    def _import(self, row, at, *, is_crm=False):
+        if flat := self._flat:
+            for statement in row_statements.of_stored(row, flat, at, is_crm=is_crm):
+                self._say(statement)
+            return
+        owners = self._id, row.tenant_id, row.project_id
+        flat = self._stored.flat = PropertyObject(*owners, 0, 0, 0, rule.UNSTATED, Memory())
+        said = row_statements.of_new(row, flat, at, is_crm=is_crm)
+        self._actor = self._stored.load(self._now)
+        self._actor.steps.append(rule.create(flat, said, _EDITOR, self._now))
+        self._actor.resume()
+
+    def reconcile(self, fact, relist):
+        flat, row = self._flat, self._exported(fact)
+        rows = {self._id: row} if fact.status else {}
+        if fact.shape == "holds and sales":
+            rows[_NEIGHBOUR] = row._replace(id=_NEIGHBOUR, status=Status.SOLD)
+        is_complete = fact.shape.startswith("holds")
+        found = Findings(rows, Request(fact.at, Scope(), is_complete, "simulated", relist))
+        found.add_absent([row] if flat.state.hold_deal_id else [])
+        if self._id in found.rows:
+            found.judge(flat)
+        if found.to_edit({self._id} if self._stored.has_letter_until(fact.at) else set()):
+            found.repair(Edit(self._actor, _EDITOR))
+        left = found.differences.get(self._id)
+        return left.kind if left and left.result is not Result.REPAIRED else None
+
+    def _exported(self, fact):
+        until = {f"{fact.status.lower()}_until": fact.until} if fact.until else {}
+        status = Status(fact.status or "Free")
+        return self._row(status=status, hold_deal_id=fact.deal, sold_at=fact.sold_at, **until)
+
+    def _row(self, **cells):
+        tenant = self._flat.tenant_id if self._flat else crm.TENANT
+        return ObjectRow(self._id, tenant, crm.PROJECT, **cells)
+
+    # Another service
+
+    def write_status(self, status):
+        flat, was = self._flat, self._flat.state.status
+        self._write(state=State(Status(status), self._now, Source.DEVELOPER))
+        flat = self._flat
+        flat.sequence += 1
+        self._published.append((was, status, flat.sequence, "Developer", False))
+        self._begin_with_recheck()
+
+    def write_floor(self, floor):
+        self._write(details=self._flat.details._replace(floor=floor))
+        self._begin_with_recheck()
+
+    def _write(self, **columns):
+        self._commit()
+        self._was = _written(self._flat)
+        self._stored.flat = replace(self._flat, version=self._flat.version + 1, **columns)
+
+    def _begin_with_recheck(self):
+        recheck = Recheck(1, self._id, self._was, _written(self._flat))
+        self._actor = self._stored.load(self._now)
+        self._actor.rechecks = (recheck,)
+        self._actor.resume()
+
+    # Postgres
+
+    def back_up(self):
+        self._backup = self._stored.copy(), len(self._topic), len(self._read)
+
+    def restore(self):
+        self._stored, published, read = self._backup
+        word = rollback.LastWord(self._flat.state)
+        for change in self._topic[published:]:
+            word = word.then(change)
+        self._begin()
+        rollback.recall(self._flat, word, self._say, self._now)
+        for message, sent_at in self._read[read:]:
+            self._commit()
+            self._begin()
+            is_aside = message.flaw == "set aside"
+            self._receive(message._replace(flaw=None) if is_aside else message, sent_at)
+        self.end_waits()
+        self._commit()
+        self._begin()
+        self._actor.steps += rollback.settle(self._flat, word, self._say, new_id, self._now)
+        if rollback.disagrees(self._flat, word):
+            self._stored.concerns |= {"rollback"}
 
 
-def play(plan):
-    """What went wrong, with the story that led to it; or None."""
-    service, now = InMemory(), _START
-
-    def tick():
-        nonlocal now
-        return (now := now + _TICK)
-
-    life = Life(tick)
-    steps, board, served = life.live(plan), None, []
-    try:
-        with suppress(StopIteration):
-            while True:
-                served.append((steps.send(board), tick()))
-                board = service.serve(*served[-1])
-        if life.restored:
-            _restore(served, *life.restored, life.story)
-    except WrongError as error:
-        return "\n".join([*map(_told, life.story), f"Wrong: {_told(error.args)}"])
-    return None
-
-
-def _restore(served, backed_up_at, restored_at, is_rightly_off, story):
-    """Play the life again, with Postgres going back between those two of its requests."""
-    whole, restored = InMemory(), InMemory()
-    boards = [whole.serve(*each) for each in served[:restored_at]]
-    for each in served[:backed_up_at]:
-        restored.serve(*each)
-    if not (lost := whole.topic[len(restored.topic) :]):
-        return
-    story[restored_at:] = [("restore to before step", backed_up_at + 1)]
-    restored.topic, now = list(whole.topic), served[restored_at - 1][1] + _TICK
-    for request, _ in served[backed_up_at:restored_at]:
-        if request[0] in ("deliver", "sweep"):
-            restored.serve(request, now)
-    restored.serve(("end_waits",), now)
-    board = restored.serve(("recall", lost), now)
-    highest = max(reversed(restored.topic), key=lambda each: each.sequence)
-    if not restored.topic[-1].to_status == highest.to_status == board.status:
-        raise WrongError("readers do not end at", board.status)
-    if board.status == "Free" and is_rightly_off:
-        raise WrongError("it is on sale, though it was", boards[-1].status)
-
-
-def shrunk(plan):
-    """A plan that is still wrong, and from which no item or pair of items can be taken."""
-    for size in (4, 2, 1):
-        for at in range(len(plan)):
-            if play(shorter := plan[:at] + plan[at + size :]):
-                return shrunk(shorter)
-    return plan
-
-
-def _told(request):
-    def word(value):
-        if isinstance(value, tuple):
-            return " ".join(word(each) for each in value if each is not None)
-        if isinstance(value, UUID):
-            return f"deal-{value.int}" if value.int < 1000 else f"tenant-{value.int % 1000}"
-        return (
-            f"{(value - _START).total_seconds():.0f}s" if hasattr(value, "tzinfo") else f"{value}"
-        )
-
-    return word(request)
+def _written(flat):
+    state = flat.state
+    shown = state.status, state.hold_deal_id, state.held_until, flat.sequence
+    writer = bool(flat.archived_at), UUID(int=1), state.source
+    return outside.Written(flat.tenant_id, flat.project_id, *shown, *writer, flat.details)

@@ -1,4 +1,4 @@
-"""One flat's life: the CRM, a developer, an inventory, an operator, exports and the sweep, in turn.
+"""One flat's life: its parties act in turn, and then the faults stop and all is put right.
 
 A plan is a list of (party, number). The number chooses among what that party can do just then, so
 any part of a plan is a plan too. A life yields requests, and is sent the board after each.
@@ -6,201 +6,266 @@ any part of a plan is a plan too. A life yields requests, and is sent the board 
 
 from datetime import timedelta
 from random import Random
-from uuid import UUID
 
-from tests.simulator.oracle import HELD, Board, Fact, Reader, Word, WrongError
-from tests.support import crm
-from tests.support.crm_model import Crm, deal_id
+from tests.simulator.crm import Crm
+from tests.simulator.desk import Desk
+from tests.simulator.runbooks import Operator
+from tests.simulator.words import HELD, Listing, Message, WrongError
 
 PARTIES = {
-    "crm": 9,
-    "kafka": 8,
     "repeat": 1,
+    "garbler": 3,
+    "bad_night": 1,
+    "clock": 1,
     "barrier": 2,
-    "developer": 3,
-    "inventory": 3,
-    "operator": 3,
     "sweep": 2,
-    "export": 2,
+    "export": 3,
+    "seller": 4,
+    "developer": 3,
+    "project": 2,
+    "portal": 1,
+    "reimport": 1,
+    "outsider": 1,
+    "operator": 3,
     "move": 1,
-    "backup": 1,
+    "archive": 0.2,
+    "backup": 2,
 }
-"""With how often each acts."""
+"""With how often each acts. The CRM and Kafka are in every life."""
 
-_LEADS = *[timedelta(0)] * 5, timedelta(seconds=3), timedelta(seconds=280), timedelta(hours=3)
-_LISTED = "Free", "Free", "Sold", "Sold", "Hidden", "Booked", None
-_HOLD = timedelta(days=1)
+_RIGHT, _DAY = timedelta(0), timedelta(days=1)
+_LEADS = [timedelta(seconds=each) for each in (3, 240, 240, 3 * 3600, -120, -120)]
+_FLAWS = "time", "time", "tenant", "date", "deal"
+_SHAPES = "whole", "whole", "whole", "two columns", "two columns", "holds only", "holds and sales"
+_SELLERS_OWN = None, None, None, "Hidden", "Booked", "Sold", "missing"
+_PRICES, _FLOORS = (None, 100, 100, 200), (None, 1, 1, 2)
 
 
-def plan_of(seed):
-    """Its first item sets the CRM's clock. Some parties stay away, so that the rest meet often."""
+def plan_of(seed, cast=None):
+    """Many parties stay away, so that the rest meet often. `cast` names those who come."""
     chance = Random(seed)
-    weights = [
-        n * (name in ("crm", "kafka") or chance.random() < 0.7) for name, n in PARTIES.items()
-    ]
-    parties = ["clock", *chance.choices(list(PARTIES), weights, k=chance.randint(4, 32))]
-    return [(party, chance.getrandbits(10)) for party in parties]
+    share = chance.choice((0.15, 0.3, 0.6))
+    names = cast or [name for name in PARTIES if chance.random() < share]
+    weights = [PARTIES[name] for name in names]
+    pace = max(sum(weights), 4) * chance.choice((0.2, 0.5, 1))
+    first = ["clock"] * ("clock" in names and chance.random() < 0.6)
+    first += ["seller"] * (chance.random() < 0.85)
+    parties = chance.choices(
+        ["crm", "kafka", *names], [pace, pace, *weights], k=chance.randint(4, 28)
+    )
+    return [(party, chance.getrandbits(20)) for party in first + parties]
 
 
 class Life:
-    def __init__(self, now):
-        self._now = now
-        self._lead = timedelta(0)
-        self._crm = Crm(terminates=True)
-        self._truth = Board()
-        self._sales = set()
-        self._reserved_until = None
-        self._tenant, self._tenants = crm.TENANT, {}
-        self._unsent, self._sent, self._export = [], [], None
-        self._board, self._word, self._reader = Board(), Word(), Reader()
-        self._backed_up_at = None
-        self.story = []
-        self.restored = None
-        """How many requests there had been at a backup and at its restore, and if Free is wrong."""
+    def __init__(self, clock):
+        self._clock, self._number = clock, 0
+        self._crm, self.desk = Crm(clock, self._pick), Desk(clock)
+        self._operator = Operator(self.desk, self._crm)
+        self._unsent, self._sent = [], []
+        self._export = self._list = None
+        self._listed = []
+        """Each delivered list's date and word, and whether that was an echo of the CRM."""
 
     def live(self, plan):
-        for party, number in plan:
-            yield from getattr(self, f"_{party}_acts")(number) or ()
+        for party, self._number in plan:
+            if self.desk.board.status or party in _ACT_BEFORE_CREATION:
+                yield from getattr(self, f"_{party}_acts")() or ()
         yield from self._end()
 
-    def _ask(self, *request):
-        self.story.append(request)
-        was, self._board = self._board, (yield request)
-        board, word = self._board, self._word
-        self._reader.take(board, may_relist=request[0] in ("relist", "snapshot"))
-        if board.sold_at in self._sales and board.sold_at != was.sold_at:
-            word.is_sold_elsewhere = False  # The inventory had spoken of the CRM's sale.
-        if board.status == "Free" and (claim := word.against_sale()):
-            raise WrongError("it is on sale, though", claim)
+    def _pick(self, options):
+        self._number, place = divmod(self._number, len(options))
+        return options[place]
 
-    def _clock_acts(self, number):
-        self._lead = _LEADS[number % len(_LEADS)]
+    def _one_in(self, count):
+        return self._pick(range(count)) == count - 1
 
-    def _crm_acts(self, number):
-        state, at = self._crm, self._now() + self._lead
-        running = state.holder, state.buyer, state.tail
-        moves = [
-            (event, deal, after)
-            for event, deal, after in state.moves(at)
-            if deal in running or self._tenants.get(deal, self._tenant) == self._tenant
-        ]
-        likely = [m for m in moves if m[0] in (crm.created, crm.confirmed)]
-        event, deal, self._crm = (moves := moves + likely)[number % len(moves)]
-        after, until, sold_at = self._crm, None, None
-        if event is crm.created:
-            # One that follows the confirmation is a repeat, with the timer that it had.
-            until = self._reserved_until = at + _HOLD if after.since == at else self._reserved_until
-        elif event is crm.confirmed:
-            until = at + _HOLD
-        elif event is crm.completed:
-            self._sales.add(sold_at := at)
-        tenant = self._tenants.setdefault(deal, self._tenant)
-        self._unsent.append(Fact(event.__name__, at, deal_id(deal), tenant, until, sold_at))
-        if after.status in HELD:
-            self._truth = Board(after.status, deal_id(after.holder), after.since + _HOLD)
-        else:
-            self._truth = Board(after.status, sold_at=after.since)
+    # The CRM, and what goes wrong between it and the service
 
-    def _kafka_acts(self, number):
-        """What it never picks is lost until the end."""
+    def _crm_acts(self):
+        self._unsent += self._crm.act()
+
+    def _kafka_acts(self, flaw=None):
+        """What it never picks comes at the end, if at all."""
         if self._unsent:
-            self._sent.append(fact := self._unsent.pop(number % len(self._unsent)))
-            self._word.crm(fact)
-            yield from self._ask("deliver", fact)
+            self._unsent.remove(fact := self._pick(self._unsent))
+            yield from self._send(fact, flaw)
 
-    def _repeat_acts(self, number):
-        if self._sent:
-            yield from self._ask("deliver", self._sent[number % len(self._sent)])
+    def _send(self, fact, flaw=None):
+        self._sent.append(message := Message(len(self._sent) + 1, fact, flaw))
+        self._operator.messages[message.number] = message
+        yield from self.desk.deliver(message)
 
-    def _barrier_acts(self, _):
-        if self._board.pending:
-            yield from self._ask("end_waits")
+    def _repeat_acts(self):
+        """Under a new MessageId, as it was."""
+        if self._sent and (message := self._pick(self._sent)).flaw != "set aside":
+            yield from self._send(message.fact, message.flaw)
 
-    def _developer_acts(self, number):
-        board, word = self._board, self._word
-        if word.is_wished_hidden or (board.status == "Hidden" and number % 2):
-            word.unhide()
-            yield from self._ask("unhide")
-        elif board.status != "Sold":
-            word.is_wished_hidden = True
-            yield from self._ask("hide", board.status in HELD or number % 4 == 0)
+    def _garbler_acts(self):
+        yield from self._kafka_acts(self._pick(_FLAWS))
 
-    def _inventory_acts(self, number):
-        """It may say anything, which includes all that a lagging sync would."""
-        yield from self._list(_LISTED[number % len(_LISTED)])
+    def _bad_night_acts(self):
+        """A false event, which may get through. All that is unread at the pause is set aside."""
+        self.desk.note_fault()
+        yield from self._send(self._crm.lie(), None if self._one_in(3) else "set aside")
+        while self._unsent:
+            yield from self._send(self._unsent.pop(0), "set aside")
 
-    def _list(self, status):
-        self._word.listing(status, self._board)
-        yield from self._ask("sync", status)
+    def _clock_acts(self):
+        """It goes wrong, or is put right."""
+        self._crm.lead = _RIGHT if self._crm.lead else self._pick(_LEADS)
+        self.desk.is_healthy = False
 
-    def _operator_acts(self, _):
-        """As the runbooks say: only after looking the flat up in the CRM."""
-        board, word, truth = self._board, self._word, self._truth
-        if board.holder and board.holder != truth.holder:
-            word.release(board.holder, self._now() + self._lead)
-            yield from self._ask("release", board.holder)
-        elif board.sold_at and board.sold_at != truth.sold_at:
-            word.is_sold_elsewhere = False
-            word.ended_sales |= self._sales - {truth.sold_at}
-            yield from self._ask("relist")
+    def _barrier_acts(self):
+        yield from self.desk.end_waits()
 
-    def _sweep_acts(self, _):
-        if holder := self._board.holder:
-            self._word.swept[holder] = self._board.until
-            yield from self._ask("sweep", self._board.until)
+    def _sweep_acts(self):
+        if until := self.desk.board.until:
+            self._clock.skip_to(
+                until + self._pick((self._clock.grace, self._clock.grace, 2 * _DAY))
+            )
+            if until < self._clock.now():
+                yield from self.desk.sweep(is_true=self.desk.board.holder == self._crm.card[1])
 
-    def _export_acts(self, number):
-        """It is taken at one turn and read at another. Its time needs a right clock."""
-        if fact := self._export:
-            self._export = None
-            self._word.crm(fact[0])
-            yield from self._ask("snapshot", *fact, number % 3 == 0)
-        elif not self._lead:
-            status, holder, until, sold_at, *_ = self._truth
-            self._export = Fact("export", self._now(), holder, self._tenant, until, sold_at), status
+    def _export_acts(self):
+        """It may be taken at one turn and read at another."""
+        is_late, is_import = self._one_in(2), self._one_in(3)
+        if not (fact := self._export):
+            self._export = fact = self._crm.export(self._pick(_SHAPES))
+            if fact.shape != "whole" and (self._unsent or is_late):
+                self.desk.note_fault()
+            if is_late:
+                return
+        self._export = None
+        if fact.shape == "whole" and (is_import or not self.desk.board.status):
+            yield from self.desk.snapshot(fact, self._pick(_PRICES))
+        elif self.desk.board.status:
+            yield from self._operator.reconcile(fact)
 
-    def _move_acts(self, _):
-        if not self._lead:
-            self._word.moves[self._tenant] = self._now()
-            self._tenant, self._export = UUID(int=self._tenant.int + 1), None
-            self._backed_up_at = None  # No topic can bring a move back.
-            yield from self._ask("move", self._tenant)
+    # The inventory
 
-    def _backup_acts(self, _):
-        """The life goes on as if there had been no restore, which is played apart."""
-        if self._backed_up_at is None:
-            self._backed_up_at = len(self.story)
+    def _seller_acts(self):
+        """A list has the seller's own word, or else repeats the CRM. It may come days later."""
+        if self._list and self._one_in(2):
+            late, self._list = self._list, None
+            yield from self._deliver_list(*late)
+            return
+        operator, is_new = self._operator, not self.desk.board.status
+        if self._one_in(2):
+            operator.sellers_word = self._pick(_SELLERS_OWN)
+        echo = None if self._one_in(2) else self._crm.card[0]
+        word = operator.sellers_word or ("blank" if self._one_in(6) else echo or "Free")
+        if is_new and word in ("blank", "missing"):
+            word = "Free"
+        details = () if word == "missing" else (self._pick(_PRICES), self._pick(_FLOORS))
+        listing = Listing(word, self._clock.now() if self._one_in(2) else None, *details)
+        if is_new or self._list or not self._one_in(3):
+            yield from self._deliver_list(listing, not operator.sellers_word)
         else:
-            board, truth, word = self._board, self._truth, self._word
-            is_held = board.holder and board.holder == truth.holder
-            is_held = is_held and not word.is_swept(board.holder, board.until)
-            is_sold = board.sold_at and (word.is_sold_elsewhere or board.sold_at == truth.sold_at)
-            is_rightly_off = is_held or is_sold or board.status == "Hidden"
-            self.restored = self._backed_up_at, len(self.story), is_rightly_off
+            self._list = listing, not operator.sellers_word
+
+    def _deliver_list(self, listing, is_echo):
+        self._listed.append((listing.dated or self._clock.now(), listing.word, is_echo))
+        yield from self.desk.list(listing)
+
+    def _reimport_acts(self):
+        if not self.desk.board.holder:  # A hold comes back only as a snapshot.
+            yield from self.desk.reimport()
+
+    # People and other programs
+
+    def _developer_acts(self):
+        if "flat" in self.desk.oracle.hides or self._one_in(4):
+            yield from self.desk.unhide(overrule=self._one_in(4))
+        else:
+            yield from self.desk.hide(when_free=self._one_in(2))
+
+    def _project_acts(self):
+        if "project" in self.desk.oracle.hides or self._one_in(4):
+            yield from self.desk.unhide_project(everything=self._one_in(4))
+        else:
+            yield from self.desk.hide_project(when_free=self._one_in(2))
+
+    def _portal_acts(self):
+        yield from self.desk.price(self._pick((100, 300, 400, None)))
+
+    def _outsider_acts(self):
+        """Another service writes to the table, and tells the truth."""
+        board, truth = self.desk.board, self._crm.card
+        if self._one_in(3):
+            yield from self.desk.write_floor(self._pick((1, 3)))
+        elif board.status == "Free":
+            yield from self.desk.write_status("Hidden")
+        elif board.status == "Hidden" or (board.holder and board.holder != truth[1]):
+            yield from self.desk.write_status("Free")
+
+    def _operator_acts(self):
+        yield from self._operator.act(self._pick)
+
+    def _move_acts(self):
+        former_tenant, self._export = self._crm.tenant, None
+        self._crm.move()
+        yield from self.desk.move(former_tenant, self._crm.tenant)
+
+    def _archive_acts(self):
+        yield from self.desk.archive()
+
+    def _backup_acts(self):
+        if self.desk.has_backup:
+            self._export = None
+            yield from self._operator.restore()
+        else:
+            yield from self.desk.back_up()
+
+    # The end
 
     def _end(self):
-        """What was lost comes after all. Then everyone takes back what keeps the flat off sale."""
+        """Everyone takes back what keeps the flat off sale, and the operator clears `status`."""
+        desk, self._crm.lead = self.desk, _RIGHT
+        if not desk.board.status:
+            yield from self._deliver_list(Listing("Free"), True)
+        if self._unsent and self._one_in(4):
+            desk.is_healthy, self._unsent = False, []
         while self._unsent:
-            yield from self._kafka_acts(-1 if len(self._sent) % 2 else 0)
-        yield from self._barrier_acts(0)
-        word = self._word
-        yield from self._relist_what_is_over()
-        if word.is_withdrawn and self._board.status == "Free":
-            raise WrongError("a wish to hide it was forgotten")
-        if word.inventory != "Free":
-            yield from self._list("Free")
-        if word.is_wished_hidden:
-            yield from self._developer_acts(0)
-        yield from self._relist_what_is_over()
-        yield from self._barrier_acts(0)
-        truth = self._truth
-        is_swept = truth.holder and word.is_swept(truth.holder, truth.until)
-        if self._board[:4] != truth[:4] and not (is_swept and self._board.status == "Free"):
-            raise WrongError("it ends as", self._board[:4], "and the CRM has", truth[:4])
-        if self._board.pending:
-            raise WrongError("a false dead letter stays open")
+            yield from self._send(self._unsent.pop(-1 if len(self._sent) % 2 else 0))
+        yield from desk.end_waits()
+        yield from self._take_back()
+        if desk.board.status == "Sold" and "TENANT_MISMATCH" in dict(desk.board.letters):
+            # An earlier sale has kept out the hold that ran during the move.
+            desk.is_healthy = False
+        yield from self._operator.clear_status()
+        if not desk.is_healthy:
+            self._clock.skip_to(self._clock.now() + _DAY)
+            yield from self._operator.run_nightly()
+            yield from self._operator.clear_status()
 
-    def _relist_what_is_over(self):
-        for _ in range(len(self._sales) + 2):
-            if self._board.sold_at not in (None, self._truth.sold_at):
-                yield from self._operator_acts(0)
+    def _take_back(self):
+        """The seller takes back only its own word. An echo is for the service to report."""
+        desk, self._operator.sellers_word = self.desk, None
+        for _, word, is_echo in sorted(self._listed, reverse=True):
+            if word == "Free":
+                break
+            if not (is_echo and desk.is_healthy):
+                yield from desk.list(Listing("Free"))
+                break
+        # A repair makes a lost hide of a project again as a hide of the flat.
+        if "project" in desk.oracle.hides or desk.was_restored:
+            yield from desk.unhide_project(everything=desk.was_restored)
+        if "flat" in desk.oracle.hides:
+            yield from desk.unhide(overrule=False)
+
+    def check_end(self):
+        """It needs a clock that can skip a day."""
+        board, truth = self.desk.board, self._crm.card
+        if "archived" in self.desk.oracle.hides:
+            return
+        if board[:3] != truth:
+            raise WrongError("it ends as", *board[:3], *board.off_sale, "and the CRM has", *truth)
+        if board.letters or board.concerns or board.waiting:
+            raise WrongError("`status` still lists", *board.letters, *board.concerns)
+        if truth[0] in HELD and board.off_sale - {"SellersHold"}:
+            raise WrongError("it would not come free, for", *board.off_sale)
+
+
+_ACT_BEFORE_CREATION = {
+    *("crm", "kafka", "repeat", "garbler", "bad_night", "clock", "barrier", "export", "seller")
+}

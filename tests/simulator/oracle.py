@@ -1,149 +1,172 @@
-"""Who has said what about one flat, and what that forbids. It shares no code with the service."""
+"""Judges every answer of the service. It shares no code with it, and never sees its memory."""
 
-from datetime import datetime
-from typing import NamedTuple
-from uuid import UUID
+from copy import copy
+from datetime import UTC, datetime
 
-HELD = "Reserved", "Booked"
+from tests.simulator.claims import Claims
+from tests.simulator.words import HELD, WrongError
+
 MOVES = {
     *(("Free", to) for to in ("Reserved", "Booked", "Sold", "Hidden")),
     *(("Reserved", to) for to in ("Free", "Booked", "Sold")),
     *(("Booked", to) for to in ("Free", "Sold")),
     ("Hidden", "Free"),
 }
+_LONG_AGO = datetime(2000, 1, 1, tzinfo=UTC)
 
 
-class WrongError(AssertionError):
-    pass
-
-
-class Fact(NamedTuple):
-    """An event of the CRM, or a row of its export. `at` is by its own clock."""
-
-    name: str
-    at: datetime
-    deal: UUID | None
-    tenant: UUID
-    until: datetime | None = None
-    sold_at: datetime | None = None
-
-
-class Board(NamedTuple):
-    """What a reader sees after a step."""
-
-    status: str = "Free"
-    holder: UUID | None = None
-    until: datetime | None = None
-    sold_at: datetime | None = None
-    published: tuple = ()
-    """What the step has published, as (from, to, sequence, source, implied)."""
-    pending: int = 0
-
-
-class Word:
-    """All that the service has been told."""
+class Lists:
+    """What the newest of the delivered lists says. One with no date is as new as its delivery."""
 
     def __init__(self):
-        self.claims = []
-        self.released = {}
-        """By deal, the time up to which its holds have ended."""
-        self.swept = {}
-        """By deal, the last timer that the sweep took for run out."""
-        self.exports = []
-        self.ended_sales = set()
-        self.is_wished_hidden = self.is_off_sale = self.is_sold_elsewhere = False
-        self.inventory = "Free"
-        self.moves = {}
-        """By tenant, when the flat left it."""
+        self.word, self._word_at, self._seen_at = "Free", _LONG_AGO, _LONG_AGO
+        self._binds = self._is_missing = False
+        self._overruled_at = self._relisted_at = _LONG_AGO
 
-    def crm(self, fact):
-        if fact.name == "export":
-            self.exports.append(fact)
-        if fact.until or fact.sold_at:
-            self.claims.append(fact)
-        elif fact.deal:
-            self.release(fact.deal, fact.at)
+    def take(self, word, at, board):
+        if at >= self._seen_at:
+            self._seen_at, was_missing = at, self._is_missing
+            self._is_missing = word == "missing" and (was_missing or self._is_news(word, at, board))
+        if word not in ("blank", "missing") and at >= self._word_at:
+            self._word_at, word = at, "held" if word in HELD else word
+            is_taken_for_an_echo = word == "held" and board.holder
+            if word != self.word and not is_taken_for_an_echo:
+                self.word, self._binds = word, word != "Free" and self._is_news(word, at, board)
 
-    def release(self, deal, at):
-        self.released[deal] = max(at, self.released.get(deal, at))
+    def overrule(self, now):
+        """The same word again changes nothing, or no person could overrule a nightly sync."""
+        self._overruled_at, self._is_missing = now, False
+        self._binds &= self.word == "Sold"
 
-    def listing(self, status, board):
-        """The inventory is heard when its word changes. It knows nothing of the CRM's holds."""
-        word = "Hidden" if status in HELD else status
-        if word == self.inventory or (status in HELD and board.holder):
-            return
-        is_gone = self.is_off_sale or self.is_sold_elsewhere or board.status == "Sold"
-        if word is None and is_gone and self.inventory != "Free":
-            return
-        self.inventory, self.is_off_sale = word, word in ("Hidden", None)
-        if board.status != "Sold":
-            self.is_sold_elsewhere = word == "Sold"
-
-    def unhide(self):
-        self.is_off_sale &= self.is_wished_hidden
-        self.is_wished_hidden = False
-
-    @property
-    def is_withdrawn(self):
-        return self.is_wished_hidden or self.is_off_sale
+    def relist(self, now):
+        self._relisted_at = now
+        self._binds &= self.word != "Sold"
 
     def against_sale(self):
-        """A word that the flat is not on sale, which nothing newer has answered."""
-        if self.is_withdrawn or self.is_sold_elsewhere:
-            return "a person or the inventory has taken it off sale"
-        return next((claim for claim in self.claims if not self._is_answered(claim)), None)
+        if self._is_missing:
+            return "a complete list lacks it"
+        return f"the newest list says {self.word}" if self._binds else None
 
-    def is_swept(self, deal, until):
-        return deal in self.swept and until <= self.swept[deal]
-
-    def _is_answered(self, claim):
-        is_outdated = any(
-            each.at > claim.at and not (claim.sold_at and each.sold_at == claim.sold_at)
-            for each in self.exports
-        )
-        if is_outdated or self._has_wrong_tenant(claim):
-            return True
-        is_released = self.released.get(claim.deal, claim.at) > claim.at
-        newer = [each for each in self.claims if each.at > claim.at]
-        is_followed = any(each.deal != claim.deal for each in newer)
-        if claim.sold_at:
-            return claim.sold_at in self.ended_sales or (
-                is_followed and (is_released or not claim.deal)
-            )
-        is_sold = any(each.sold_at for each in newer)
-        return is_released or is_followed or is_sold or self.is_swept(claim.deal, claim.until)
-
-    def _has_wrong_tenant(self, claim):
-        """It came under a former tenant, and nothing shows that its hold ran during the move."""
-        left_at = self.moves.get(claim.tenant)
-        if left_at is None or claim.at < left_at:
-            return False
-        before = [each for each in self.claims if each.at < left_at]
-        newest = max(before, key=lambda each: each.at, default=None)
-        is_outdated = newest and any(newest.at < each.at for each in self.exports)
-        return (
-            not newest
-            or newest.deal != claim.deal
-            or is_outdated
-            or (newest.at < self.released.get(claim.deal, newest.at) < claim.at)
-        )
+    def _is_news(self, word, at, board):
+        """A person's later look beats it."""
+        if word == "Sold":
+            return at > self._relisted_at
+        if word == "missing":
+            return self._overruled_at is _LONG_AGO and board.status != "Sold"
+        return at > self._overruled_at
 
 
-class Reader:
-    """Follows the status topic, and demands the sixth invariant of it."""
+class Floor:
+    """A label is what the newest list says. An older list only fills a gap."""
 
     def __init__(self):
-        self.status, self.sequence = "Free", 0
+        self.value, self._listed_at = None, _LONG_AGO
 
-    def take(self, board, *, may_relist):
+    def list(self, value, at):
+        if value is not None and (at >= self._listed_at or self.value is None):
+            self.value, self._listed_at = value, max(at, self._listed_at)
+
+
+class Price:
+    """The inventory is heard when its word changes, and an older word loses to a newer one."""
+
+    def __init__(self):
+        self.value = self._listed = None
+        self._listed_at = self._set_at = _LONG_AGO
+
+    def list(self, value, at):
+        if value is not None and at >= self._listed_at:
+            if value != self._listed and at >= self._set_at:
+                self.value = value
+            self._listed, self._listed_at = value, at
+
+    def set(self, value, now):
+        if value != self.value:
+            self.value, self._set_at = value, now
+
+
+class Oracle:
+    def __init__(self):
+        self.claims, self.lists = Claims(), Lists()
+        self.price, self.floor = Price(), Floor()
+        self.hides = set()
+        """Of "flat", "project" and "archived"."""
+        self.may_doubt = False
+        """Whether anything has gone wrong that a doubt could come from."""
+        self._sequence = 0
+
+    def backup(self):
+        """What a restore takes back with it: only the operator's repeating brings the rest."""
+        return copy(self.lists), copy(self.price), copy(self.floor)
+
+    def restore(self, backup):
+        self.lists, self.price, self.floor = map(copy, backup)
+
+    def against_sale(self, now):
+        if self.hides:
+            return f"it is hidden as {min(self.hides)}"
+        return self.lists.against_sale() or self.claims.against_sale(now)
+
+    def check(self, verb, before, board, now):
+        """The board after a request, of which it has been told."""
+        if board.status == "Free" and (word := self.against_sale(now)):
+            raise WrongError("it is on sale, though", word)
+        if board.off_sale:
+            _check_reasons(board, self.may_doubt)
+        elif board.status == "Hidden":
+            raise WrongError("it is Hidden, and nothing says why")
+        if (board.price, board.floor) != (self.price.value, self.floor.value):
+            wanted = self.price.value, self.floor.value
+            raise WrongError("its price and floor are", board.price, board.floor, "not", *wanted)
+        if verb == "restore":
+            self._check_repair(before, board)
+        elif before.status:
+            _check_history(before, board)
+            self._follow_topic(verb, before, board)
+        elif board.published:
+            self._sequence = board.published[-1][2]
+
+    def _follow_topic(self, verb, before, board):
+        status = before.status
         for source, target, sequence, *_ in board.published:
-            is_relisting = may_relist and (source, target) == ("Sold", "Free")
-            if (source, sequence) != (self.status, self.sequence + 1):
-                raise WrongError(f"{source} → {target} does not follow {self.status}")
+            if (source, sequence) != (status, self._sequence + 1):
+                raise WrongError(f"{source} → {target} does not follow {status}")
+            is_relisting = (source, target) == ("Sold", "Free") and verb in ("relist", "reconcile")
             if (source, target) not in MOVES and not is_relisting:
                 raise WrongError(f"the specification has no move {source} → {target}")
-            self.status, self.sequence = target, sequence
-        if self.status != board.status:
-            raise WrongError(f"readers have {self.status}, and the board {board.status}")
-        if any(to == "Free" and not implied for _, to, _, _, implied in board.published[:-1]):
+            status, self._sequence = target, sequence
+        if status != board.status:
+            raise WrongError(f"readers have {status}, and the board {board.status}")
+        ours = board.published[verb == "write_status" :]
+        if any(to == "Free" and not implied for _, to, _, _, implied in ours[:-1]):
             raise WrongError("readers were told that it is on sale, though it never was")
+
+    def _check_repair(self, before, board):
+        """Readers go by the topic's last record, or by its highest Sequence."""
+        sent = [(self._sequence, before.status), *((each[2], each[1]) for each in board.published)]
+        self._sequence, highest = max(reversed(sent), key=lambda each: each[0])
+        if not sent[-1][1] == highest == board.status:
+            raise WrongError("readers do not end at", board.status)
+        if before.status != "Free" and board.status == "Free":
+            raise WrongError("the repair has put it on sale, though it was", before.status)
+
+
+def _check_reasons(board, may_doubt):
+    if board.status == "Free":
+        raise WrongError("it is on sale, though it shows", *board.off_sale)
+    if "Doubt" in board.off_sale and not may_doubt:
+        raise WrongError("it is doubted, though the CRM is healthy")
+    if "Doubt" in board.off_sale and not board.letters:
+        raise WrongError("it is doubted, and no letter says so")
+
+
+def _check_history(before, board):
+    values = {"Price": before.price, "Floor": before.floor}
+    for field, old, new in board.changed:
+        if values[field] != old:
+            raise WrongError(f"the history has the {field} changing from {old}")
+        values[field] = new
+    if values != {"Price": board.price, "Floor": board.floor}:
+        raise WrongError("the history lacks a change of its details")
+    if board.card != before.card and board.version <= before.version:
+        raise WrongError("it has changed, and its Version has not risen")

@@ -3,134 +3,323 @@
 Each request also goes to the actor in memory, and the two must give the same board.
 """
 
+import json
+import re
+import time
 from collections import defaultdict
-from uuid import uuid4
+from contextlib import suppress
+from datetime import timedelta
+from functools import partial
+from uuid import UUID, uuid4
 
 from actors.shard.commands import Wake
+from domain.objects.crm_events import CHESSBOARD
 from domain.objects.property_object import STATUS_TOPIC
 from infra.clock import utc_now
+from persistence.events.letters import RECORD
+from persistence.events.outbox import UNSENT
+from tests.simulator import wire
+from tests.simulator.desk import SAID_ONCE
 from tests.simulator.in_memory import InMemory
-from tests.simulator.life import Life, plan_of
-from tests.simulator.oracle import Board
+from tests.simulator.life import Life
+from tests.simulator.play import told
+from tests.simulator.words import Board
 from tests.support import crm
-from tests.support.world import apply
+from tests.support.world import apply, eventually
 
-_TIMERS = {"created": "ReserveExpiresAt", "confirmed": "BookingExpiresAt"}
+_OWN_SERVICE = UUID(int=1)
+
+
+class WallClock:
+    """It cannot skip, so holds are short."""
+
+    hold, grace, skews = timedelta(seconds=0.2), timedelta(0), (timedelta(milliseconds=1),)
+
+    def __init__(self):
+        self.last = utc_now()
+
+    def now(self):
+        time.sleep(0.002)
+        self.last = utc_now()
+        return self.last
+
+    def skip_to(self, _):
+        pass
 
 
 class Flat:
-    def __init__(self, seed):
-        self.seed, self.id, self.project, self.tenant = seed, uuid4(), uuid4(), crm.TENANT
-        # A reconciliation leaves agreeing flats alone, so here every export is an import.
-        plan = [(party, 1 if party == "export" else n) for party, n in plan_of(seed)]
-        self.steps, self.twin = Life(utc_now).live(plan), InMemory()
-        self.board, self.sequence, self.has_begun = Board(), 0, False
+    """It has a project of its own, with a neighbour for the lists that lack the flat."""
 
-    def row(self, **columns):
+    def __init__(self, plan):
+        self.id, self.neighbour, self.project, self.tenant = uuid4(), uuid4(), uuid4(), crm.TENANT
+        self.clock, self.twin = WallClock(), InMemory(self.id)
+        self.life = Life(self.clock)
+        self._requests, self.board, self.board_again = self.life.live(plan), None, None
+        self.sequence = self.step_id = 0
+
+    def next_request(self):
+        """A repeat has been made already."""
+        with suppress(StopIteration):
+            request = self._requests.send(self.board)
+            return self._requests.send(self.board_again) if request[0] == "again" else request
+
+    def serve_twin(self, request):
+        """The service ends a wait at once here, unless it is for the flat to be created."""
+        first = last = self.twin.serve(request, self.clock.last)
+        if first.status and first.waiting:
+            last = self.twin.serve(("end_waits",), self.clock.last)
+            last = last._replace(published=first.published + last.published, changed=first.changed)
+        return last._replace(answer=first.answer, waiting=0)
+
+    def tell(self, real, twins):
+        story = *self.life.desk.story, ("Real:", real), ("Twin:", twins)
+        return "\n".join(map(told, story))
+
+    def row(self, **cells):
         ids = {"PropertyObjectId": self.id, "TenantId": self.tenant, "ProjectId": self.project}
-        return {name: str(value) for name, value in (ids | columns).items() if value}
+        return {name: str(value) for name, value in (ids | cells).items() if value}
+
+    def neighbours_row(self, status="Free"):
+        return self.row(PropertyObjectId=self.neighbour, TenantId=crm.TENANT, Status=status)
 
 
 class Doors:
-    def __init__(self, world, api, chessboard):
+    def __init__(self, world, api, chessboard, producer):
         self._world, self._api, self._chessboard = world, api, chessboard
-        self._shard, self._tokens, self._messages = world.shard(), {}, []
+        self._producer, self._shard, self._tokens = producer, world.shard(), {}
 
-    async def live(self, seeds):
+    async def live(self, plans):
         """The service must be running. Gives the flats, with their last boards."""
-        flats = living = [Flat(seed) for seed in seeds]
-        await self._put("inventory", [flat.row() for flat in flats])
-        while requests := {f: request for f in living if (request := _next_request(f))}:
-            expected, living = {}, list(requests)
+        flats = [Flat(plan) for plan in plans]
+        await self._put("inventory", [flat.neighbours_row() for flat in flats])
+        living = flats
+        while requests := {flat: request for flat in living if (request := flat.next_request())}:
             for flat, request in requests.items():
-                await getattr(self, request[0])(flat, *request[1:])
-                first = flat.twin.serve(request, utc_now())
-                last = flat.twin.serve(("end_waits",), utc_now())
-                expected[flat] = last._replace(published=first.published + last.published)
-            await self._world.send(*self._messages)
-            self._messages.clear()
-            await self._world.settled()
-            await self._read_boards(living)
-            for flat in living:
-                told = flat.seed, requests[flat], flat.board, expected[flat]
-                assert _alike(flat.board) == _alike(expected[flat]), told
+                await self._serve(flat, request)
+            await self._world.adopt()
+            await self._world.settled(waits=False)
+            await eventually(self._is_settled)
+            for flat, board in (await self._boards(living := list(requests))).items():
+                twins = _as_seen(flat.board, requests[flat])
+                assert board == twins, flat.tell(board, twins)
         return flats
 
-    async def _read_boards(self, flats):
-        events = defaultdict(dict)
+    async def _serve(self, flat, request):
+        door = partial(getattr(self, request[0]), flat, *request[1:])
+        flat.clock.now()
+        answer, flat.board = await door(), flat.serve_twin(request)
+        assert answer == flat.board.answer, flat.tell(answer, flat.board.answer)
+        if request[0] not in SAID_ONCE:
+            await door()
+            flat.board_again = flat.serve_twin(request)
+
+    async def _is_settled(self):
+        waits = "select from waiting_events join objects on id = entity_id"
+        return not await self._world.sql(f"{waits} union all select from {UNSENT}")
+
+    async def _boards(self, flats):
+        sql, events = self._world.sql, defaultdict(dict)
         for event in await self._world.read_json(STATUS_TOPIC):
             sent = event["Payload"]
             keys = "FromStatus", "ToStatus", "Sequence", "StatusSource", "Implied"
             events[sent["PropertyObjectId"]][sent["Sequence"]] = tuple(sent[key] for key in keys)
-        rows = {row["id"]: row for row in await self._world.sql("select * from objects")}
-        letters = [letter["entity_id"] for letter in await self._world.open_letters()]
+        rows = {row["id"]: row for row in await sql("select * from objects")}
+        letters = await self._world.open_letters()
+        concerns = await sql("select * from concerns where closed_at is null")
+        steps = await sql("select * from history where changed is not null order by id")
+        boards = {}
         for flat in flats:
-            row, published = rows[flat.id], tuple(events[str(flat.id)].values())
-            until = row["reserved_until"] or row["booked_until"]
-            shown = row["status"], row["hold_deal_id"], until, row["sold_at"]
-            flat.board = Board(*shown, published[flat.sequence :], letters.count(flat.id))
-            flat.sequence = len(published)
+            own = [each for each in steps if each["entity_id"] == flat.id]
+            board = Board(
+                letters=tuple(
+                    sorted(_letter(each) for each in letters if each["entity_id"] == flat.id)
+                ),
+                concerns=frozenset(
+                    each["kind"] for each in concerns if each["object_id"] == flat.id
+                ),
+                published=tuple(v for n, v in events[str(flat.id)].items() if n > flat.sequence),
+                changed=tuple(
+                    (field, change["From"], change["To"])
+                    for step in own
+                    if step["id"] > flat.step_id
+                    for field, change in json.loads(step["changed"]).items()
+                ),
+            )
+            if row := rows.get(flat.id):
+                shown = (
+                    row["status"],
+                    row["hold_deal_id"],
+                    row["reserved_until"] or row["booked_until"],
+                )
+                card = *shown, None, frozenset(row["off_sale"]), row["price"], row["floor"]
+                board = Board(*card, *board[len(card) :])
+                flat.sequence, flat.step_id = row["sequence"], own[-1]["id"] if own else 0
+            boards[flat] = board
+        return boards
 
-    async def _command(self, verb, flat, *words):
-        ran = await self._chessboard("objects", verb, flat.id, "--reason", "simulated", *words)
-        assert ran.code == 0, ran.err
+    async def _run(self, *words):
+        ran = await self._chessboard(*words, "--json")
+        assert ran.code in (0, 1), ran.err
+        return ran
+
+    async def _edit(self, verb, flat, *words):
+        ran = await self._run("objects", verb, flat.id, *words, "--reason", "simulated")
+        return "refused" if ran.code else None
+
+    async def _edit_project(self, verb, flat, *words):
+        before = (await self._world.flat(flat.id))["version"]
+        await self._run("objects", verb, "--project", flat.project, *words)
+        return "refused" if (await self._world.flat(flat.id))["version"] == before else None
 
     async def _put(self, scope, rows, **query):
         token = self._tokens[scope] = self._tokens.get(scope) or await self._api.token(scope)
         await self._api.ask("PUT", "/objects", token, json=rows, params=query)
 
-    async def deliver(self, flat, fact):
-        fields = {_TIMERS[fact.name]: fact.until} if fact.until else {}
-        seconds = (fact.at - crm.START).total_seconds()
-        event = getattr(crm, fact.name)
-        self._messages.append(event(flat.id, fact.deal, seconds, TenantId=fact.tenant, **fields))
+    def _file(self, rows):
+        (path := self._world.settings.home / "rows.json").write_text(json.dumps(rows))
+        return path
 
-    async def end_waits(self, _):
-        """The service has already ended them."""
+    async def _letter_ids(self, flat, letter):
+        found = await self._world.open_letters()
+        wanted = letter[0], letter[1] or 0
+        return [
+            each["id"] for each in found if (each["entity_id"], _letter(each)) == (flat.id, wanted)
+        ]
+
+    # Events and letters
+
+    async def deliver(self, flat, message):
+        record = wire.record_of(flat.id, message, flat.clock.last)
+        if message.flaw == "set aside":
+            await self._shard.set_aside([CHESSBOARD.read(record)], "simulated")
+            return
+        topic = self._world.settings.kafka_prefix + record.topic
+        await self._producer.send_and_wait(
+            topic, record.value, record.key, timestamp_ms=record.timestamp_ms
+        )
+
+    async def replay(self, flat, message):
+        if ids := await self._letter_ids(flat, ("SET_ASIDE", message.number)):
+            await self._run("dlq", "replay", *ids)
+
+    async def discard(self, flat, letter):
+        if ids := await self._letter_ids(flat, letter):
+            await self._run("dlq", "discard", *ids, "--reason", "simulated")
+
+    async def acknowledge(self, flat, concern):
+        query = "select id from concerns where (object_id, kind) = ($1, $2) and closed_at is null"
+        if ids := [row["id"] for row in await self._world.sql(query, flat.id, concern)]:
+            await self._run("concerns", "ack", *ids, "--reason", "simulated")
 
     async def sweep(self, flat, timer):
         await apply(self._shard, wakes=[Wake(flat.id, expired_timer=timer)])
 
-    async def hide(self, flat, when_free):
-        await self._command("hide", flat, *["--when-free"] * when_free)
+    # People
 
-    async def unhide(self, flat):
-        token = await self._api.token("developer", flat.tenant)
-        await self._api.ask("POST", f"/objects/{flat.id}/unhide", token)
+    async def hide(self, flat, when_free):
+        return await self._edit("hide", flat, *["--when-free"] * when_free)
+
+    async def unhide(self, flat, overrule):
+        return await self._edit("unhide", flat, *["--overrule-inventory"] * overrule)
+
+    async def hide_project(self, flat, when_free):
+        return await self._edit_project("hide", flat, *["--when-free"] * when_free)
+
+    async def unhide_project(self, flat, everything):
+        return await self._edit_project("unhide", flat, *["--all"] * everything)
+
+    async def price(self, flat, amount):
+        return await self._edit("price", flat, amount or "none")
 
     async def release(self, flat, deal):
-        await self._command("release", flat, "--deal", deal)
+        return await self._edit("release", flat, "--deal", deal)
 
     async def relist(self, flat):
-        await self._command("relist", flat)
+        return await self._edit("relist", flat)
 
     async def move(self, flat, tenant):
-        await self._command("move", flat, "--to-tenant", tenant)
         flat.tenant = tenant
+        return await self._edit("move", flat, "--to-tenant", tenant)
 
-    async def sync(self, flat, status):
-        if status:
-            await self._put("inventory", [flat.row(Status=status)])
+    async def archive(self, flat):
+        return await self._edit("archive", flat)
+
+    # Lists and exports
+
+    async def list(self, flat, listing):
+        dated = listing.dated and listing.dated.isoformat()
+        if listing.word == "missing":
+            scope = "--project", flat.project, "--complete", *(("--dated", dated) if dated else ())
+            ran = await self._run("objects", "import", self._file([flat.neighbours_row()]), *scope)
+            assert ran.code == 0, ran.err
             return
-        (file := self._world.settings.home / "list.csv").write_text(f"PropertyObjectId\n{uuid4()}")
-        owners = "--project", flat.project, "--tenant", flat.tenant
-        ran = await self._chessboard("objects", "import", file, *owners, "--complete")
+        status = None if listing.word == "blank" else listing.word
+        row = flat.row(Status=status, Price=listing.price, Floor=listing.floor)
+        await self._put("inventory", [row], **{"asOf": dated} if dated else {})
+
+    async def reimport(self, flat):
+        rows = (await self._run("objects", "list", "--project", flat.project)).json
+        own = [row for row in rows if row["PropertyObjectId"] == str(flat.id)]
+        if own:  # An archived flat is not listed.
+            ran = await self._run("objects", "import", self._file(own))
+            assert ran.code == 0, ran.err
+
+    async def snapshot(self, flat, fact, price):
+        file = self._file([_exported(flat, fact) | flat.row(Price=price)])
+        ran = await self._run("objects", "import", file, "--as-of", fact.at.isoformat())
         assert ran.code == 0, ran.err
 
-    async def snapshot(self, flat, fact, status, _):
-        hold = {"HoldDealId": fact.deal, f"{status}Until": fact.until}
-        row = flat.row(Status=status, SoldAt=fact.sold_at, **hold)
-        await self._put("crm", [row], asOf=fact.at.isoformat())
+    async def reconcile(self, flat, fact, relist):
+        rows, words = [_exported(flat, fact)] if fact.status else [], ["--relist"] * relist
+        if fact.shape.startswith("holds"):
+            rows.append(flat.neighbours_row("Free" if fact.shape == "holds only" else "Sold"))
+            words += "--complete", "--project", flat.project
+        words += "--as-of", fact.at.isoformat(), "--apply", "--reason", "simulated"
+        report = (await self._run("objects", "reconcile", self._file(rows), *words)).json
+        left = (each for each in report["Differences"] if each["Result"] != "repaired")
+        return next(
+            (each["Kind"] for each in left if each["PropertyObjectId"] == str(flat.id)), None
+        )
+
+    # Another service
+
+    async def write_status(self, flat, status):
+        await self._write(
+            flat,
+            """
+            status = $3, status_source = 'Developer', status_changed_at = now(),
+            hold_deal_id = null, reserved_until = null, booked_until = null, sequence = sequence + 1
+            """,
+            status,
+        )
+
+    async def write_floor(self, flat, floor):
+        await self._write(flat, "floor = $3", floor)
+
+    async def _write(self, flat, columns, value):
+        query = f"update objects set version = version + 1, updated_by_user_id = $2, {columns}"
+        await self._world.sql(f"{query} where id = $1", flat.id, _OWN_SERVICE, value)
 
 
-def _next_request(flat):
-    board, flat.has_begun = flat.board if flat.has_begun else None, True
-    try:
-        return flat.steps.send(board)
-    except StopIteration:
-        return None
+def _exported(flat, fact):
+    hold = {"HoldDealId": fact.deal, f"{fact.status}Until": fact.until}
+    return flat.row(Status=fact.status, SoldAt=fact.sold_at, **hold)
 
 
-def _alike(board):
-    """Without the time of sale, which for the inventory's sale is the moment of its request."""
-    return board._replace(sold_at=None)
+def _letter(row):
+    """As a board has it, with 0 for no number."""
+    code = re.sub("CHESSBOARD_(CRM_EVENT|PROPERTY_OBJECT)_", "", row["error_code"])
+    value = RECORD.decode(row["record"]).value
+    return code, UUID(json.loads(value)["MessageId"]).int & 0xFFFF if value else 0
+
+
+def _as_seen(board, request):
+    """Without what depends on the moment, and an outside writer's own event."""
+    return board._replace(
+        sold_at=None,
+        letters=tuple(sorted((code, number or 0) for code, number in board.letters)),
+        waiting=0,
+        version=0,
+        published=board.published[request[0] == "write_status" :],
+        answer=None,
+    )

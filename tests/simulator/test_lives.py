@@ -1,63 +1,114 @@
 """Simulated lives end right, and the simulator notices when a rule is broken."""
 
+from datetime import timedelta
+
 import pytest
+from msgspec.structs import replace
 
 from actors.objects import actor
-from domain.objects import memory, rule, statements
-from domain.objects.property_object import InventoryWord, PropertyObject
-from tests.simulator.in_memory import play, shrunk
+from domain.objects import doubt, facts, listings, memory, rule, snapshots, statements
+from domain.objects.inventory import LastSaid
+from domain.objects.property_object import PropertyObject
+from domain.objects.reasons import Reason
 from tests.simulator.life import plan_of
+from tests.simulator.play import play, shrunk, story_of
 
-SEEDS = *range(5000), 163_674
-
-
-def first_wrong():
-    return next((seed for seed in SEEDS if play(plan_of(seed))), None)
+LIVES = 3000
 
 
-def test_no_life_offers_a_flat_wrongly_or_ends_wrong():
-    seed = first_wrong()
-    assert seed is None, f"Seed {seed}:\n{play(shrunk(plan_of(seed)))}"
+def first_wrong(cast=None):
+    return next(filter(play, (plan_of(seed, cast) for seed in range(LIVES))), None)
 
 
-def hearing_every_repeat(record):
-    def broken(self, flat, step, now):
-        flat.inventory_word = InventoryWord.UNLISTED
-        return record(self, flat, step, now)
-
-    return broken
+def test_no_life_offers_a_flat_wrongly_or_keeps_it_off_sale():
+    plan = first_wrong()
+    assert plan is None, story_of(plan)
 
 
-def erasing_newer_facts(restart_at):
-    def broken(self, as_of, hold):
-        self.created = self.confirmed = None
-        restart_at(self, as_of, hold)
-
-    return broken
+def returning(value):
+    return lambda _: lambda *_, **__: value
 
 
+def forgetting(**fields):
+    """What the inventory said last, before each of its statements."""
+
+    def breaking(record):
+        def broken(self, flat, step, now):
+            flat.last_said = replace(flat.last_said, **fields)
+            return record(self, flat, step, now)
+
+        return broken
+
+    return breaking
+
+
+def lifting_every_hide(record):
+    every = Reason.HIDE, Reason.PROJECT_HIDE
+    return lambda self, *arguments: record(replace(self, lifts=every), *arguments)
+
+
+def taking_sales_for_listed(record):
+    return lambda self, *arguments: record(replace(self, lists_sales=True), *arguments)
+
+
+def answering_as_a_hold(_):
+    return doubt._is_hold_answered
+
+
+def ignoring_the_booking(_):
+    return lambda self, at, booking: at <= self.at
+
+
+NEVER = LastSaid().word_at
+# Each with the parties who show it, and what to replace with what.
 BROKEN_RULES = {
-    "statements settle no letter": (
-        *(actor.ObjectActor, "_settle_all"),
-        lambda _: lambda *_, **__: None,
+    "a project's unhide lifts single hides": (
+        *("developer project", statements.Unhide, "record", lifting_every_hide),
     ),
-    "a wish ends with the hold": (
-        *(PropertyObject, "has_unheeded_word"),
-        lambda _: property(lambda _: False),
+    "a repeated word keeps its old date": (
+        *("seller", listings.Listing, "record", forgetting(word_at=NEVER)),
     ),
-    "a hold does not follow its flat": (rule, "_is_former_tenants", lambda _: lambda *_: False),
-    "the inventory is heard when it repeats": (statements.Listing, "record", hearing_every_repeat),
-    "a snapshot erases newer facts": (memory.Memory, "restart_at", erasing_newer_facts),
-    "no event says Implied": (actor, "mark_implied", lambda _: lambda _: None),
+    "a list that trails the CRM raises no concern": (
+        *("seller", rule, "_tell_dispute", returning(False)),
+    ),
+    "an invalid claim casts no doubt": ("garbler", doubt, "casts_doubt", returning(False)),
+    "a release answers a doubt about a sale": (
+        *("garbler", doubt, "_is_sale_answered", answering_as_a_hold),
+    ),
+    "no export answers a doubt": ("bad_night export", doubt, "is_overtaken", returning(False)),
+    "half a row casts no doubt": ("export", snapshots.HeldSomehow, "record", returning(False)),
+    "a missing row ends a booking": (
+        *("export", snapshots.Absence, "record", taking_sales_for_listed),
+    ),
+    "the sweep overrules a snapshot": ("export sweep", memory.Memory, "spare", returning(None)),
+    "the CRM's clock is never slow": (
+        *("clock export operator", PropertyObject, "max_lag"),
+        lambda _: property(lambda _: timedelta(0)),
+    ),
+    "a clock is never put right": ("clock", memory.Memory, "rewind", returning(None)),
+    "a release ends the next booking": ("repeat", facts.Release, "ends", ignoring_the_booking),
+    "a repeated price is heard again": (
+        *("seller portal", listings.Describe, "record", forgetting(price=None)),
+    ),
+    "an older list's price wins": (
+        *("seller", listings.Describe, "record", forgetting(price_at=NEVER)),
+    ),
+    "a repeated relisting ends the next sale": (
+        *("operator", statements, "_has_just_taken_over", returning(False)),
+    ),
+    "statements settle no letter": ("developer", actor.ObjectActor, "_settle_all", returning(None)),
+    "a hold does not follow its flat": ("move", rule, "_is_former_tenants", returning(False)),
 }
 
 
 @pytest.mark.parametrize("name", BROKEN_RULES)
 def test_a_broken_rule_is_caught_and_shrunk_to_a_few_steps(name, monkeypatch):
-    owner, attribute, broken = BROKEN_RULES[name]
-    monkeypatch.setattr(owner, attribute, broken(getattr(owner, attribute)))
+    cast, owner, attribute, breaking = BROKEN_RULES[name]
+    with monkeypatch.context() as patch:
+        patch.setattr(owner, attribute, breaking(getattr(owner, attribute)))
+        plan = first_wrong(cast.split())
+        assert plan is not None
+        plan = shrunk(plan)
 
-    seed = first_wrong()
-
-    assert seed is not None
-    assert len(shrunk(plan_of(seed))) <= 10
+    assert len(plan) <= 12
+    assert play(plan) is None
