@@ -1,11 +1,17 @@
 """A database that a release wrote, under today's code. Every migration must pass these."""
 
+from contextlib import closing
+from decimal import Decimal
 from uuid import uuid4
 
 import pytest
 
 from domain.objects.crm_events import CHESSBOARD
+from domain.state import Status
+from ops.editor import Editor
+from ops.objects.importing import ObjectRow, import_objects
 from ops.servers.backends import apply_migrations
+from persistence.database import Database
 from tests.api.support import serve
 from tests.compatibility import release
 from tests.compatibility.events import (
@@ -23,6 +29,7 @@ from tests.support.world import apply, eventually
 
 pytestmark = pytest.mark.usefixtures("released_data")
 from_0_2 = pytest.mark.parametrize("version", release.VERSIONS[1:])
+from_0_3 = pytest.mark.parametrize("version", release.VERSIONS[2:])
 RESTATED = {("objects", name) for name in ("memory", "memory_version", "is_unfinished")}
 """Columns whose encoding a migration changes. The other tests check their meaning."""
 
@@ -37,12 +44,12 @@ def as_released(now, then):
 
 
 def still_promised(answer):
-    """Advice is wording, a lag grows, and the changelog tells of the one key that is gone."""
+    """Sentences are wording, a lag grows, and the changelog tells of the one key that is gone."""
     if isinstance(answer, dict):
         return {
             key: still_promised(value)
             for key, value in answer.items()
-            if key not in ("Mark", "Advice", "LagS")
+            if key not in ("Mark", "Advice", "Explanation", "LagS")
         }
     return list(map(still_promised, answer)) if isinstance(answer, list) else answer
 
@@ -52,9 +59,15 @@ async def holder(world, flat):
     return row["status"], row["hold_deal_id"]
 
 
+async def cards(world, flats):
+    rows = {flat: await world.flat(flat) for flat in flats}
+    return {flat: (row["status"], *row["off_sale"]) for flat, row in rows.items()}
+
+
 async def columns(world):
     rows = await world.sql("select * from information_schema.columns where table_schema = 'public'")
-    return {(row["table_name"], row["column_name"]) for row in rows}
+    ours = (row for row in rows if row["table_name"] != "chessboard_migrations")
+    return {(row["table_name"], row["column_name"]) for row in ours}
 
 
 async def test_migration_keeps_every_value_that_it_does_not_restate(world):
@@ -66,7 +79,7 @@ async def test_migration_keeps_every_value_that_it_does_not_restate(world):
     world.sql = connection.fetch
     before = {place: await values(*place) for place in await columns(world)}
 
-    await apply_migrations(world.settings)
+    assert await apply_migrations(world.settings)
 
     kept = (before.keys() & await columns(world)) - RESTATED
     assert len(kept) > 80
@@ -151,6 +164,71 @@ async def test_each_flat_goes_on_from_what_every_writer_had_said(world):
     assert {flat: await holder(world, flat) for flat in expected} == expected
 
 
+@from_0_3
+async def test_stored_hides_lists_and_letters_become_the_reasons_to_be_off_sale(world, chessboard):
+    r = release
+    await chessboard("migrate")
+    await world.adopt()
+    unknown = r.INVALID_AND_UNKNOWN, r.SET_ASIDE_AND_UNKNOWN
+    rows = (ObjectRow(flat, crm.TENANT, r.TOWER, status=Status.FREE) for flat in unknown)
+    with closing(Database(world.settings, "test")) as database:
+        await import_objects(database, rows, Editor("talent"))
+
+    expected = {
+        r.HIDDEN_BY_A_PERSON: ("Hidden", "Hide"),
+        r.WHEN_FREE: ("Reserved", "Hide"),
+        r.ARCHIVED: ("Hidden", "Archived"),
+        r.HIDDEN_WITH_ITS_PROJECT: ("Hidden", "Hide"),
+        r.WITHDRAWN: ("Hidden", "Withdrawn"),
+        r.SELLERS_HOLD: ("Hidden", "Withdrawn"),  # That release had one word for both.
+        r.UNLISTED: ("Hidden", "Unlisted"),
+        r.LISTED_AS_SOLD: ("Sold",),
+        r.HIDDEN_AND_WITHDRAWN: ("Hidden", "Hide", "Withdrawn"),
+        r.HELD_AND_WITHDRAWN: ("Reserved", "Withdrawn"),
+        r.HIDDEN_FROM_OUTSIDE: ("Hidden", "Hide"),
+        r.HIDDEN_FROM_OUTSIDE_WHILE_DOWN: ("Hidden", "Hide"),
+        r.INSERTED_FROM_OUTSIDE: ("Hidden", "Hide"),
+        r.INVALID_SALE_OF_A_HOLD: ("Reserved", "Doubt"),
+        r.SET_ASIDE_CONFIRMATION: ("Reserved", "Doubt"),
+        **dict.fromkeys((r.INVALID_HOLD, r.SET_ASIDE_HOLD, *unknown), ("Hidden", "Doubt")),
+        **dict.fromkeys((r.INVALID_RELEASE, r.SET_ASIDE_RELEASE), ("Reserved",)),
+        **dict.fromkeys((r.INVALID_BUT_STALE, r.INVALID_AND_DISCARDED), ("Free",)),
+    }
+    assert await cards(world, expected) == expected
+    # That release kept no history of an outside write.
+    checks = (await chessboard("verify", "--json")).json["Checks"]
+    named = {each["Id"] for check in checks for each in check["Breaches"]}
+    assert named == {str(r.WRITTEN_FROM_OUTSIDE)}
+
+
+@from_0_3
+async def test_the_changelogs_command_lifts_a_stored_hide_of_a_project_and_no_more(
+    world, chessboard
+):
+    await chessboard("migrate")
+
+    await chessboard("objects", "unhide", "--project", release.WING, "--all")
+
+    assert await cards(world, release.WING_FLATS) == {
+        release.HIDDEN_WITH_ITS_PROJECT: ("Free",),
+        release.SELLERS_HOLD_IN_A_HIDDEN_PROJECT: ("Hidden", "Withdrawn"),
+    }
+
+
+@from_0_3
+async def test_a_list_that_repeats_its_stored_price_does_not_undo_a_persons(world, chessboard):
+    flat = release.REPRICED
+    await chessboard("migrate")
+    await chessboard("objects", "price", flat, 7_500_000)
+
+    row = ObjectRow(flat, crm.TENANT, release.TOWER, price=Decimal(7_700_000))
+    with closing(Database(world.settings, "test")) as database:
+        await import_objects(database, [row], Editor("talent"))
+
+    last = (await chessboard("objects", "history", flat, "--json")).json[-1]
+    assert last["Changed"] == {"Price": {"From": 7_700_000, "To": 7_500_000}}
+
+
 @pytest.mark.parametrize("version", ["0.2"])
 async def test_verify_names_the_flats_that_the_release_left_free_and_the_service_heals_them(
     world, chessboard
@@ -207,7 +285,9 @@ async def test_waits_settle_letters_replay_and_the_outbox_goes_out(world, chessb
     assert {row["topic"] for row in unsent} > {CHESSBOARD.output_topic}
     await world.create_topics(*release.CONSUMERS)
     await chessboard("migrate")
-    await chessboard("objects", "import", flats_file(world, release.FLATS[-2:]))
+    await chessboard(
+        "objects", "import", flats_file(world, release.FLATS[-2:]), "--blank-status", "Free"
+    )
     await world.send(
         cancelled(release.AWAITING_RELEASE, FIRST_BUYER, 20),
         cancelled(release.MISMATCHED, FIRST_BUYER, 20),
