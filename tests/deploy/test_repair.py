@@ -11,7 +11,7 @@ from domain.objects.property_object import STATUS_TOPIC
 from infra import kafka
 from tests.api.support import receiving, serve
 from tests.compatibility.events import now
-from tests.deploy.test_restore import back_up, make_replica, promote_replica, restore
+from tests.deploy.test_restore import back_up, has_status, make_replica, promote_replica, restore
 from tests.deploy.test_rollback import A, B, edit, is_checked, readers_agree, rollbacks, sync
 from tests.support import crm
 from tests.support.jobs import impatient, mended, reported  # noqa: F401
@@ -211,3 +211,15 @@ async def test_each_flats_last_record_is_enough_as_on_a_compacted_topic(world, c
         )
     assert (await world.flat(held))["hold_deal_id"] == B
     assert await world.open_letters() == []
+
+
+async def test_after_a_mere_restart_a_missing_status_topic_stops_no_event(world):
+    await world.create_topics()
+    flat = await world.add_flat()
+    async with kafka.admin(world.settings) as admin:
+        await admin.delete_topics([world.settings.kafka_prefix + STATUS_TOPIC])
+    await world.sql("update live_since set checked_incarnation = 'before the restart'")
+
+    async with world.running():
+        await world.send(now(crm.created, flat, A))
+        await has_status(world, flat, "Reserved")
