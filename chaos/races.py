@@ -65,7 +65,7 @@ CONTESTS = (
         _RESERVED,
         "Release",
         "booking-confirmed",
-        edit_first=Ending(("Free",)),  # The confirmation was made before the release.
+        edit_first=Ending(("Free", "Booked")),  # A release ends only the starts that were seen.
         event_first=Ending(("Booked", "Free")),
     ),
 )

@@ -24,8 +24,8 @@ SABOTAGES = (
     Sabotage(
         "early-position",
         "ingest/reader.py",
-        "record(self._router.checkpoints.safe)\n            progressed()",
-        "record(self._fetched_to)\n            progressed()",
+        "record(self._router.checkpoints.safe)\n            # A partition",
+        "record(self._fetched_to)\n            # A partition",
         (Strike(1, Kind.SILENCE_AFTER_COMMIT), Strike(3, Kind.KILL_INGEST)),
         Fault.NO_RESULT,
     ),
