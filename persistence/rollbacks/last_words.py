@@ -8,6 +8,7 @@ import msgspec
 
 from domain.objects.crm_events import CHESSBOARD, RELEASES
 from domain.objects.property_object import StatusChanged
+from domain.objects.reasons import Reason
 from domain.objects.rollback import LastWord
 from domain.outcomes import ErrorCode, Outcome
 from persistence.database import Connection, columns
@@ -78,16 +79,17 @@ async def add_lost(connection: Connection, published: Mapping[UUID, StatusChange
 
 
 async def add_hidden(connection: Connection) -> None:
-    """Each Hidden flat that has no word yet: it may have been hidden once more, with no event."""
+    """Each Hidden flat that no person has hidden: a hide of it would have published nothing."""
     await connection.execute(
         """
         insert into last_words (object_id, word)
         select id, jsonb_build_object('state', jsonb_build_object(
             'status', status, 'changed_at', status_changed_at, 'source', status_source
         ))
-        from objects where status = 'Hidden' and archived_at is null
+        from objects where status = 'Hidden' and archived_at is null and $1 <> all(off_sale)
         on conflict do nothing
-        """
+        """,
+        Reason.HIDE,
     )
 
 
