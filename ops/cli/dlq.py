@@ -26,6 +26,7 @@ from ops.cli.lists import AsCsv, DryRun
 from ops.terminal.output import say
 
 if TYPE_CHECKING:
+    from ops.dlq.advice import Advice
     from ops.dlq.contents import Contents
     from ops.dlq.results import Result
     from persistence.database import Connection, Database
@@ -64,6 +65,7 @@ def list_letters(
 def show(letter_id: Annotated[int, typer.Argument(metavar="ID")], as_json: AsJson = False) -> None:
     """Show one letter, the ids and times in its message, and the commands that repair it."""
     from infra.layouts import reading
+    from ops.dlq.advice import for_letters
     from ops.dlq.contents import contents
     from ops.dlq.replay import repository_of
     from ops.dlq.selection import unknown_letters
@@ -71,12 +73,15 @@ def show(letter_id: Annotated[int, typer.Argument(metavar="ID")], as_json: AsJso
     from ops.servers.backends import current_settings
     from persistence.views import letter_repairs, letter_views
 
-    async def load(connection: "Connection") -> "tuple[Letter, Contents]":
+    async def load(connection: "Connection") -> "tuple[Letter, Contents, Advice]":
         if (letter := await letter_views.letter(connection, letter_id)) is None:
             raise unknown_letters([letter_id])
         records = await letter_repairs.records(connection, [letter_id], closed_too=True)
         consumer = reading(repository_of(letter.consumer).consumer, current_settings())
-        return letter, contents(consumer, records[letter_id])
+        message = contents(consumer, records[letter_id])
+        tenant_ids = {letter_id: message.tenant_id}
+        (advice,) = await for_letters(connection, current_settings(), [letter], tenant_ids)
+        return letter, message, advice
 
     print_letter(*read(load), as_json)
 

@@ -159,10 +159,6 @@ async def for_letters(
     ]
 
 
-def for_letter(letter: Letter, event_tenant_id: UUID | None) -> Advice:
-    return _for_letter(letter, Circumstances(event_tenant_id))
-
-
 def _for_letter(letter: Letter, known: Circumstances) -> Advice:
     own = str(letter.id)
     if letter.closed_at:

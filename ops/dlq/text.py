@@ -6,7 +6,7 @@ from typing import cast
 
 import typer
 
-from ops.dlq.advice import Advice, for_cause, for_letter
+from ops.dlq.advice import Advice, for_cause
 from ops.dlq.contents import Contents
 from ops.dlq.results import Result
 from ops.terminal.output import (
@@ -65,8 +65,8 @@ def print_causes(causes: list[Cause], as_json: bool, as_csv: bool) -> None:
             _print_advice(advice, f"{each.error_code}: ")
 
 
-def print_letter(letter: Letter, message: Contents, as_json: bool) -> None:
-    fields, advice = fields_of(letter) | fields_of(message), for_letter(letter, message.tenant_id)
+def print_letter(letter: Letter, message: Contents, advice: Advice, as_json: bool) -> None:
+    fields = fields_of(letter) | fields_of(message)
     if as_json:
         print_json(fields | {"Advice": advice})
         return
@@ -108,5 +108,7 @@ def _print_results(results: list[Result], dry_run: bool, as_json: bool) -> None:
 
 
 def _print_advice(advice: Advice, lead: str = "") -> None:
-    # Never folded, so that a command can be copied whole.
-    typer.echo("\n".join([f"\n{lead}{advice.text}", *(f"  {each}" for each in advice.commands)]))
+    typer.echo(f"\n{lead}", nl=False)
+    for remedy in (advice, *advice.otherwise):
+        # Never folded, so that a command can be copied whole.
+        typer.echo("\n  ".join([remedy.text, *remedy.commands]))
