@@ -8,6 +8,7 @@ from itertools import islice
 from typing import TypeVar
 from uuid import UUID
 
+from actors.objects import repairing
 from actors.objects.editing import Edit, create, editing
 from domain.changes import ChangeKind
 from domain.objects.details import NO_DETAILS, Details
@@ -204,6 +205,7 @@ class Import:
             new.append((flat, row_statements.of_new(row, flat, self._at, is_crm=self._is_crm)))
         await object_edits.add_projects(connection, {row.project_id for row in rows})
         self._count_events(await create(connection, self._database.settings, new, self._editor))
+        await repairing.heed_words(connection, self._database.settings, [row.id for row in rows])
         self.result.created += len(new)
         for flat, _ in new:
             self.result.count(flat, None, NO_DETAILS)
