@@ -34,7 +34,7 @@ spec:
         containers:
           # KubeRay gives the first container its command and its probes.
           - name: ray
-            image: &image pin-chessboard:0.3.0
+            image: &image pin-chessboard:0.4.0
             securityContext: &container-security
               allowPrivilegeEscalation: false
               capabilities: {drop: [ALL]}
@@ -161,7 +161,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: api
-          image: pin-chessboard:0.3.0
+          image: pin-chessboard:0.4.0
           command: [chessboard, api]
           securityContext:
             allowPrivilegeEscalation: false

@@ -52,8 +52,8 @@ async def editing(
     When the block ends, the changed ones are saved with their history and outgoing events.
     """
     repository, now = ObjectRepository(settings), utc_now()
-    stored = ids if dry_run else await objects.lock(connection, ids)
-    actors = [repository.actor(flat) for flat in await objects.load_whole(connection, stored)]
+    flats = await objects.load_whole(connection, ids, lock=not dry_run)
+    actors = [repository.actor(flat) for flat in flats]
     await repository.load_pending(connection, actors)
     for actor in actors:
         actor.begin(now)

@@ -25,17 +25,26 @@ class Details(NamedTuple):
         """All but the price."""
         return self[:-1]
 
+    @property
+    def has_labels(self) -> bool:
+        return self.labels != NO_DETAILS.labels
+
     def over(self, other: "Details") -> "Details":
         """These, with the other's values where these have none."""
+        if other is NO_DETAILS:
+            return self
         return Details._make([b if a is None else a for a, b in zip(self, other, strict=True)])
 
     def changes_from(self, old: "Details") -> Changed:
         """Those that readers can see."""
         found: Changed = {}
         for name, was, now in zip(_NAMES, old, self, strict=True):
+            if was is now:
+                continue
             if name == "Kind":
                 was, now = was or Kind.FLAT, now or Kind.FLAT
-            if was != now:
+            # Comparing a Decimal with None is slow.
+            if was is None or now is None or was != now:
                 found[name] = {"From": _plain(was), "To": _plain(now)}
         return found
 
@@ -46,5 +55,5 @@ _NAMES = tuple(name.title() for name in Details._fields)
 
 def _plain(value: object) -> object:
     if isinstance(value, Decimal):
-        return int(value) if value == int(value) else float(value)
+        return whole if (whole := int(value)) == (exact := float(value)) else exact
     return value

@@ -86,6 +86,8 @@ class PropertyObject(Struct, gc=False):
     def reasons(self) -> tuple[Reason, ...]:
         """Those that stand now."""
         memory = self.memory
+        if not (self.is_withdrawn or self.is_doubted):
+            return ()
         standing = (
             *sorted(memory.hidings),
             memory.inventory.reason,
@@ -152,7 +154,8 @@ class PropertyObject(Struct, gc=False):
 
     def describe(self, details: Details, step: Step) -> bool:
         """Take the details. True if readers can see a change."""
-        changed, self.details = details.changes_from(self.details), details
+        is_new = self.state.changed_at is NEVER
+        changed, self.details = None if is_new else details.changes_from(self.details), details
         if changed:
             step.changed = changed
             self.note(step, ChangeKind.DETAILS)

@@ -269,12 +269,15 @@ class Import:
 
 def _repeated_parts(row: ObjectRow, stored: Stored) -> tuple[UUID, bool, bool, bool] | None:
     """If the row says only what the inventory said last: whether it has a word, a price, labels."""
-    word, details = word_of(row.status, row.off_sale), row_statements.details_of(row)
-    has_same_labels = details.over(stored.details).labels == stored.details.labels
-    is_repeat = word in (None, stored.word) and details.price in (None, stored.last_price)
-    parts = word is not None, details.price is not None, details.labels != NO_DETAILS.labels
-    has_dates = stored.word is not None or not any(parts)  # An outside writer's object has none.
-    return (row.id, *parts) if is_repeat and has_same_labels and has_dates else None
+    word, said = word_of(row.status, row.off_sale), row_statements.details_of(row)
+    has_word, has_price, has_labels = word is not None, said.price is not None, said.has_labels
+    if (has_word and word != stored.word) or (has_price and said.price != stored.last_price):
+        return None
+    labels = stored.details.labels
+    if said.labels != labels and said.over(stored.details).labels != labels:
+        return None
+    has_dates = stored.word is not None  # An outside writer's object has none.
+    return (row.id, has_word, has_price, has_labels) if has_dates or not has_labels else None
 
 
 def _parts(items: Iterable[T]) -> Iterator[list[T]]:

@@ -13,7 +13,9 @@ from persistence.views.object_views import ObjectView
 
 _UNHIDE = "chessboard objects unhide {flat}"
 _OVERRULE = f"{_UNHIDE} --overrule-inventory"
-_LIFTED_BY_A_LIST = "A list that says Free lifts this, and so does overruling the list."
+_LIFTED_BY_A_LIST = (
+    "A list that says Free lifts this, and so does this command, which also lifts any hide."
+)
 _EXPLANATIONS: dict[Reason, tuple[str, str | None]] = {
     Reason.HIDE: ("A person has hidden it.", _UNHIDE),
     Reason.PROJECT_HIDE: (

@@ -14,7 +14,8 @@ def array(values: Sequence[Any]) -> str:
     """A Postgres array literal, for a parameter written `$1::text::uuid[]`.
 
     JSON spells ids, times, numbers and null as Postgres does. Its escapes for control characters
-    differ, so this is not for outside text.
+    differ, so this is not for outside text. In a condition, put the parameter in a subquery:
+    otherwise a scan of the table parses the whole text again for each row.
     """
     return f"{{{_encoder.encode(values)[1:-1].decode()}}}"
 

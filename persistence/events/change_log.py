@@ -97,7 +97,8 @@ async def note(connection: Connection, kind: ChangeKind, object_ids: Collection[
     ids = list(object_ids)
     for start in range(0, len(ids), _CHANGES_PER_ROW):
         rows = await connection.fetch(
-            "select id, tenant_id, project_id from objects where id = any($1::text::uuid[])",
+            "select id, tenant_id, project_id from objects"
+            " where id = any((select $1::text::uuid[])::uuid[])",
             array(ids[start : start + _CHANGES_PER_ROW]),
         )
         await add(connection, [Change(kind, *row) for row in rows])

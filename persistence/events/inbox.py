@@ -34,7 +34,7 @@ async def seen(connection: Connection, consumer: str, events: Sequence[Event[Any
     rows = await connection.fetch(
         """
         select message_id, event_type, digest from inbox
-        where message_id = any($2::text::uuid[]) and consumer = $1
+        where message_id = any((select $2::text::uuid[])::uuid[]) and consumer = $1
         """,
         consumer,
         bulk.array([event.message_id for event in events]),

@@ -39,10 +39,12 @@ async def with_pending_events(
     rows = await connection.fetch(
         """
         select entity_id from waiting_events
-        where entity_id = any($2::text::uuid[]) and consumer = $1
+        where entity_id = any((select $2::text::uuid[])::uuid[]) and consumer = $1
         union select entity_id from dead_letters
-        where entity_id = any($2::text::uuid[]) and closed_at is null and consumer = $1
-        union select entity_id from rechecks where entity_id = any($2::text::uuid[])
+        where entity_id = any((select $2::text::uuid[])::uuid[])
+          and closed_at is null and consumer = $1
+        union select entity_id from rechecks
+        where entity_id = any((select $2::text::uuid[])::uuid[])
         """,
         consumer,
         array(entity_ids),

@@ -58,7 +58,8 @@ async def stored(connection: Connection, ids: Sequence[UUID]) -> dict[int, Store
         f"""
         select id, tenant_id, project_id, status, archived_at is not null, word, last_said.price,
                {objects.DETAILS}
-        from objects left join last_said on object_id = id where id = any($1::text::uuid[])
+        from objects left join last_said on object_id = id
+        where id = any((select $1::text::uuid[])::uuid[])
         """,
         array(ids),
     )

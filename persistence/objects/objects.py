@@ -28,10 +28,11 @@ _LOADED = """
     status, status_changed_at, status_source, hold_deal_id, reserved_until, booked_until, sold_at,
     memory, archived_at, nullif(off_sale, '{}'), memory_version <> version
 """
-_LOAD = f"select {_LOADED} from objects where id = any($1::text::uuid[])"
+_LOAD = f"select {_LOADED} from objects where id = any((select $1::text::uuid[])::uuid[])"
 _LOAD_WHOLE = f"""
     select {_LOADED}, {DETAILS}, {last_said.COLUMNS}
-    from objects left join last_said on object_id = id where id = any($1::text::uuid[]) order by id
+    from objects left join last_said on object_id = id
+    where id = any((select $1::text::uuid[])::uuid[]) order by id
 """
 _DETAILS_AT, _LAST_SAID_AT = 17, 17 + len(Details._fields)
 
@@ -47,16 +48,29 @@ _DERIVED = {
     "sold_at": "timestamptz",
     "memory": "text",
 }
-_OWNERS = {"tenant_id": "uuid", "project_id": "uuid", "archived_at": "timestamptz"}
-_DETAIL_TYPES = "text", "text", "integer", "text", "integer", "numeric", "text", "numeric"
-_DETAILS = dict(zip(Details._fields, _DETAIL_TYPES, strict=True))
+_EDITED = {
+    "tenant_id": "uuid",
+    "project_id": "uuid",
+    "archived_at": "timestamptz",
+    "floor": "integer",
+    "rooms": "integer",
+    "area": "numeric",
+    "kind": "text",
+    "price": "numeric",
+}
+_OUTSIDE_TEXT = "building", "section", "number"
+_IN_BULK = _KEY | {"off_sale": "text", "last_event_at": "timestamptz"} | _DERIVED
 
 
-def _saving(edited: dict[str, str], outside_text: dict[str, str]) -> str:
-    """The statement takes the user, the count of rows, and then an array for each column."""
-    in_bulk = _KEY | {"off_sale": "text", "last_event_at": "timestamptz"} | _DERIVED | edited
-    casts = [f"text::{kind}[]" for kind in in_bulk.values()]
-    casts += [f"{kind}[]" for kind in outside_text.values()]
+def _rows(in_bulk: dict[str, str], outside_text: tuple[str, ...], first: int) -> str:
+    """The table `new`, from an array for each column, starting at that parameter."""
+    casts = [f"text::{kind}[]" for kind in in_bulk.values()] + ["text[]"] * len(outside_text)
+    parameters = ", ".join(f"${number}::{cast}" for number, cast in enumerate(casts, first))
+    return f"unnest({parameters}) as new ({', '.join((*in_bulk, *outside_text))})"
+
+
+def _saving(edited: dict[str, str], outside_text: tuple[str, ...]) -> str:
+    """The statement takes the user, the count of rows, and then the rows."""
     return f"""
         with saved as (
             update objects set
@@ -65,9 +79,8 @@ def _saving(edited: dict[str, str], outside_text: dict[str, str]) -> str:
                 updated_by_user_id = case when new.is_changed then $1 else updated_by_user_id end,
                 off_sale = string_to_array(new.off_sale, ','),
                 last_event_at = greatest(objects.last_event_at, new.last_event_at),
-                {", ".join(f"{name} = new.{name}" for name in _DERIVED | edited | outside_text)}
-            from unnest({", ".join(f"${n}::{cast}" for n, cast in enumerate(casts, 3))})
-                as new ({", ".join(in_bulk | outside_text)})
+                {", ".join(f"{name} = new.{name}" for name in (*_DERIVED, *edited, *outside_text))}
+            from {_rows(_IN_BULK | edited, outside_text, 3)}
             where objects.id = new.id
               and (objects.version, objects.revision) = (new.version, new.revision)
             returning objects.id
@@ -76,13 +89,20 @@ def _saving(edited: dict[str, str], outside_text: dict[str, str]) -> str:
     """
 
 
-_SAVE, _SAVE_WHOLE = _saving({}, {}), _saving(_OWNERS, _DETAILS)
-_ADDED = "id", "updated_by_user_id", "memory_version", "off_sale", *_DERIVED, *_OWNERS, *_DETAILS
+_SAVE, _SAVE_WHOLE = _saving({}, ()), _saving(_EDITED, _OUTSIDE_TEXT)
+_ADDED = ", ".join((*_DERIVED, *_EDITED, *_OUTSIDE_TEXT))
+_ADD = f"""
+    insert into objects (id, updated_by_user_id, memory_version, off_sale, {_ADDED})
+    select id, $1, version, string_to_array(off_sale, ','), {_ADDED}
+    from {_rows(_IN_BULK | _EDITED, _OUTSIDE_TEXT, 2)} order by id
+"""
 
 _encode = msgspec.json.Encoder().encode
 _MEMORY = msgspec.json.Decoder(Memory)
 _STATUSES = {status.value: status for status in Status}
 _SOURCES = {source.value: source for source in Source}
+_edited = attrgetter(*(f"details.{each}" if each in Details._fields else each for each in _EDITED))
+_outside_text = attrgetter(*(f"details.{each}" for each in _OUTSIDE_TEXT))
 _BY_ID = attrgetter("id.int")
 
 
@@ -97,10 +117,12 @@ async def load(connection: Connection, ids: Collection[UUID]) -> list[PropertyOb
     return list(map(_object, await connection.fetch(_LOAD, array(list(ids)))))
 
 
-async def load_whole(connection: Connection, ids: Collection[UUID]) -> list[PropertyObject]:
+async def load_whole(
+    connection: Connection, ids: Collection[UUID], *, lock: bool
+) -> list[PropertyObject]:
     """With all that an edit needs, in id order."""
-    flats = []
-    for row in await connection.fetch(_LOAD_WHOLE, array(list(ids))):
+    query, flats = _LOAD_WHOLE + " for no key update of objects" * lock, []
+    for row in await connection.fetch(query, array(list(ids))):
         flats.append(flat := _object(row))
         flat.details = Details._make(row[_DETAILS_AT:_LAST_SAID_AT])
         flat.last_said = last_said.of(row[_LAST_SAID_AT:])
@@ -111,7 +133,7 @@ async def lock(connection: Connection, ids: Collection[UUID], *, wait: bool = Tr
     """Gives the stored objects. Without `wait`, those that another session holds are left out."""
     rows = await connection.fetch(
         f"""
-        select id from objects where id = any($1::text::uuid[])
+        select id from objects where id = any((select $1::text::uuid[])::uuid[])
         order by id for no key update {"" if wait else "skip locked"}
         """,
         array(list(ids)),
@@ -136,8 +158,7 @@ def _object(row: Any) -> PropertyObject:
 
 async def add(connection: Connection, flats: Sequence[PropertyObject], user_id: UUID) -> None:
     """Store new objects. Their projects must exist."""
-    rows = [(f.id, user_id, 1, f.off_sale, *_derived(f), *_owners(f), *f.details) for f in flats]
-    await connection.copy_records_to_table("objects", columns=_ADDED, records=rows)
+    await connection.execute(_ADD, user_id, *_whole(flats))
 
 
 async def save(connection: Connection, flats: Sequence[PropertyObject]) -> dict[UUID, UUID | None]:
@@ -167,9 +188,8 @@ async def save(connection: Connection, flats: Sequence[PropertyObject]) -> dict[
 async def save_whole(
     connection: Connection, flats: Sequence[PropertyObject], user_id: UUID
 ) -> None:
-    """Write objects that were locked and then loaded whole."""
-    values = *arrays(_row(f) + _owners(f) for f in flats), *columns(f.details for f in flats)
-    saved = await connection.fetchval(_SAVE_WHOLE, user_id, len(flats), *values)
+    """Write objects that were loaded whole, with `lock`."""
+    saved = await connection.fetchval(_SAVE_WHOLE, user_id, len(flats), *_whole(flats))
     assert saved is None
     _advance(flats)
 
@@ -182,13 +202,14 @@ def _advance(flats: Sequence[PropertyObject]) -> None:
 
 
 def _row(flat: PropertyObject) -> tuple[object, ...]:
-    key = flat.id, flat.version, flat.revision, flat.is_changed
-    return *key, ",".join(flat.off_sale), flat.last_event_at, *_derived(flat)
-
-
-def _derived(flat: PropertyObject) -> tuple[object, ...]:
     state = flat.state
     return (
+        flat.id,
+        flat.version,
+        flat.revision,
+        flat.is_changed,
+        ",".join(flat.off_sale),
+        flat.last_event_at,
         flat.sequence,
         state.status,
         state.changed_at,
@@ -201,8 +222,9 @@ def _derived(flat: PropertyObject) -> tuple[object, ...]:
     )
 
 
-def _owners(flat: PropertyObject) -> tuple[object, ...]:
-    return flat.tenant_id, flat.project_id, flat.archived_at
+def _whole(flats: Sequence[PropertyObject]) -> list[object]:
+    in_bulk = arrays(_row(flat) + _edited(flat) for flat in flats)
+    return [*in_bulk, *columns(map(_outside_text, flats))]
 
 
 async def hold_off_imports(connection: Connection) -> bool:

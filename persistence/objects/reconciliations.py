@@ -64,7 +64,7 @@ async def shown(connection: Connection, ids: Sequence[UUID]) -> dict[int, Shown]
         """
         select id, tenant_id, project_id, status, hold_deal_id,
                coalesce(reserved_until, booked_until), archived_at is not null
-        from objects where id = any($1::text::uuid[])
+        from objects where id = any((select $1::text::uuid[])::uuid[])
         """,
         array(ids),
     )
