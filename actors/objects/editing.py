@@ -10,7 +10,6 @@ from domain.edits import Author
 from domain.objects import rule
 from domain.objects.property_object import PropertyObject
 from domain.objects.statements import Statement
-from domain.steps import Step
 from infra.clock import utc_now
 from infra.settings import Settings
 from persistence.database import Connection
@@ -19,23 +18,71 @@ from persistence.objects import last_said, objects
 
 
 class Edit:
-    """One locked object, and who speaks about it."""
+    """One locked or new object, and who speaks about it."""
 
-    __slots__ = ("_actor", "_author", "flat", "has_heard", "said_before", "steps")
+    __slots__ = ("_author", "actor", "flat", "has_heard", "said_before", "steps")
 
     def __init__(self, actor: ObjectActor, author: Author) -> None:
         assert actor.flat is not None
+        self.actor = actor
         self.flat: PropertyObject = actor.flat
         self.steps = actor.steps
         self.said_before = self.flat.last_said
         self.has_heard = False
-        self._actor = actor
         self._author = author
 
     def say(self, statement: Statement) -> None:
         """It may raise `RefusedError`, and has then changed nothing."""
-        self._actor.hear(statement, self._author)
+        self.actor.hear(statement, self._author)
         self.has_heard = True
+
+    def create(self, statements: Sequence[Statement]) -> None:
+        """Say a new object's first statements, and then the events that came before it."""
+        self.steps.append(rule.create(self.flat, statements, self._author, self.actor.now))
+        self.actor.resume()
+
+
+class Editing:
+    """Loads objects for one author, and stores what was said to them. Use it in a transaction."""
+
+    def __init__(self, connection: Connection, settings: Settings, author: Author) -> None:
+        self._connection = connection
+        self._repository = ObjectRepository(settings)
+        self._author = author
+
+    async def load(self, ids: Collection[UUID], *, lock: bool = True) -> list[Edit]:
+        """An `Edit` for each stored object, in id order."""
+        edits = await self.begin(await objects.load_whole(self._connection, ids, lock=lock))
+        for edit in edits:
+            edit.actor.resume()
+        return edits
+
+    async def begin(self, flats: Sequence[PropertyObject]) -> list[Edit]:
+        actors, now = [self._repository.actor(flat) for flat in flats], utc_now()
+        await self._repository.load_pending(self._connection, actors)
+        for actor in actors:
+            actor.begin(now)
+        return [Edit(actor, self._author) for actor in actors]
+
+    async def save(self, edits: Sequence[Edit]) -> None:
+        """The changed ones, with their history and outgoing events."""
+        if changed := [
+            each for each in edits if each.has_heard or each.steps or each.actor.rechecks
+        ]:
+            flats = [edit.flat for edit in changed]
+            await objects.save_whole(self._connection, flats, self._author.user_id)
+            await self._store_the_rest(changed)
+
+    async def add(self, created: Sequence[Edit]) -> None:
+        await objects.add(self._connection, [edit.flat for edit in created], self._author.user_id)
+        await self._store_the_rest(created)
+
+    async def _store_the_rest(self, edits: Sequence[Edit]) -> None:
+        connection, repository = self._connection, self._repository
+        listed = [edit.flat for edit in edits if edit.flat.last_said is not edit.said_before]
+        await last_said.store(connection, listed)
+        await repository.finish(connection, [edit.actor for edit in edits])
+        await journal.write(connection, repository.consumer, [s for e in edits for s in e.steps])
 
 
 @asynccontextmanager
@@ -47,54 +94,8 @@ async def editing(
     *,
     dry_run: bool = False,
 ) -> AsyncIterator[list[Edit]]:
-    """An `Edit` for each stored object, in id order. Call it inside a transaction.
-
-    When the block ends, the changed ones are saved with their history and outgoing events.
-    """
-    repository, now = ObjectRepository(settings), utc_now()
-    flats = await objects.load_whole(connection, ids, lock=not dry_run)
-    actors = [repository.actor(flat) for flat in flats]
-    await repository.load_pending(connection, actors)
-    for actor in actors:
-        actor.begin(now)
-        actor.resume()
-    edits = [Edit(actor, author) for actor in actors]
-    yield edits
-    pairs = zip(edits, actors, strict=True)
-    changed = {
-        edit: actor for edit, actor in pairs if edit.has_heard or edit.steps or actor.rechecks
-    }
-    if changed and not dry_run:
-        await objects.save_whole(connection, [edit.flat for edit in changed], author.user_id)
-        listed = [edit.flat for edit in changed if edit.flat.last_said is not edit.said_before]
-        await last_said.store(connection, listed)
-        await _store_steps(connection, repository, list(changed.values()))
-
-
-async def create(
-    connection: Connection,
-    settings: Settings,
-    new: Sequence[tuple[PropertyObject, Sequence[Statement]]],
-    author: Author,
-) -> list[Step]:
-    """Store objects, each as its first statements and its earlier events leave it."""
-    repository, now = ObjectRepository(settings), utc_now()
-    actors = [repository.actor(flat) for flat, _ in new]
-    await repository.load_pending(connection, actors)
-    for actor, (flat, statements) in zip(actors, new, strict=True):
-        actor.begin(now)
-        actor.steps.append(rule.create(flat, statements, author, now))
-        actor.resume()
-    flats = [flat for flat, _ in new]
-    await objects.add(connection, flats, author.user_id)
-    await last_said.store(connection, flats)
-    return await _store_steps(connection, repository, actors)
-
-
-async def _store_steps(
-    connection: Connection, repository: ObjectRepository, actors: Sequence[ObjectActor]
-) -> list[Step]:
-    await repository.finish(connection, actors)
-    steps = [step for actor in actors for step in actor.steps]
-    await journal.write(connection, repository.consumer, steps)
-    return steps
+    """Load the objects, and save them when the block ends."""
+    work = Editing(connection, settings, author)
+    yield (edits := await work.load(ids, lock=not dry_run))
+    if not dry_run:
+        await work.save(edits)

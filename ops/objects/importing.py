@@ -1,15 +1,25 @@
 """The Talent sync: say each row of a list, or of the CRM's snapshot, to the one rule."""
 
+import asyncio
 from collections import Counter
-from collections.abc import AsyncIterator, Callable, Collection, Iterable, Iterator, Sequence
-from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from collections.abc import (
+    AsyncIterator,
+    Awaitable,
+    Callable,
+    Collection,
+    Iterable,
+    Iterator,
+    Sequence,
+)
+from contextlib import asynccontextmanager
 from datetime import datetime
+from functools import partial
 from itertools import islice
 from typing import TypeVar
 from uuid import UUID
 
 from actors.objects import repairing
-from actors.objects.editing import Edit, create, editing
+from actors.objects.editing import Edit, Editing
 from domain.changes import ChangeKind
 from domain.objects.details import NO_DETAILS, Details
 from domain.objects.inventory import InventoryWord
@@ -19,7 +29,7 @@ from domain.objects.property_object import PropertyObject
 from domain.objects.rule import UNSTATED
 from domain.outcomes import Outcome
 from domain.state import HELD, Status
-from domain.steps import EDIT, Step
+from domain.steps import EDIT
 from infra.clock import utc_now
 from infra.errors import UserError
 from infra.loops import describe
@@ -90,6 +100,7 @@ class Import:
         self._project_names: dict[UUID, str] = {}
         self._numbered: set[UUID] = set()
         """The projects in which a row has a number."""
+        self._unstored: Callable[[], Awaitable[None]] | None = None
         self._events: Counter[Outcome] = Counter()
         self._changed = self._holds_ended = self._without_status = 0
 
@@ -101,6 +112,7 @@ class Import:
         async with self._database.transaction() as connection:
             await object_import.wait_for_others(connection)
             self._at = self._as_of or utc_now()
+            self._editing = Editing(connection, self._database.settings, self._editor)
             yield connection
             if dry_run:
                 await object_import.roll_back(connection)
@@ -115,6 +127,7 @@ class Import:
         for some in _parts(rows):
             ids.update(row.id.int for row in some)
             await self._sort_out(connection, some)
+        await self._store_the_last()
         if self._moved:
             raise MovedObjectsError(self._moved)
         renamed = await object_import.name_projects(
@@ -123,7 +136,8 @@ class Import:
         await change_log.note(connection, ChangeKind.DETAILS, renamed)
         await object_import.begin_locking(connection)
         for some in _parts(sorted(self._with_news, key=lambda row: row.id.int)):
-            await self._edit(connection, some)
+            await self._edit(some)
+        await self._store_the_last()
 
         result.unchanged = result.rows - result.created - self._changed
         result.kept.sort(key=lambda each: each.property_object_id)
@@ -144,13 +158,14 @@ class Import:
             stored = (await object_import.stored(connection, some)).values()
             known = {each.id for each in stored if each.word == unlisted.word}
             await last_said.repeat(connection, self._at, [(k, True, False, False) for k in known])
-            async with self._editing(connection, [k for k in some if k not in known]) as edits:
-                for edit in edits:
-                    flat, was = edit.flat, edit.flat.state.status
-                    edit.say(unlisted)
-                    is_heard = flat.last_said.word is unlisted.word
-                    self.result.withdrawn += was in (Status.FREE, *HELD) and is_heard
-                    self.result.count(flat, was, flat.details)
+            edits = await self._editing.load([each for each in some if each not in known])
+            for edit in edits:
+                flat, was = edit.flat, edit.flat.state.status
+                edit.say(unlisted)
+                is_heard = flat.last_said.word is unlisted.word
+                self.result.withdrawn += was in (Status.FREE, *HELD) and is_heard
+                self.result.count(flat, was, flat.details)
+            await self._editing.save(edits)
         if self.result.withdrawn > max_changes:
             raise UserError(
                 f"Nothing was changed: {self.result.withdrawn:,} objects would go off sale, and "
@@ -191,31 +206,52 @@ class Import:
             names[row.project_id] = min(name, names.get(row.project_id, name))
 
     async def _add(self, connection: Connection, rows: Sequence[ObjectRow]) -> None:
-        new = []
-        for row in rows:
-            if row.hold_deal_id and row.status in HELD and not (self._is_crm and row.is_whole):
-                raise UserError(
-                    f"A deal holds object {row.id}, and only the CRM's snapshot can say so. It "
-                    "needs a timer and an as-of time."
-                )
-            self._without_status += row.status is None
-            flat = PropertyObject(
-                row.id, row.tenant_id, row.project_id, 1, 0, 0, UNSTATED, Memory()
-            )
-            new.append((flat, row_statements.of_new(row, flat, self._at, is_crm=self._is_crm)))
         await object_edits.add_projects(connection, {row.project_id for row in rows})
-        self._count_events(await create(connection, self._database.settings, new, self._editor))
-        await repairing.heed_words(connection, self._database.settings, [row.id for row in rows])
-        self.result.created += len(new)
-        for flat, _ in new:
-            self.result.count(flat, None, NO_DETAILS)
+        edits = await self._editing.begin([_unstated(row) for row in rows])
 
-    async def _edit(self, connection: Connection, rows: Sequence[ObjectRow]) -> None:
+        async def store() -> None:
+            await self._editing.add(edits)
+            await repairing.heed_words(connection, self._database.settings, [r.id for r in rows])
+
+        async with self._while_storing(then=store):
+            for edit, row in zip(edits, rows, strict=True):
+                self._create(edit, row)
+            self._count_events(edits)
+
+    async def _edit(self, rows: Sequence[ObjectRow]) -> None:
         by_id = {row.id.int: row for row in rows}
-        async with self._editing(connection, [row.id for row in rows]) as edits:
+        edits = await self._editing.load([row.id for row in rows])
+        async with self._while_storing(then=partial(self._editing.save, edits)):
             for edit in edits:
                 self._say(edit, by_id[edit.flat.id.int])
-        self._count_events([step for edit in edits for step in edit.steps])
+            self._count_events(edits)
+
+    @asynccontextmanager
+    async def _while_storing(self, then: Callable[[], Awaitable[None]]) -> AsyncIterator[None]:
+        """Postgres stores the previous part while the block, which must not use it, decides."""
+        storing = asyncio.create_task(self._store_the_last())
+        await asyncio.sleep(0)
+        try:
+            yield
+        finally:
+            await storing
+        self._unstored = then
+
+    async def _store_the_last(self) -> None:
+        store, self._unstored = self._unstored, None
+        if store:
+            await store()
+
+    def _create(self, edit: Edit, row: ObjectRow) -> None:
+        if row.hold_deal_id and row.status in HELD and not (self._is_crm and row.is_whole):
+            raise UserError(
+                f"A deal holds object {row.id}, and only the CRM's snapshot can say so. It "
+                "needs a timer and an as-of time."
+            )
+        edit.create(row_statements.of_new(row, edit.flat, self._at, is_crm=self._is_crm))
+        self._without_status += row.status is None
+        self.result.created += 1
+        self.result.count(edit.flat, None, NO_DETAILS)
 
     def _say(self, edit: Edit, row: ObjectRow) -> None:
         flat, result = edit.flat, self.result
@@ -247,14 +283,9 @@ class Import:
             place = details.building, details.section, details.number
             self.result.kept.append(Kept(row.id, *place, status, str(row.status)))
 
-    def _count_events(self, steps: Sequence[Step]) -> None:
-        tried = {s.event.key: s.outcome for s in steps if s.event and s.origin is not EDIT}
-        self._events.update(tried.values())
-
-    def _editing(
-        self, connection: Connection, ids: Collection[UUID]
-    ) -> AbstractAsyncContextManager[list[Edit]]:
-        return editing(connection, self._database.settings, ids, self._editor)
+    def _count_events(self, edits: Sequence[Edit]) -> None:
+        steps = (step for edit in edits for step in edit.steps if step.origin is not EDIT)
+        self._events.update({s.event.key: s.outcome for s in steps if s.event}.values())
 
     async def _tidy_up(self, say: Callable[[str], object]) -> None:
         """The import has committed, so nothing here may make it look failed."""
@@ -265,6 +296,10 @@ class Import:
         except UNREACHABLE as error:
             say(f"The import is done, but Postgres did not analyze the tables ({describe(error)}).")
         await recount(self._database)
+
+
+def _unstated(row: ObjectRow) -> PropertyObject:
+    return PropertyObject(row.id, row.tenant_id, row.project_id, 1, 0, 0, UNSTATED, Memory())
 
 
 def _repeated_parts(row: ObjectRow, stored: Stored) -> tuple[UUID, bool, bool, bool] | None:
