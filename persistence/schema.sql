@@ -13,44 +13,92 @@ begin
     execute format('alter table history attach partition %I %s', name, bounds);
 end $$;
 
-CREATE FUNCTION log_outside_write() RETURNS trigger
+CREATE FUNCTION extend_history(keep interval) RETURNS boolean
     LANGUAGE plpgsql SECURITY DEFINER
-    SET search_path TO 'pg_catalog'
+    SET lock_timeout TO '100ms'
+    SET "TimeZone" TO 'UTC'
+    SET search_path TO 'public', 'pg_temp'
     AS $$
 declare
-    kinds text[];
+    span interval := greatest(keep / 12, '1 day');
+    covered_until timestamptz;
+    starts_at timestamptz;
 begin
-    perform set_config('search_path', format('%I, pg_temp', tg_table_schema), true);
-    if tg_op = 'INSERT' then
-        insert into change_log (change_count, outside_changes)
-        select count(*), json_agg(json_build_array('Created', id, tenant_id, project_id))
-        from (select *, row_number() over () / 2000 as part from added) as parts group by part;
-        return null;
-    elsif tg_op = 'DELETE' then
-        new := old;
-        kinds := '{Archived}';
-    else
-        kinds := array_remove(array[
-            case when (new.tenant_id, new.project_id) <> (old.tenant_id, old.project_id)
-                 then 'Moved' end,
-            case when new.status <> old.status then 'Status'
-                 when (new.reserved_until, new.booked_until)
-                      is distinct from (old.reserved_until, old.booked_until) then 'Timer' end,
-            case when (new.section, new.floor, new.number)
-                      is distinct from (old.section, old.floor, old.number) then 'Details' end,
-            case when new.archived_at is not null and old.archived_at is null then 'Archived'
-                 when new.archived_at is null and old.archived_at is not null then 'Created' end
-        ], null);
+    if not has_table_privilege(session_user, 'history', 'delete') then
+        raise insufficient_privilege using message = 'permission denied for table history';
     end if;
-    insert into change_log (change_count, outside_changes)
-    select count(*), json_agg(json_build_array(
-        kind, new.id, new.tenant_id, new.project_id, old.status,
-        case kind when 'Status' then new.status end, case kind when 'Status' then new.sequence end,
-        case kind when 'Moved' then old.tenant_id end, case kind when 'Moved' then old.project_id end
-    ))
-    from unnest(coalesce(nullif(kinds, '{}'), '{Details}')) as kind;
+    if not pg_try_advisory_xact_lock(hashtext('chessboard history ' || current_schema())) then
+        return false;
+    end if;
+    covered_until := (select max(ends_at) from history_partitions);
+    if covered_until >= now() + span then
+        return false;
+    end if;
+    -- After a gap it starts past the rows that the default partition has, or is being given.
+    starts_at := greatest(
+        covered_until, (select greatest(now(), max(recorded_at)) + '1 min' from history_other)
+    );
+    perform add_history_partition(
+        to_char(starts_at + span, '"history_"YYYYMMDD'),
+        format('for values from (%L) to (%L)', starts_at, date_trunc('day', starts_at + span))
+    );
+    return true;
+exception when lock_not_available then
+    if covered_until > now() + '12 hours' then
+        return false;
+    end if;
+    raise;
+end $$;
+
+CREATE FUNCTION index_holds() RETURNS trigger
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET enable_seqscan TO 'off'
+    SET enable_hashjoin TO 'off'
+    SET enable_mergejoin TO 'off'
+    SET search_path TO 'public', 'pg_temp'
+    AS $$
+begin
+    if tg_op = 'UPDATE' then
+        delete from holds using (
+            select hold_deal_id, id from old_rows where hold_deal_id is not null
+            except select hold_deal_id, id from new_rows
+        ) as ended where (deal_id, object_id) = (hold_deal_id, id);
+        insert into holds
+        select hold_deal_id, id from new_rows where hold_deal_id is not null
+        except select hold_deal_id, id from old_rows
+        on conflict do nothing;
+    elsif tg_op = 'INSERT' then
+        insert into holds values (new.hold_deal_id, new.id) on conflict do nothing;
+    else
+        delete from holds where (deal_id, object_id) = (old.hold_deal_id, old.id);
+    end if;
     return null;
 end $$;
+
+CREATE FUNCTION mark_outside_write() RETURNS trigger
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog'
+    SET "TimeZone" TO 'UTC'
+    AS $_$
+declare
+    copy constant text := $copy$
+        select id, json_build_array(
+            tenant_id, project_id, status, hold_deal_id, coalesce(reserved_until, booked_until),
+            sequence, archived_at is not null, updated_by_user_id, status_source,
+            json_build_array(building, section, floor, number, rooms, area::text, kind, price::text)
+        ) as written from
+    $copy$;
+    nothing constant text := 'select null::uuid as id, null::json as written where false';
+begin
+    execute format(
+        'insert into %I.rechecks (entity_id, was, became)
+         select id, was.written, became.written from (%s) as was full join (%s) as became using (id)',
+        tg_table_schema,
+        case tg_op when 'INSERT' then nothing else copy || 'old_rows' end,
+        case tg_op when 'DELETE' then nothing else copy || 'new_rows' end
+    );
+    return null;
+end $_$;
 
 CREATE FUNCTION number_change() RETURNS trigger
     LANGUAGE plpgsql SECURITY DEFINER
@@ -65,17 +113,17 @@ begin
     return null;
 end $$;
 
-CREATE FUNCTION tend_history(keep interval) RETURNS boolean
+CREATE FUNCTION trim_history(cutoff timestamptz) RETURNS boolean
     LANGUAGE plpgsql SECURITY DEFINER
     SET lock_timeout TO '100ms'
     SET "TimeZone" TO 'UTC'
     SET search_path TO 'public', 'pg_temp'
     AS $_$
 declare
-    span interval := greatest(keep / 12, '1 day');
-    starts_at timestamptz := (select max(ends_at) from history_partitions);
     part record;
     deleted bigint;
+    dependents text;
+    obstacles text[];
 begin
     if not has_table_privilege(session_user, 'history', 'delete') then
         raise insufficient_privilege using message = 'permission denied for table history';
@@ -83,26 +131,25 @@ begin
     if not pg_try_advisory_xact_lock(hashtext('chessboard history ' || current_schema())) then
         return false;
     end if;
-    if starts_at < now() + span then
-        -- After a gap it starts past the rows that the default partition has, or is being given.
-        starts_at := greatest(
-            starts_at, (select greatest(now(), max(recorded_at)) + '1 min' from history_other)
-        );
-        perform add_history_partition(
-            to_char(starts_at + span, '"history_"YYYYMMDD'),
-            format('for values from (%L) to (%L)', starts_at, date_trunc('day', starts_at + span))
-        );
-        return true;
-    end if;
-    for part in select * from history_partitions loop
-        if part.ends_at < now() - keep then
-            execute format('drop table %s', part.name);
-            return true;
+    for part in select * from history_partitions order by ends_at loop
+        if part.ends_at < cutoff then
+            begin
+                execute format('drop table %s', part.name);
+                return true;
+            exception
+                when dependent_objects_still_exist then
+                    get stacked diagnostics dependents = pg_exception_detail;
+                    obstacles := obstacles || replace(dependents, E'\n', '; ');
+                when lock_not_available then
+                    if part.ends_at < cutoff - interval '12 hours' then
+                        raise;
+                    end if;
+            end;
         elsif part.is_open_ended then
             execute format(
                 'delete from %1$s where ctid = any(array('
                 '    select ctid from %1$s where recorded_at < %2$L limit 20000))',
-                part.name, now() - keep
+                part.name, cutoff
             );
             get diagnostics deleted = row_count;
             if deleted > 0 then
@@ -110,9 +157,10 @@ begin
             end if;
         end if;
     end loop;
+    if obstacles is not null then
+        raise dependent_objects_still_exist using message = array_to_string(obstacles, '; ');
+    end if;
     return false;
-exception when lock_not_available then
-    return false;  -- A dump or a long query is reading. Events must not queue behind us.
 end $_$;
 
 CREATE TABLE api_tokens (
@@ -121,10 +169,20 @@ CREATE TABLE api_tokens (
     scope text NOT NULL,
     tenant_id uuid,
     created_at timestamptz DEFAULT now() NOT NULL,
+    expires_at timestamptz,
+    last_used_at timestamptz,
     CONSTRAINT a_developer_has_a_tenant CHECK (((scope <> 'developer') OR (tenant_id IS NOT NULL))),
     PRIMARY KEY (name),
     CONSTRAINT api_tokens_sha256_key UNIQUE (sha256)
 );
+
+CREATE TABLE caught_up (
+    is_the_row boolean DEFAULT true NOT NULL,
+    at timestamptz NOT NULL,
+    CONSTRAINT only_one_row CHECK (is_the_row),
+    PRIMARY KEY (is_the_row)
+)
+WITH (fillfactor='10');
 
 CREATE TABLE change_log (
     id bigint GENERATED ALWAYS AS IDENTITY,
@@ -177,6 +235,7 @@ CREATE TABLE dead_letters (
     created_at timestamptz DEFAULT now() NOT NULL,
     closed_at timestamptz,
     resolution text,
+    is_discarded boolean DEFAULT false NOT NULL,
     CONSTRAINT a_closed_letter_says_why CHECK (((closed_at IS NULL) = (resolution IS NULL))),
     PRIMARY KEY (id),
     CONSTRAINT one_letter_per_message UNIQUE (fingerprint, consumer)
@@ -289,9 +348,13 @@ CREATE TABLE history (
     correlation_id text,
     booking_id uuid,
     digest integer,
-    source text
+    source text,
+    changed json,
+    off_sale text
 )
 PARTITION BY RANGE (recorded_at);
+
+ALTER TABLE ONLY history REPLICA IDENTITY FULL;
 
 CREATE VIEW history_partitions AS
  SELECT (pg_inherits.inhrelid)::regclass AS name,
@@ -301,6 +364,12 @@ CREATE VIEW history_partitions AS
      JOIN pg_class ON ((pg_class.oid = pg_inherits.inhrelid))),
     LATERAL pg_get_expr(pg_class.relpartbound, pg_class.oid) bounds(bounds)
   WHERE (pg_inherits.inhparent = ('history'::regclass)::oid);
+
+CREATE TABLE holds (
+    deal_id uuid NOT NULL,
+    object_id uuid NOT NULL,
+    PRIMARY KEY (deal_id, object_id)
+);
 
 CREATE TABLE inbox (
     message_id uuid NOT NULL,
@@ -312,32 +381,47 @@ CREATE TABLE inbox (
 );
 CREATE INDEX inbox_by_time ON inbox (received_at);
 
+CREATE TABLE jobs (
+    name text NOT NULL,
+    every interval,
+    started_at timestamptz NOT NULL,
+    heard_at timestamptz DEFAULT now() NOT NULL,
+    succeeded_at timestamptz,
+    failing_since timestamptz,
+    failed_at timestamptz,
+    error text,
+    PRIMARY KEY (name)
+)
+WITH (fillfactor='20');
+
+CREATE TABLE last_said (
+    object_id uuid NOT NULL,
+    word text NOT NULL,
+    word_at timestamptz NOT NULL,
+    price numeric(14,2),
+    price_at timestamptz NOT NULL,
+    labels_at timestamptz NOT NULL,
+    PRIMARY KEY (object_id)
+)
+WITH (fillfactor='45');
+
+CREATE TABLE last_words (
+    object_id uuid NOT NULL,
+    word jsonb NOT NULL,
+    recalled_at timestamptz,
+    found_at timestamptz DEFAULT now() NOT NULL,
+    PRIMARY KEY (object_id)
+);
+
 CREATE TABLE live_since (
     is_the_row boolean DEFAULT true NOT NULL,
     at timestamptz DEFAULT now() NOT NULL,
     table_oid oid NOT NULL,
+    cluster_id text,
+    topic text,
+    checked_incarnation text,
     CONSTRAINT only_one_row CHECK (is_the_row),
     PRIMARY KEY (is_the_row)
-);
-
-CREATE TABLE lost_changes (
-    id bigint GENERATED ALWAYS AS IDENTITY,
-    object_id uuid NOT NULL,
-    change jsonb NOT NULL,
-    found_at timestamptz DEFAULT now() NOT NULL,
-    PRIMARY KEY (id)
-);
-CREATE INDEX lost_changes_by_object ON lost_changes (object_id);
-
-CREATE TABLE object_details (
-    object_id uuid NOT NULL,
-    building text,
-    rooms integer,
-    area numeric(8,2),
-    price numeric(14,2),
-    kind text,
-    CONSTRAINT known_kind CHECK ((kind = ANY (ARRAY['Flat', 'Commercial', 'Parking', 'Storage']))),
-    PRIMARY KEY (object_id)
 );
 
 CREATE TABLE objects (
@@ -360,17 +444,19 @@ CREATE TABLE objects (
     memory text,
     memory_version bigint DEFAULT 0 NOT NULL,
     archived_at timestamptz,
-    hide_when_free boolean DEFAULT false NOT NULL,
-    is_unfinished boolean DEFAULT false NOT NULL,
     imported_at timestamptz DEFAULT now(),
     revision bigint DEFAULT 0 NOT NULL,
-    inventory_word text DEFAULT 'OnSale' NOT NULL,
-    has_unheeded_word boolean DEFAULT false NOT NULL,
     last_event_at timestamptz,
-    unhashed_until timestamptz,
+    building text,
+    rooms integer,
+    area numeric(8,2),
+    price numeric(14,2),
+    kind text,
+    off_sale text[] DEFAULT '{}'::text[] NOT NULL,
     CONSTRAINT a_sale_has_a_time CHECK (((sold_at IS NOT NULL) = (status = 'Sold'))),
     CONSTRAINT inv_chs_002_timers_match_status CHECK ((((reserved_until IS NOT NULL) = (status = 'Reserved')) AND ((booked_until IS NOT NULL) = (status = 'Booked')))),
     CONSTRAINT inv_chs_003_a_hold_has_one_deal CHECK (((hold_deal_id IS NOT NULL) = (status = ANY (ARRAY['Reserved', 'Booked'])))),
+    CONSTRAINT known_kind CHECK ((kind = ANY (ARRAY['Flat', 'Commercial', 'Parking', 'Storage']))),
     CONSTRAINT known_status CHECK ((status = ANY (ARRAY['Free', 'Reserved', 'Booked', 'Sold', 'Hidden']))),
     PRIMARY KEY (id)
 )
@@ -378,7 +464,14 @@ WITH (fillfactor='35');
 CREATE INDEX objects_by_label ON objects (number COLLATE label);
 CREATE INDEX objects_by_project ON objects (project_id);
 CREATE INDEX objects_by_tenant ON objects (tenant_id, project_id);
-CREATE INDEX unfinished_objects ON objects (id) WHERE (is_unfinished OR has_unheeded_word);
+
+CREATE TABLE offsets_read_again (
+    event_type text NOT NULL,
+    partition integer NOT NULL,
+    offsets int8range NOT NULL,
+    noted_at timestamptz DEFAULT now() NOT NULL,
+    PRIMARY KEY (event_type, partition, offsets)
+);
 
 CREATE TABLE outbox (
     topic text NOT NULL COLLATE "C",
@@ -417,6 +510,7 @@ CREATE TABLE projects (
     free_count integer DEFAULT 0 NOT NULL,
     name text,
     mapping jsonb,
+    created_for uuid,
     PRIMARY KEY (id)
 );
 
@@ -429,6 +523,17 @@ CREATE TABLE reading_pause (
     CONSTRAINT sweep_pause_id_check CHECK (id),
     PRIMARY KEY (id)
 );
+
+CREATE TABLE rechecks (
+    entity_id uuid NOT NULL,
+    id bigint GENERATED ALWAYS AS IDENTITY,
+    due_at timestamptz DEFAULT now() NOT NULL,
+    was json,
+    became json,
+    PRIMARY KEY (entity_id, id)
+)
+WITH (vacuum_truncate=off);
+CREATE INDEX rechecks_by_time ON rechecks (due_at);
 
 CREATE TABLE reconciliations (
     id bigint GENERATED ALWAYS AS IDENTITY,
@@ -449,6 +554,18 @@ CREATE TABLE relayed (
     PRIMARY KEY (is_the_row)
 )
 WITH (fillfactor='10');
+
+CREATE TABLE repair (
+    is_the_row boolean DEFAULT true NOT NULL,
+    began_at timestamptz DEFAULT now() NOT NULL,
+    whole_at timestamptz NOT NULL,
+    concern_id bigint,
+    concern_incarnation text,
+    read_again_at timestamptz,
+    done_at timestamptz,
+    CONSTRAINT only_one_row CHECK (is_the_row),
+    PRIMARY KEY (is_the_row)
+);
 
 CREATE TABLE services (
     id uuid NOT NULL,
@@ -502,15 +619,25 @@ CREATE TABLE webhooks (
     last_error text,
     failing_since timestamptz,
     paused_at timestamptz,
+    former_secrets text[] DEFAULT '{}'::text[] NOT NULL,
+    rotated_at timestamptz,
     CONSTRAINT a_message_has_a_size CHECK (((message_id IS NULL) = (message_size IS NULL))),
     PRIMARY KEY (name)
 );
 
+CREATE TRIGGER hold_added AFTER INSERT ON objects FOR EACH ROW WHEN ((new.hold_deal_id IS NOT NULL)) EXECUTE FUNCTION index_holds();
+
+CREATE TRIGGER hold_deleted AFTER DELETE ON objects FOR EACH ROW WHEN ((old.hold_deal_id IS NOT NULL)) EXECUTE FUNCTION index_holds();
+
+CREATE TRIGGER holders_changed AFTER UPDATE ON objects REFERENCING OLD TABLE AS old_rows NEW TABLE AS new_rows FOR EACH STATEMENT EXECUTE FUNCTION index_holds();
+
 CREATE CONSTRAINT TRIGGER in_commit_order AFTER INSERT ON change_log DEFERRABLE INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION number_change();
 
-CREATE TRIGGER outside_edits AFTER DELETE OR UPDATE ON objects FOR EACH ROW WHEN ((current_setting('chessboard.logs_changes', true) IS DISTINCT FROM 'on')) EXECUTE FUNCTION log_outside_write();
+CREATE TRIGGER outside_deletes AFTER DELETE ON objects REFERENCING OLD TABLE AS old_rows FOR EACH STATEMENT WHEN ((current_setting('chessboard.logs_changes', true) IS DISTINCT FROM 'on')) EXECUTE FUNCTION mark_outside_write();
 
-CREATE TRIGGER outside_inserts AFTER INSERT ON objects REFERENCING NEW TABLE AS added FOR EACH STATEMENT WHEN ((current_setting('chessboard.logs_changes', true) IS DISTINCT FROM 'on')) EXECUTE FUNCTION log_outside_write();
+CREATE TRIGGER outside_inserts AFTER INSERT ON objects REFERENCING NEW TABLE AS new_rows FOR EACH STATEMENT WHEN ((current_setting('chessboard.logs_changes', true) IS DISTINCT FROM 'on')) EXECUTE FUNCTION mark_outside_write();
+
+CREATE TRIGGER outside_updates AFTER UPDATE ON objects REFERENCING OLD TABLE AS old_rows NEW TABLE AS new_rows FOR EACH STATEMENT WHEN ((current_setting('chessboard.logs_changes', true) IS DISTINCT FROM 'on')) EXECUTE FUNCTION mark_outside_write();
 
 ALTER TABLE ONLY deal_timeline
     ADD CONSTRAINT deal_timeline_deal_id_fkey FOREIGN KEY (deal_id) REFERENCES deals(id);
