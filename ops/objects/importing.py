@@ -312,7 +312,10 @@ def _repeated_parts(row: ObjectRow, stored: Stored) -> tuple[UUID, bool, bool, b
     if said.labels != labels and said.over(stored.details).labels != labels:
         return None
     has_dates = stored.word is not None  # An outside writer's object has none.
-    return (row.id, has_word, has_price, has_labels) if has_dates or not has_labels else None
+    if has_labels and not has_dates:
+        return None
+    is_our_own = row.off_sale is not None  # It repeats the board, and so dates no word.
+    return row.id, has_word and not is_our_own, has_price and not is_our_own, has_labels
 
 
 def _parts(items: Iterable[T]) -> Iterator[list[T]]:

@@ -76,6 +76,13 @@ async def test_a_list_that_repeats_its_word_still_beats_an_older_one(flat):
     assert await flat.off_sale() == ("Hidden", "Withdrawn")
 
 
+async def test_our_own_list_does_not_outdate_the_inventorys(flat):
+    await flat.read("import", "--dated", crm.at(100), Status="Free")
+    await flat.read("import", Status="Free", OffSale=[])
+    await flat.read("import", "--dated", crm.at(200), Status="Hidden")
+    assert await flat.off_sale() == ("Hidden", "Withdrawn")
+
+
 async def test_a_row_with_no_status_lifts_nothing(world, chessboard, flat):
     other = Flat(world, chessboard, await world.add_flat())
     await other.read("import", *PROJECT, "--complete", Status="Free")
