@@ -101,6 +101,7 @@ class Claims:
             or self._is_excused_by_a_lie(claim)
             or self._is_excused_by_its_tenant(claim)
             or self._is_excused_by_a_clock(claim)
+            or self._is_excused_by_a_delay(claim)
         )
 
     def _is_excused_by_the_sweep(self, claim, now):
@@ -139,10 +140,24 @@ class Claims:
             for told in self._readable
         )
 
+    def _is_excused_by_a_delay(self, claim):
+        """The claim was dated ahead, and an older event has seemed to show the clock put right."""
+        return claim.at - claim.heard_at > SKEW and any(
+            told.fact.true_at < claim.fact.true_at
+            and told.heard_at > claim.heard_at
+            and passes_for_a_right_clock(told.fact, told.heard_at)
+            for told in self._readable
+        )
+
     def _is_clock_steady(self):
         events = (told.fact for told in self._readable if told.number)
         leads = [fact.at - fact.true_at for fact in events]
         return max(leads) - min(leads) <= 2 * SKEW
+
+
+def passes_for_a_right_clock(fact, heard_at):
+    """It was dated ahead, and has been published so late that this no longer shows."""
+    return fact.at - fact.true_at > SKEW >= fact.at - heard_at
 
 
 def _tells_of_the_end(fact, claim):

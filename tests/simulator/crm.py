@@ -19,6 +19,7 @@ class Crm:
         self.tenant = TENANT
         self.running = None
         """The hold or the sale that the flat is under now."""
+        self.has_acted = False
         self._idle, self._tail, self._deals, self._bookings = [], None, 0, 0
 
     @property
@@ -30,7 +31,7 @@ class Crm:
 
     def act(self):
         """The events of its next transaction."""
-        running, tail, self._tail = self.running, self._tail, None
+        running, tail, self._tail, self.has_acted = self.running, self._tail, None, True
         if not running:
             moves = "reserve", "reserve", "reserve", "reserve", "sell"
         elif running.sold_at:

@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+from tests.simulator.claims import passes_for_a_right_clock
 from tests.simulator.oracle import Oracle
 from tests.simulator.words import Board, WrongError
 
@@ -31,6 +32,7 @@ class Desk:
             self.note_fault()
         yield from self._ask("deliver", message)
         self.oracle.claims.event(message, self._clock.last)
+        self.is_healthy &= not passes_for_a_right_clock(message.fact, self._clock.last)
         self._check()
 
     def end_waits(self):
@@ -159,6 +161,8 @@ class Desk:
         self._backup = None  # A restore loses the write, which is its writer's to repeat.
         if status == "Hidden":
             oracle.hides.add("flat")
+        elif status == "Sold":
+            self.is_healthy = False  # Only an export will tell that this sale is over.
         elif self._before.holder:
             oracle.claims.declare_over(now, sales=False)
         else:
@@ -175,11 +179,11 @@ class Desk:
         yield from self._ask("back_up")
         self._backup, self.since_backup = self.oracle.backup(), []
 
-    def restore(self):
+    def restore(self, *, is_compacted):
         """Ends once the service says that its repair is done."""
         self.note_fault()
         self.was_restored = True
-        yield from self._ask("restore")
+        yield from self._ask("restore", is_compacted)
         self.oracle.restore(self._backup)
         self._backup = None
         self._check()

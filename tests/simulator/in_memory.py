@@ -219,26 +219,23 @@ class InMemory:
     # Another service
 
     def write_status(self, status):
-        flat, was = self._flat, self._flat.state.status
-        self._write(state=State(Status(status), self._now, Source.DEVELOPER))
-        flat = self._flat
-        flat.sequence += 1
-        self._published.append((was, status, flat.sequence, "Developer", False))
-        self._begin_with_recheck()
+        """The writer publishes the change itself."""
+        source, sold_at = Source.DEVELOPER, self._now if status == "Sold" else None
+        sequence = self._flat.sequence + 1
+        self._published.append((self._flat.state.status, status, sequence, source, False))
+        self._write(
+            state=State(Status(status), self._now, source, sold_at=sold_at), sequence=sequence
+        )
 
     def write_floor(self, floor):
         self._write(details=self._flat.details._replace(floor=floor))
-        self._begin_with_recheck()
 
     def _write(self, **columns):
         self._commit()
-        self._was = _written(self._flat)
+        was = _written(self._flat)
         self._stored.flat = replace(self._flat, version=self._flat.version + 1, **columns)
-
-    def _begin_with_recheck(self):
-        recheck = Recheck(1, self._id, self._was, _written(self._flat))
         self._actor = self._stored.load(self._now)
-        self._actor.rechecks = (recheck,)
+        self._actor.rechecks = (Recheck(1, self._id, was, _written(self._flat)),)
         self._actor.resume()
 
     # Postgres
@@ -246,10 +243,10 @@ class InMemory:
     def back_up(self):
         self._backup = self._stored.copy(), len(self._topic), len(self._read)
 
-    def restore(self):
+    def restore(self, is_compacted):
         self._stored, published, read = self._backup
         word = rollback.LastWord(self._flat.state)
-        for change in self._topic[published:]:
+        for change in self._topic[published:][-1 if is_compacted else 0 :]:
             word = word.then(change)
         self._begin()
         rollback.recall(self._flat, word, self._say, self._now)

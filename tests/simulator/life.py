@@ -34,7 +34,6 @@ PARTIES = {
 """With how often each acts. The CRM and Kafka are in every life."""
 
 _RIGHT, _DAY = timedelta(0), timedelta(days=1)
-_LEADS = [timedelta(seconds=each) for each in (3, 240, 240, 3 * 3600, -120, -120)]
 _FLAWS = "time", "time", "tenant", "date", "deal"
 _SHAPES = "whole", "whole", "whole", "two columns", "two columns", "holds only", "holds and sales"
 _SELLERS_OWN = None, None, None, "Hidden", "Booked", "Sold", "missing"
@@ -68,6 +67,8 @@ class Life:
 
     def live(self, plan):
         for party, self._number in plan:
+            if self._crm.lead and party in _GO_BY_OUR_CLOCK:
+                self.desk.is_healthy = False
             if self.desk.board.status or party in _ACT_BEFORE_CREATION:
                 yield from getattr(self, f"_{party}_acts")() or ()
         yield from self._end()
@@ -112,8 +113,8 @@ class Life:
 
     def _clock_acts(self):
         """It goes wrong, or is put right."""
-        self._crm.lead = _RIGHT if self._crm.lead else self._pick(_LEADS)
-        self.desk.is_healthy = False
+        self._crm.lead = _RIGHT if self._crm.lead else self._pick(self._clock.leads)
+        self.desk.is_healthy &= not self._crm.has_acted
 
     def _barrier_acts(self):
         yield from self.desk.end_waits()
@@ -194,7 +195,8 @@ class Life:
         if self._one_in(3):
             yield from self.desk.write_floor(self._pick((1, 3)))
         elif board.status == "Free":
-            yield from self.desk.write_status("Hidden")
+            is_sold = self._operator.sellers_word == "Sold"
+            yield from self.desk.write_status("Sold" if is_sold else "Hidden")
         elif board.status == "Hidden" or (board.holder and board.holder != truth[1]):
             yield from self.desk.write_status("Free")
 
@@ -212,7 +214,7 @@ class Life:
     def _backup_acts(self):
         if self.desk.has_backup:
             self._export = None
-            yield from self._operator.restore()
+            yield from self._operator.restore(is_compacted=self._one_in(2))
         else:
             yield from self.desk.back_up()
 
@@ -266,6 +268,8 @@ class Life:
             raise WrongError("it would not come free, for", *board.off_sale)
 
 
+_GO_BY_OUR_CLOCK = "export", "operator", "outsider", "move"
+"""A clock that is steadily wrong harms nothing, until their dates are set beside the CRM's."""
 _ACT_BEFORE_CREATION = {
     *("crm", "kafka", "repeat", "garbler", "bad_night", "clock", "barrier", "export", "seller")
 }

@@ -17,6 +17,7 @@ class Clock:
 
     hold, grace = timedelta(hours=1), timedelta(minutes=5)
     skews = timedelta(milliseconds=5), timedelta(seconds=4)
+    leads = tuple(timedelta(seconds=each) for each in (3, 240, 240, 3 * 3600, -120, -120))
 
     def __init__(self):
         self.last = _START

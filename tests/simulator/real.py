@@ -17,7 +17,6 @@ from domain.objects.crm_events import CHESSBOARD
 from domain.objects.property_object import STATUS_TOPIC
 from infra.clock import utc_now
 from persistence.events.letters import RECORD
-from persistence.events.outbox import UNSENT
 from tests.simulator import wire
 from tests.simulator.desk import SAID_ONCE
 from tests.simulator.in_memory import InMemory
@@ -34,6 +33,8 @@ class WallClock:
     """It cannot skip, so holds are short."""
 
     hold, grace, skews = timedelta(seconds=0.2), timedelta(0), (timedelta(milliseconds=1),)
+    leads = timedelta(minutes=4), timedelta(hours=3), timedelta(minutes=-2)
+    """None is so small that the time which a command takes would matter."""
 
     def __init__(self):
         self.last = utc_now()
@@ -55,7 +56,7 @@ class Flat:
         self.clock, self.twin = WallClock(), InMemory(self.id)
         self.life = Life(self.clock)
         self._requests, self.board, self.board_again = self.life.live(plan), None, None
-        self.sequence = self.step_id = 0
+        self.published, self.step_id = (), 0
 
     def next_request(self):
         """A repeat has been made already."""
@@ -87,6 +88,7 @@ class Doors:
     def __init__(self, world, api, chessboard, producer):
         self._world, self._api, self._chessboard = world, api, chessboard
         self._producer, self._shard, self._tokens = producer, world.shard(), {}
+        self._sent = {}
 
     async def live(self, plans):
         """The service must be running. Gives the flats, with their last boards."""
@@ -97,11 +99,11 @@ class Doors:
             for flat, request in requests.items():
                 await self._serve(flat, request)
             await self._world.adopt()
-            await self._world.settled(waits=False)
             await eventually(self._is_settled)
             for flat, board in (await self._boards(living := list(requests))).items():
-                twins = _as_seen(flat.board, requests[flat])
+                twins = _as_seen(flat.board)
                 assert board == twins, flat.tell(board, twins)
+        await self._compare_topic(flats)
         return flats
 
     async def _serve(self, flat, request):
@@ -109,20 +111,32 @@ class Doors:
         flat.clock.now()
         answer, flat.board = await door(), flat.serve_twin(request)
         assert answer == flat.board.answer, flat.tell(answer, flat.board.answer)
+        flat.published += flat.board.published[request[0] == "write_status" :]
         if request[0] not in SAID_ONCE:
             await door()
             flat.board_again = flat.serve_twin(request)
 
     async def _is_settled(self):
+        """Whether every message has been read, and no event waits for a stored flat."""
+        rows = await self._world.sql("select * from positions where consumer = 'chessboard'")
+        read = {row["topic"]: row["next_offset"] or 0 for row in rows}
         waits = "select from waiting_events join objects on id = entity_id"
-        return not await self._world.sql(f"{waits} union all select from {UNSENT}")
+        has_read = all(read.get(topic, 0) > offset for topic, offset in self._sent.items())
+        return has_read and not await self._world.sql(waits)
 
-    async def _boards(self, flats):
-        sql, events = self._world.sql, defaultdict(dict)
+    async def _compare_topic(self, flats):
+        await self._world.settled(waits=False)
+        events = defaultdict(dict)
         for event in await self._world.read_json(STATUS_TOPIC):
             sent = event["Payload"]
             keys = "FromStatus", "ToStatus", "Sequence", "StatusSource", "Implied"
             events[sent["PropertyObjectId"]][sent["Sequence"]] = tuple(sent[key] for key in keys)
+        for flat in flats:
+            published = tuple(events[str(flat.id)].values())
+            assert published == flat.published, flat.tell(published, flat.published)
+
+    async def _boards(self, flats):
+        sql = self._world.sql
         rows = {row["id"]: row for row in await sql("select * from objects")}
         letters = await self._world.open_letters()
         concerns = await sql("select * from concerns where closed_at is null")
@@ -137,7 +151,6 @@ class Doors:
                 concerns=frozenset(
                     each["kind"] for each in concerns if each["object_id"] == flat.id
                 ),
-                published=tuple(v for n, v in events[str(flat.id)].items() if n > flat.sequence),
                 changed=tuple(
                     (field, change["From"], change["To"])
                     for step in own
@@ -153,7 +166,7 @@ class Doors:
                 )
                 card = *shown, None, frozenset(row["off_sale"]), row["price"], row["floor"]
                 board = Board(*card, *board[len(card) :])
-                flat.sequence, flat.step_id = row["sequence"], own[-1]["id"] if own else 0
+                flat.step_id = own[-1]["id"] if own else 0
             boards[flat] = board
         return boards
 
@@ -194,9 +207,10 @@ class Doors:
             await self._shard.set_aside([CHESSBOARD.read(record)], "simulated")
             return
         topic = self._world.settings.kafka_prefix + record.topic
-        await self._producer.send_and_wait(
+        sent = await self._producer.send_and_wait(
             topic, record.value, record.key, timestamp_ms=record.timestamp_ms
         )
+        self._sent[topic] = sent.offset
 
     async def replay(self, flat, message):
         if ids := await self._letter_ids(flat, ("SET_ASIDE", message.number)):
@@ -287,18 +301,18 @@ class Doors:
         await self._write(
             flat,
             """
-            status = $3, status_source = 'Developer', status_changed_at = now(),
+            status = $3, status_source = 'Developer', status_changed_at = now(), sold_at = $4,
             hold_deal_id = null, reserved_until = null, booked_until = null, sequence = sequence + 1
             """,
-            status,
+            *(status, flat.clock.last if status == "Sold" else None),
         )
 
     async def write_floor(self, flat, floor):
         await self._write(flat, "floor = $3", floor)
 
-    async def _write(self, flat, columns, value):
+    async def _write(self, flat, columns, *values):
         query = f"update objects set version = version + 1, updated_by_user_id = $2, {columns}"
-        await self._world.sql(f"{query} where id = $1", flat.id, _OWN_SERVICE, value)
+        await self._world.sql(f"{query} where id = $1", flat.id, _OWN_SERVICE, *values)
 
 
 def _exported(flat, fact):
@@ -313,13 +327,13 @@ def _letter(row):
     return code, UUID(json.loads(value)["MessageId"]).int & 0xFFFF if value else 0
 
 
-def _as_seen(board, request):
-    """Without what depends on the moment, and an outside writer's own event."""
+def _as_seen(board):
+    """Without what depends on the moment, or is compared elsewhere."""
     return board._replace(
         sold_at=None,
         letters=tuple(sorted((code, number or 0) for code, number in board.letters)),
         waiting=0,
         version=0,
-        published=board.published[request[0] == "write_status" :],
+        published=(),
         answer=None,
     )

@@ -53,10 +53,10 @@ class Operator:
         relist = desk.board.status == "Sold" and not self._is_sold and export.status != "Sold"
         yield from desk.reconcile(export, relist=relist)
 
-    def restore(self):
+    def restore(self, *, is_compacted):
         """Postgres was restored or failed over."""
         desk = self._desk
-        yield from desk.restore()
+        yield from desk.restore(is_compacted=is_compacted)
         wanted, shown = desk.oracle.hides, desk.board.off_sale
         if not wanted and shown & {"Hide", "ProjectHide"}:
             yield from desk.unhide(overrule=False)

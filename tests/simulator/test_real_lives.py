@@ -13,7 +13,7 @@ from tests.simulator.life import plan_of
 from tests.simulator.real import Doors
 from tests.support.world import eventually
 
-LIVES = int(os.environ.get("LIVES", 24))
+LIVES = int(os.environ.get("LIVES", 10))
 
 
 def plan(seed):

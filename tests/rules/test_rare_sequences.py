@@ -1,0 +1,112 @@
+"""Sequences that a few thousand simulated lives are too few to meet every time."""
+
+from uuid import uuid4
+
+import pytest
+from msgspec.structs import replace
+
+from domain.objects import outside
+from domain.objects.doubt import Stage
+from domain.objects.inventory import InventoryWord
+from domain.objects.listings import Listing
+from domain.objects.snapshots import HeldSomehow
+from domain.objects.statements import Hide, Move, Unhide
+from domain.state import Source, State, Status
+from tests.support import crm
+from tests.support.in_memory import FLAT, FREE, new_actor, read, say, snapshot, sweep
+
+A, B = uuid4(), uuid4()
+NOW = 3600
+HELD_BY_B = State(Status.RESERVED, crm.at(0), Source.OPERATOR, B, crm.at(200_000))
+
+
+def receive(actor, *messages):
+    for message in messages:
+        actor.receive(read(message))
+
+
+def holder(actor):
+    return actor.flat.state.status, actor.flat.state.hold_deal_id
+
+
+def cautions(actor):
+    return [caution for step in actor.steps for caution in step.cautions]
+
+
+@pytest.mark.parametrize(
+    "end", [sweep, lambda actor: receive(actor, crm.cancelled(FLAT, A, NOW - 50))]
+)
+def test_a_snapshots_hold_comes_back_when_a_hold_that_was_only_late_ends(end):
+    actor = new_actor()
+    receive(actor, crm.created(FLAT, A, NOW - 60))
+    snapshot(actor, HELD_BY_B, NOW - 30)
+    assert holder(actor) == ("Reserved", A)
+
+    end(actor)
+
+    assert holder(actor) == ("Reserved", B)
+
+
+def test_a_snapshot_beats_events_that_had_come_before_it_whatever_their_dates():
+    actor = new_actor()
+    receive(actor, crm.created(FLAT, A, NOW + 200), crm.cancelled(FLAT, A, NOW + 210))
+    actor.begin(crm.at(NOW + 30))
+
+    snapshot(actor, HELD_BY_B, NOW + 20)
+
+    assert holder(actor) == ("Reserved", B)
+
+
+def test_a_cancelled_deal_does_not_answer_half_a_row_and_a_release_does():
+    actor = new_actor()
+    say(actor, HeldSomehow(as_of=crm.at(10), stage=Stage.BOOKING, agrees=False))
+
+    receive(actor, crm.deal_cancelled(FLAT, A, 20))
+    assert holder(actor) == ("Hidden", None)
+    receive(actor, crm.cancelled(FLAT, B, 30))
+    assert holder(actor) == ("Free", None)
+
+
+def test_an_outside_writer_that_unhides_a_flat_does_not_end_a_hold_that_it_could_not_see():
+    actor = new_actor()
+    say(actor, Listing(word=InventoryWord.WITHDRAWN))
+    snapshot(actor, HELD_BY_B, 10)
+
+    actor.flat.state = FREE
+    outside.adopt(actor.flat)
+
+    assert actor.flat.memory.hold().hold_deal_id == B
+
+
+def test_a_sale_that_was_terminated_while_the_flat_was_hidden_is_asked_about_once_it_shows():
+    actor = new_actor()
+    say(actor, Hide())
+    snapshot(actor, replace(FREE, status=Status.SOLD, sold_at=crm.at(5)), 10)
+    receive(actor, crm.deal_cancelled(FLAT, A, 20))
+
+    say(actor, Unhide())
+
+    assert (actor.flat.state.status, "sale-terminated" in cautions(actor)) == ("Sold", True)
+
+
+def test_a_list_that_takes_back_a_disputed_sale_raises_the_concern_anew():
+    actor = new_actor()
+    receive(actor, crm.created(FLAT, A, 1), crm.cancelled(FLAT, A, 2))
+
+    say(actor, Listing(word=InventoryWord.SOLD))
+    say(actor, Listing(word=InventoryWord.ON_SALE))
+
+    assert cautions(actor) == ["list-disagrees"] * 2
+
+
+def test_a_hold_that_was_rebooked_within_the_skew_follows_its_flat_to_another_tenant():
+    actor = new_actor()
+    release, rebooking = crm.cancelled(FLAT, A, 10.005), crm.created(FLAT, A, 10)
+    release.key, rebooking.key = b"first", b"second"
+    receive(actor, rebooking, release)
+    say(actor, Move(tenant_id=uuid4()))
+    actor.begin(crm.at(NOW + 20))
+
+    receive(actor, crm.completed(FLAT, A, NOW + 10))
+
+    assert holder(actor) == ("Sold", None)
