@@ -84,10 +84,10 @@ async def backlogs(connection: Connection) -> AsyncIterator[Item]:
 
 
 async def outbox(connection: Connection) -> AsyncIterator[Item]:
-    backlog, runbook = await upkeep.backlog(connection), "The outbox is stuck"
-    if backlog.outbox_age_s > OUTBOX_STUCK_S:
+    unsent, runbook = await upkeep.outbox(connection), "The outbox is stuck"
+    if unsent.age_s > OUTBOX_STUCK_S:
         text = f"Changes have not reached Kafka for over {OUTBOX_STUCK_S} s. They are kept."
         yield Item("outbox-stuck", text, DOCTOR, runbook)
-    if count := backlog.outbox_refused:
+    if count := unsent.refused:
         text = f"Kafka refuses {counted(count, 'message')}. The log's outbox-refused says why."
         yield Item("outbox-refused", text, DOCTOR, runbook)

@@ -152,7 +152,7 @@ class Service:
         # What is not published by then stays in the outbox for the next relay.
         with suppress(*UNREACHABLE):
             async with asyncio.timeout(_OUTBOX_DRAIN_S), self._database.connection() as connection:
-                while (await upkeep.backlog(connection)).outbox_age_s:
+                while (await upkeep.outbox(connection)).age_s:
                     await asyncio.sleep(0.1)
 
     async def _sign_off(self) -> None:

@@ -12,6 +12,10 @@ create table jobs (
     error text
 ) with (fillfactor = 20);
 
+-- `status` counts the open letters by cause, and their rows are wide: each holds its record.
+create index open_dead_letters_by_cause on dead_letters (consumer, error_code, id)
+    include (entity_id, created_at) where closed_at is null;
+
 -- Retention deletes rows from these two partitions. A publication that goes by the root describes a
 -- deletion by the root's identity, and the root has no key: its subscriber would stop there.
 alter table history replica identity full;

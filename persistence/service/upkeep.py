@@ -24,20 +24,28 @@ async def backlog(connection: Connection) -> Backlog:
     letters = await connection.fetch(
         "select consumer, count(*) from dead_letters where closed_at is null group by 1"
     )
-    (outbox,) = await connection.fetch(
+    unsent = await outbox(connection)
+    return Backlog(
+        {row[0]: row[1] for row in waiting}, {row[0]: row[1] for row in letters}, *unsent
+    )
+
+
+class Unsent(NamedTuple):
+    messages: int
+    age_s: float
+    refused: int
+
+
+async def outbox(connection: Connection) -> Unsent:
+    """Apart from `backlog`, whose count of letters can be slow."""
+    ((messages, age, refused),) = await connection.fetch(
         f"""
         select coalesce(sum(messages), 0),
                now() - min(created_at) filter (where refused_at is null), count(refused_at)
         from {UNSENT}
         """
     )
-    return Backlog(
-        {row[0]: row[1] for row in waiting},
-        {row[0]: row[1] for row in letters},
-        outbox[0],
-        outbox[1].total_seconds() if outbox[1] else 0.0,
-        outbox[2],
-    )
+    return Unsent(messages, age.total_seconds() if age else 0.0, refused)
 
 
 class Waits(NamedTuple):
