@@ -34,4 +34,4 @@ def advice(found: Inspection) -> str | None:
         return f"The preset {found.suggested} fits: set CHESSBOARD_LAYOUT={found.suggested}."
     if found.read > found.refused:
         return "The layout fits most. The others will become dead letters."
-    return "No preset fits: describe the layout in a TOML file, as docs/wire-formats.md shows."
+    return "No preset fits: describe the layout in a TOML file. See docs/connecting-a-crm.md."

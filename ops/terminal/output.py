@@ -34,6 +34,8 @@ def plain(value: object) -> str:
         return value.isoformat(" ", "seconds").replace("+00:00", "Z")
     if isinstance(value, float):
         return f"{value:.15g}"
+    if isinstance(value, list | tuple):
+        return ", ".join(map(plain, value))
     text = "" if value is None else str(value)
     return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
 

@@ -97,7 +97,7 @@ def flats_on(board):
 
 
 class Reader:
-    """A copy of the objects, kept as docs/api.md says."""
+    """A copy of the objects, kept as docs/storefront.md says."""
 
     def __init__(self, api, token, **query):
         self.api, self.token, self.query = api, token, query
@@ -140,7 +140,7 @@ def store(copy, items):
 
 
 class Receiver:
-    """A webhook's other end, as docs/api.md says. `answers` are given first, and then 204.
+    """A webhook's other end, as docs/storefront.md says. `answers` are given first, and then 204.
 
     Like Express, it refuses a body over `max_bytes`.
     """

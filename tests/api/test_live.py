@@ -119,7 +119,7 @@ async def test_watchers_are_limited_and_one_that_falls_behind_is_dropped(api, mo
 
 
 async def test_the_manuals_page_follows_the_board_from_another_origin(world, api):
-    manual = (Path(__file__).parents[2] / "docs" / "api.md").read_text()
+    manual = (Path(__file__).parents[2] / "docs" / "storefront.md").read_text()
     script = re.search("```js\n(.*?)```", manual, re.DOTALL)[1]
     page_text = f"""<script>
         const board = "{api.url}/api/v1{PUBLIC_BOARD}";

@@ -7,14 +7,16 @@ from pathlib import Path
 
 from persistence.connection.dsn import LOCAL_DSN_FILE
 
-EXAMPLE = Path(__file__).with_name("example.py")
+ROOT = Path(__file__).parents[2]
+PAGE = (ROOT / "docs/deals-and-documents.md").read_text()
+EXAMPLE = PAGE.partition("```python deal.py\n")[2].partition("```")[0]
 
 
 def run(home):
     environment = {k: v for k, v in os.environ.items() if not k.startswith("CHESSBOARD_")}
-    environment |= {"CHESSBOARD_HOME": str(home), "PYTHONPATH": str(EXAMPLE.parents[2])}
+    environment |= {"CHESSBOARD_HOME": str(home), "PYTHONPATH": str(ROOT)}
     return subprocess.run(
-        [sys.executable, EXAMPLE], env=environment, capture_output=True, text=True
+        [sys.executable, "-c", EXAMPLE], env=environment, capture_output=True, text=True
     )
 
 

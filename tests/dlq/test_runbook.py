@@ -68,4 +68,5 @@ def test_every_alert_links_to_a_runbook():
     alerts = (Path(__file__).parents[2] / "ops/monitoring/alerts.yml").read_text()
     headings = re.findall(r"^## (.+)$", RUNBOOKS, re.MULTILINE)
     linked = set(re.findall(r"runbooks\.md#([\w-]+)", alerts))
-    assert linked | {"a-webhook-is-paused"} == {each.lower().replace(" ", "-") for each in headings}
+    linked |= {"a-webhook-is-paused", "the-database-is-a-copy"}  # Only `status` names these.
+    assert linked == {each.lower().replace(" ", "-") for each in headings}

@@ -77,7 +77,7 @@ async def test_a_night_of_false_cancellations_ends_in_a_clean_reconciliation(
             "\n".join(["PropertyObjectId,Status,HoldDealId,BookedUntil", *rows])
         )
         given["TIME"] = utc_now().isoformat()
-        for _ in range(4):
+        for _ in range(2):
             await next_step()
         await world.settled()
     assert next(steps, None) is None

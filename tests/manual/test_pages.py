@@ -7,10 +7,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+from domain.objects.reasons import Reason
+from domain.outcomes import ErrorCode
 from infra.settings import Settings
 
 ROOT = Path(__file__).parents[2]
-PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
+PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]
 
 
 def anchors(page):
@@ -28,8 +30,22 @@ def test_every_link_leads_somewhere():
     assert broken == []
 
 
+def test_every_file_that_is_named_exists():
+    text = "".join(page.read_text() for page in PAGES)
+    folders = "actors|deploy|docs|domain|infra|ingest|ops|persistence|tests"
+    named = re.findall(rf"`((?:{folders})/[\w./-]*)`", text)
+    assert named
+    assert [each for each in named if not (ROOT / each).exists()] == []
+
+
+def test_every_reason_and_error_code_is_explained():
+    rule, runbooks = ((ROOT / "docs" / name).read_text() for name in ("off-sale.md", "runbooks.md"))
+    assert [each for each in Reason if f"| `{each}` |" not in rule] == []
+    assert [each for each in ErrorCode if f"| `{each}` |" not in runbooks] == []
+
+
 def test_the_table_of_settings_has_every_setting_and_no_other():
-    table = (ROOT / "docs/deployment.md").read_text().partition("\n## Settings\n")[2]
+    table = (ROOT / "docs/reference/settings.md").read_text()
     first_cells = "".join(re.findall(r"^\| (`[^|]+)", table, re.MULTILINE))
     assert set(re.findall(r"\w+", first_cells.lower())) == set(Settings.model_fields)
 
