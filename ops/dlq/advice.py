@@ -5,7 +5,7 @@ from typing import NamedTuple
 from uuid import UUID
 
 from domain.objects.crm_events import CHESSBOARD, RELEASES, DealCompleted
-from domain.objects.doubt import Stage
+from domain.objects.doubt import UNJUDGED, Stage
 from domain.objects.reasons import OF_THE_INVENTORY, Reason
 from domain.outcomes import ErrorCode
 from domain.state import Status
@@ -59,8 +59,8 @@ _BY_CODE: dict[str, tuple[str, tuple[str, ...]]] = {
         _REPLAY,
     ),
     ErrorCode.INVALID: (
-        "The message breaks its contract: have the CRM send it again, corrected. Under the same "
-        "MessageId that closes a letter about an object; otherwise discard this one.",
+        "The message breaks its contract: have the CRM send it again, corrected, and then discard "
+        "this one if it is still open.",
         _DISCARD,
     ),
     ErrorCode.SET_ASIDE: (
@@ -80,9 +80,14 @@ _BY_CODE: dict[str, tuple[str, tuple[str, ...]]] = {
 }
 _OTHER = "Remove the cause that the letter's reason names, then replay.", _REPLAY
 _SET_ASIDE_FROM_A_DEAL = "An operator kept the event out: replay it if it is true.", _REPLAY
+_INVALID_IN_DOUBT = (
+    "The message breaks its contract: have the CRM send it again, corrected, under the same "
+    "MessageId. Or reconcile with a newer export of the CRM. Either closes the letter.",
+    _RECONCILE,
+)
 _DOUBT = "It casts doubt: it may be about {}, so the object cannot go on sale while it is open."
-_HOLD_DOUBT = f"{_DOUBT.format('a hold')} A later word of the CRM on that hold answers it too."
-_SALE_DOUBT = f"{_DOUBT.format('a sale')} The sale's own event answers it too, and no release does."
+_HOLD_DOUBT = f"{_DOUBT.format('a hold')} A later word of the CRM on that hold answers it."
+_SALE_DOUBT = f"{_DOUBT.format('a sale')} The sale's own event answers it, and no release does."
 _IN_WORDS: dict[str, str] = {
     ErrorCode.HOLD_MISMATCH: "another deal held it",
     ErrorCode.INVALID_STATUS_TRANSITION: "it was sold or hidden",
@@ -126,8 +131,11 @@ class Circumstances(NamedTuple):
 
 def for_cause(consumer: str, code: str) -> Advice:
     selection = f"--consumer {consumer} --code {code}"
-    remedy = _remedy(*_by_code(consumer, code), selection)
-    return Advice(remedy.text, remedy.commands, _for_unjudged(consumer, code, selection))
+    may_cast_doubt = consumer == CHESSBOARD.name and code in UNJUDGED
+    remedy = _remedy(*_by_code(consumer, code, may_cast_doubt), selection)
+    lead = "Such a letter casts doubt if it may be about a hold or a sale. " * may_cast_doubt
+    otherwise = _other_remedies(consumer, code, selection, may_cast_doubt)
+    return Advice(lead + remedy.text, remedy.commands, otherwise)
 
 
 async def for_letters(
@@ -141,9 +149,9 @@ async def for_letters(
     flats = await object_views.several(connection, ids)
     reasons: dict[UUID | None, Sequence[Reason]] = {f.property_object_id: f.off_sale for f in flats}
     stages: dict[str, Stage] = {}
-    for flat in flats:
-        if Reason.DOUBT in flat.off_sale:
-            stages |= await off_sale.doubts(connection, settings, flat.property_object_id)
+    unjudged = [each for each in letters if each.error_code in UNJUDGED and not each.closed_at]
+    for object_id in ids.intersection(each.property_object_id for each in unjudged):
+        stages |= await off_sale.doubts(connection, settings, object_id)
     doubting = await ids_by_fingerprint(connection, CHESSBOARD.name, list(stages))
     doubts = {letter_id: stages[key] for key, letter_id in doubting.items()}
     return [
@@ -167,12 +175,12 @@ def _for_letter(letter: Letter, known: Circumstances) -> Advice:
         text = "The object is archived for good: tell the CRM's team, and discard the letter."
         return Advice(text, [f'chessboard dlq discard {own} --reason "it is archived"'], [])
     remedy = _best_remedy(letter, known)
-    otherwise = _for_unjudged(letter.consumer, letter.error_code, own)
+    if known.doubt:
+        remedy.text = f"{_SALE_DOUBT if known.doubt is Stage.SALE else _HOLD_DOUBT} {remedy.text}"
+    otherwise = _other_remedies(letter.consumer, letter.error_code, own, bool(known.doubt))
     if not any("dlq discard" in each for way in (remedy, *otherwise) for each in way.commands):
         discard = 'dlq discard {} --reason "it must not apply"'
         otherwise.append(_remedy("If the event should never apply:", (discard,), own))
-    if known.doubt:
-        remedy.text += f" {_SALE_DOUBT if known.doubt is Stage.SALE else _HOLD_DOUBT}"
     return Advice(remedy.text, remedy.commands, otherwise)
 
 
@@ -187,29 +195,30 @@ def _best_remedy(letter: Letter, known: Circumstances) -> Remedy:
     if found := _for_object(letter, known.off_sale):
         # All of the object's letters: a booking replayed without its cancellation holds for nobody.
         return _remedy(*found, f"--object {letter.property_object_id}")
-    return _remedy(*_by_code(letter.consumer, letter.error_code), str(letter.id))
+    return _remedy(*_by_code(letter.consumer, letter.error_code, bool(known.doubt)), str(letter.id))
 
 
-def _by_code(consumer: str, code: str) -> tuple[str, tuple[str, ...]]:
+def _by_code(consumer: str, code: str, casts_doubt: bool) -> tuple[str, tuple[str, ...]]:
+    if code == ErrorCode.INVALID and casts_doubt:
+        return _INVALID_IN_DOUBT
     if code == ErrorCode.SET_ASIDE and consumer != CHESSBOARD.name:
         return _SET_ASIDE_FROM_A_DEAL
     return _BY_CODE.get(code, _OTHER)
 
 
-def _for_unjudged(consumer: str, code: str, selection: str) -> list[Remedy]:
-    """The other answers to a letter whose event was never judged."""
-    is_about_objects = consumer == CHESSBOARD.name
+def _other_remedies(consumer: str, code: str, selection: str, casts_doubt: bool) -> list[Remedy]:
+    """A discard comes last, since it may put a sold object on sale."""
     ways: list[tuple[str, tuple[str, ...]]] = []
     if code == ErrorCode.INVALID:
         ways.append(("Once a release of this service can read it:", _REPLAY))
-    if code == ErrorCode.SET_ASIDE and is_about_objects:
+    if code == ErrorCode.SET_ASIDE and consumer == CHESSBOARD.name:
         ways.append(("If the event is known to be true:", _REPLAY))
-    if code in (ErrorCode.INVALID, ErrorCode.UNPROCESSABLE) and is_about_objects:
-        ways.append(("A newer export of the CRM answers it too, if it has the object:", _RECONCILE))
-    if code in (ErrorCode.SET_ASIDE, ErrorCode.DOUBTED):
-        risk = ", which may put the object on sale" if is_about_objects else ""
-        discard = _DISCARD[0], 'dlq discard {} --reason "the CRM shows no such thing"'
-        ways.append((f"If the CRM shows that it is not so, discard it{risk}:", discard))
+    if code == ErrorCode.UNPROCESSABLE and casts_doubt:
+        ways.append(("A newer export of the CRM answers it too:", _RECONCILE))
+    if casts_doubt or code == ErrorCode.SET_ASIDE:
+        risk = ", which may put its object on sale" * casts_doubt
+        discard = _DISCARD[0], 'dlq discard {} --reason "it must not apply"'
+        ways.append((f"If the CRM shows that it must not apply, discard it{risk}:", discard))
     return [_remedy(text, commands, selection) for text, commands in ways]
 
 

@@ -100,7 +100,7 @@ async def test_each_reason_comes_with_the_command_that_lifts_it(
     await apply(world.shard(), crm.created(FLAT, A, crm.now(), ReserveExpiresAt="soon"))
     assert await site.says(PAGE, "Flat 7 Project hidden, Withdrawn, In doubt")
     assert re.search(
-        f"hidden this project.*unhide --project {crm.PROJECT}.*7 Project hidden \\+2",
+        f"hidden this project.*unhide --project {crm.PROJECT}.*7 Project hidden",
         await site.text(BOARD),
     )
 

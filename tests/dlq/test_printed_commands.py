@@ -147,7 +147,7 @@ async def half_a_row(world, shard, flat):
 @pytest.mark.parametrize(
     ("trouble", "about", "answers"),
     [
-        (an_invalid_hold, "a hold", ["discard", "reconcile"]),
+        (an_invalid_hold, "a hold", ["reconcile", "discard"]),
         (a_sale_set_aside, "a sale", ["reconcile", "replay", "discard"]),
         (half_a_row, "a hold", ["reconcile", "discard"]),
     ],
@@ -161,6 +161,7 @@ async def test_each_advised_answer_ends_a_doubt(world, run, trouble, about, answ
             page = f"/letters/{letter['id']}"
             assert await site.says(page, f"It casts doubt: it may be about {about}")
             on_page, of_cause = await commands_on(site, page), await commands_on(site, "/letters")
+            assert "discard" not in on_page[0] + of_cause[0]
             assert (trouble is half_a_row) == ("replay" not in str(on_page))
 
             export = world.settings.home / "answer.csv"
