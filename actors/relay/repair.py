@@ -12,12 +12,15 @@ from math import inf
 from typing import Any
 from uuid import UUID
 
+from aiokafka import TopicPartition
+
 from actors.objects import repairing
 from actors.supervisor.barrier import topic_ends, unread
 from domain.objects.crm_events import CHESSBOARD
 from infra import kafka
 from infra.clock import utc_now
 from infra.jobs import report_failure, report_success
+from infra.kafka_topics import topic_ids
 from infra.settings import Settings
 from infra.telemetry import Telemetry
 from persistence.connection import incarnation
@@ -106,9 +109,11 @@ class Repairer:
         """The ingests are waiting, and so have not yet taken the group back to their positions."""
         prefix = self._settings.kafka_prefix
         event_types = {prefix + each.topic: each.event_type for each in CHESSBOARD.contracts}
-        ids = await kafka.all_topic_ids(admin, list(event_types))
-        group = await kafka.group_offsets(admin, prefix + CHESSBOARD.group, ids)
         stored = await positions.load(self._connection, CHESSBOARD.name)
+        # A topic that the broker does not show must not keep the others from being read.
+        known = {TopicPartition(*tp) for tp in stored if tp[0] in event_types}
+        known.update(await topic_ids(admin, list(event_types)))
+        group = await kafka.group_offsets(admin, prefix + CHESSBOARD.group, known)
         reached = {tp: each.next_offset or 0 for tp, each in stored.items()}
         return [
             LostOffsets(event_types[tp.topic], tp.partition, reached.get(tp, 0), offset)
