@@ -1,5 +1,6 @@
 """The repair after a rollback never frees a flat, and says when it is done."""
 
+import time
 from uuid import UUID, uuid4
 
 import pytest
@@ -15,7 +16,7 @@ from tests.deploy.test_restore import back_up, has_status, make_replica, promote
 from tests.deploy.test_rollback import A, B, edit, is_checked, readers_agree, rollbacks, sync
 from tests.support import crm
 from tests.support.jobs import impatient, mended, reported  # noqa: F401
-from tests.support.world import eventually
+from tests.support.world import apply, eventually
 
 
 async def statuses(world, *flats):
@@ -59,9 +60,8 @@ async def test_a_list_with_no_ids_that_is_imported_again_meets_its_flats_past(wo
 
     async with world.running():
         await eventually(lambda: world.sql("select from repair where done_at is not null"))
-        await imported()
-        await eventually(lambda: world.sql("select where not exists (select from last_words)"))
-        assert await imported() == [(sold, "Sold"), (hidden, "Hidden"), (free, "Free")]
+        await world.settled(waits=False)
+    assert await imported() == [(sold, "Sold"), (hidden, "Hidden"), (free, "Free")]
 
 
 async def test_a_false_release_that_had_been_set_aside_frees_nothing(world, chessboard):
@@ -223,3 +223,24 @@ async def test_after_a_mere_restart_a_missing_status_topic_stops_no_event(world)
     async with world.running():
         await world.send(now(crm.created, flat, A))
         await has_status(world, flat, "Reserved")
+
+
+@pytest.mark.usefixtures("impatient")
+async def test_the_sweep_waits_for_a_repair_that_cannot_read_the_status_topic(world):
+    await world.create_topics()
+    flat = await world.add_flat()
+    await apply(world.shard(), crm.created(flat, A, 0, ReserveExpiresAt=crm.at(5)))
+    async with kafka.admin(world.settings) as admin:
+        await admin.delete_topics([world.settings.kafka_prefix + STATUS_TOPIC])
+    await world.sql("insert into repair (whole_at) values (now())")
+    world.configure(sweep_grace_s=0, sweep_interval_s=0.1, sweep_silence_s=0)
+
+    async with world.running() as running:
+        await reported(world, running.telemetry, "lookout", "does not show")
+        (sweep,) = (job for job in running.telemetry.jobs if job.name == "sweep")
+        asked_at = time.time()
+        await eventually(lambda: (sweep.succeeded_at or 0) > asked_at)
+        assert await statuses(world, flat) == ["Reserved"]
+
+        await world.create_topics()
+        await has_status(world, flat, "Free")
