@@ -41,12 +41,12 @@ async def test_migrate_names_a_running_older_copy_and_goes_on_once_it_is_silent(
 async def test_nobody_queues_behind_a_migration_that_waits_for_a_lock(world, capsys):
     report = await world.connect()
     async with report.transaction():
-        await report.execute("select from services")
+        await report.execute("select from objects")
         migration = asyncio.create_task(apply_migrations(world.settings))
-        waits = "select from pg_locks where relation = 'services'::regclass and not granted"
+        waits = "select from pg_locks where relation = 'objects'::regclass and not granted"
         await eventually(lambda: world.sql(waits))
         async with asyncio.timeout(30):
-            assert await world.count("services") == 0
+            assert await world.count("objects") > 0
         assert not migration.done()
     await report.close()
 

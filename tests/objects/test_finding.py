@@ -121,7 +121,7 @@ async def test_a_flat_is_found_by_any_id_of_its_events(world, find):
     booked.value["CorrelationId"] = "req-7f3a"
     moved_on = crm.cancelled(first, deal, 1), crm.created(second, deal, 2)
     await apply(world.shard(), booked, *moved_on)
-    published = (await world.history(first))[0]["published_id"]
+    published = next(filter(None, (each["published_id"] for each in await world.history(first))))
 
     for text in (first, booking, booked.value["MessageId"], "req-7f3a", published):
         assert await find(text) == ["1"]

@@ -57,7 +57,11 @@ async def reported(world, telemetry, name, cause=""):
         telling = [each for each in items if is_reported and cause in each.text]
         return max(telling, key=lambda each: f'"{name}"' in each.text, default=None)
 
-    return await eventually(item)
+    try:
+        return await eventually(item)
+    except AssertionError as error:
+        error.add_note(f"{name} is not overdue for {cause}: {await overdue(world, telemetry)}")
+        raise
 
 
 async def mended(world, telemetry, name):

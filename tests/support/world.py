@@ -110,7 +110,7 @@ class World:
     async def count(self, table):
         return (await self.sql(f"select count(*) from {table}"))[0]["count"]
 
-    async def add_flats(self, ids, status="Free"):
+    async def add_flats(self, ids, status="Free", *, adopt=True):
         await self.sql("insert into projects (id) values ($1) on conflict do nothing", PROJECT)
         await self.sql(
             """
@@ -121,7 +121,8 @@ class World:
             """,
             *(list(ids), TENANT, PROJECT, status),
         )
-        await self.adopt()
+        if adopt:
+            await self.adopt()
 
     async def adopt(self):
         """Take in the outside writes that are marked, as a running service soon would."""

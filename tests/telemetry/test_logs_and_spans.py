@@ -83,7 +83,7 @@ async def test_trace_and_correlation_reach_the_outgoing_event_also_after_a_wait(
     direct, overtaker, release, early = (message for _, message in causes)
     await apply(first := world.shard(), direct, overtaker, early)
     assert await world.count("waiting_events") == 2
-    await world.add_flats([unknown])
+    await world.add_flats([unknown], adopt=False)
     # Another shard has only what Postgres kept of the waiting events.
     await apply(second := world.shard(), release, wakes=[Wake(unknown)])
     await world.create_topics()

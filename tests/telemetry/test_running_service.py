@@ -100,8 +100,9 @@ async def _story(world):
     newer.value["Version"] = 2
     truncated.value = truncated.encoded[:-3]
     unquoted.value = unquoted.encoded.replace(b'"Amount"', b"Amount")
+    await world.send(newer)
+    await world.settled()  # Otherwise it would answer the unreadable sales, and close them.
     await world.send(
-        newer,
         *(sale(sold, Price=price) for price in ODD_PRICES),
         *(sale(sold, **fields) for fields in BAD_FIELDS),
         *(truncated, unquoted, sale(held, B), sale(uuid4())),
