@@ -8,7 +8,7 @@ from actors.shard.commands import Wake
 from actors.shard.entity import EntityActor
 from domain.edits import Author
 from domain.objects import ordering, outside, rule
-from domain.objects.crm_events import RELEASES, ObjectEvent
+from domain.objects.crm_events import RELEASES, ObjectEvent, sent_at
 from domain.objects.pending import RETRIED, Letter, Pending, crm_order
 from domain.objects.property_object import PropertyObject, publish
 from domain.objects.statements import Statement, Sweep
@@ -86,7 +86,9 @@ class ObjectActor(EntityActor):
         written = [each for each in self.rechecks if each.was or each.became]
         self.steps += [outside.step_of(self.id, each.was, each.became) for each in written]
         if flat and (written or flat.is_written_outside):
-            outside.adopt(flat)
+            outside.adopt(
+                flat, [(each.was, each.became) for each in written if each.was and each.became]
+            )
         if flat and (self.rechecks or flat.unjudged or flat.off_sale):
             self.steps += rule.hear(flat, rule.RECHECK, None, self.now, new_id)
         if self._pending:
@@ -138,11 +140,16 @@ class ObjectActor(EntityActor):
     def _settle_all(self, cause: str, *, by_statement: bool) -> None:
         """Take the pending events as if they arrived now, oldest first."""
         entries, self._pending = self._pending or (), None
-        for entry in entries:
+        for entry in sorted(entries, key=self._latest_possible):
             before = self._flat.state
             self.keep(entry)
             if self._try(entry, cause, by_statement=by_statement):
                 self._settle(cause, before, entry.event.payload.deal_id, by_statement=by_statement)
+
+    def _latest_possible(self, entry: Wait | Letter) -> datetime:
+        """An event happened before it was sent, even if it is dated later."""
+        skew = timedelta(seconds=self.settings.clock_skew_s)
+        return min(entry.event.created_at, sent_at(entry.event, self.now) + skew)
 
     def _settle(self, cause: str, before: State, deal: UUID, *, by_statement: bool) -> None:
         """Try the pending events again, oldest first, until none settles."""

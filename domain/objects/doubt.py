@@ -37,7 +37,7 @@ CLAIMS: dict[Stage, type[Payload]] = {
     Stage.BOOKING: BookingConfirmed,
     Stage.SALE: DealCompleted,
 }
-_STAGES = {contract: stage for stage, contract in CLAIMS.items()}
+STAGES = {contract: stage for stage, contract in CLAIMS.items()}
 
 
 class Unjudged(Struct, frozen=True, gc=False):
@@ -57,7 +57,7 @@ class Unjudged(Struct, frozen=True, gc=False):
 
 
 def stage_of(consumer: Consumer, record: Record) -> Stage:
-    return _STAGES.get(consumer.contract_of(record.topic), Stage.RELEASE)
+    return STAGES.get(consumer.contract_of(record.topic), Stage.RELEASE)
 
 
 def read(consumer: Consumer, key: str, record: Record, heard_at: datetime) -> Unjudged:
@@ -76,6 +76,8 @@ def is_overtaken(memory: Memory, letter: Unjudged) -> bool:
     """Whether a newer export has said all that the letter could."""
     if letter.heard_at <= memory.snapshot_at or letter.at <= memory.stale_until:
         return True
+    if letter.is_own and letter.deal_id and letter.at <= memory.sales_stated_at:
+        return True
     stated_at = memory.holds_stated_at
     is_older = letter.heard_at <= stated_at or letter.at <= min(memory.floor, stated_at)
     return is_older and letter.stage is not Stage.SALE
@@ -86,8 +88,11 @@ def casts_doubt(memory: Memory, tenant_id: UUID, letter: Unjudged) -> bool:
     owners = None, tenant_id, *(memory.former_tenants or ())
     if letter.stage is Stage.RELEASE or letter.tenant_id not in owners:
         return False
+    if is_overtaken(memory, letter):
+        return False
     is_answered = _is_sale_answered if letter.stage is Stage.SALE else _is_hold_answered
-    return not (is_overtaken(memory, letter) or is_answered(memory, letter))
+    follows_a_fast_clock = letter.at <= letter.heard_at and memory.is_misdated_at(letter.at)
+    return follows_a_fast_clock or not is_answered(memory, letter)
 
 
 def says_as_much(one: Unjudged, other: Unjudged) -> bool:
@@ -106,7 +111,7 @@ def _is_sale_answered(memory: Memory, letter: Unjudged) -> bool:
 def _is_hold_answered(memory: Memory, letter: Unjudged) -> bool:
     deal_id, at = letter.deal_id, letter.at
     if letter.is_own:
-        return memory.tells_of_holds_after(at)
+        return memory.tells_of_holds_after(at, deal_id)
     if deal_id and memory.release_of(deal_id, at, letter.booking):
         return True
     if deal_id and any(each.said_at >= letter.heard_at for each in memory.ended.get(deal_id, ())):

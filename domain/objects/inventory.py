@@ -68,5 +68,10 @@ class Inventory(Struct, frozen=True, omit_defaults=True, gc=False):
     is_disputed: bool = False
     """A concern has been raised about it."""
 
+    @property
+    def is_relisted(self) -> bool:
+        """Whether a person has ended a sale since its word last changed."""
+        return self.relisted_at > self.heard_at
+
 
 NO_WORD = Inventory()

@@ -13,7 +13,7 @@ from domain.objects.inventory import WORDS, InventoryWord
 from domain.objects.property_object import PropertyObject
 from domain.objects.reasons import OF_THE_INVENTORY, Reason
 from domain.objects.statements import Statement
-from domain.state import HIDDEN, SOLD, Source, Status
+from domain.state import FREE, HIDDEN, SOLD, Source, Status
 from domain.steps import Step
 
 _SAID = {
@@ -37,11 +37,17 @@ class Listing(Statement, frozen=True, kw_only=True):
         word, at, last = self.word, self.as_of or now, flat.last_said
         if at < last.word_at or flat.archived_at:
             return False
-        is_news = word is not last.word and not self._adds_nothing(flat)
-        flat.last_said = replace(last, word=word if is_news else last.word, word_at=at)
-        if not is_news:
-            return False
         was, sold_at = flat.memory.inventory, None
+        if word is last.word and not self._is_another_sale(flat):
+            flat.last_said = replace(last, word_at=at)
+            return False
+        if self._adds_nothing(flat):
+            # A word that a person has overruled is news again once the list has said another.
+            is_overruled = word is InventoryWord.SELLERS_HOLD and not (was.reason or was.sold_at)
+            kept = InventoryWord.ON_SALE if is_overruled else last.word
+            flat.last_said = replace(last, word=kept, word_at=at)
+            return False
+        flat.last_said = replace(last, word=word, word_at=at)
         if flat.state.status is SOLD:
             sold_at = was.sold_at  # Only a relisting ends a sale.
         elif word is InventoryWord.SOLD and at >= was.relisted_at:
@@ -55,6 +61,12 @@ class Listing(Statement, frozen=True, kw_only=True):
             step.ends_dispute = True
         step.reason = _SAID[word]
         return True
+
+    def _is_another_sale(self, flat: PropertyObject) -> bool:
+        standing = flat.memory.inventory
+        is_later = self.sold_at is not None and self.sold_at > standing.relisted_at
+        is_sold = standing.sold_at or flat.state.status is SOLD
+        return self.word is InventoryWord.SOLD and standing.is_relisted and is_later and not is_sold
 
     def _adds_nothing(self, flat: PropertyObject) -> bool:
         if self.word is InventoryWord.SELLERS_HOLD:
@@ -105,6 +117,8 @@ def word_of(
     own = next((each for each in off_sale if each in OF_THE_INVENTORY), None)
     if flat and (status, own) == (flat.state.status, flat.memory.inventory.reason):
         return None
+    if flat and status is FREE and not off_sale:
+        return None  # It was exported before the inventory's word, and does not lift that.
     if status is HIDDEN and off_sale:
         return InventoryWord(own) if own else None
     return WORDS[status]

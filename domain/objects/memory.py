@@ -32,7 +32,7 @@ from domain.objects.facts import (
 )
 from domain.objects.inventory import NO_WORD, Inventory
 from domain.objects.reasons import Reason
-from domain.state import BOOKED, CRM, HIDDEN, RESERVED, SOLD, State
+from domain.state import BOOKED, CRM, RESERVED, SOLD, State
 
 _KEPT = 20
 """How many entries a list keeps, where nothing else bounds it."""
@@ -51,6 +51,8 @@ class Memory(Struct, omit_defaults=True, gc=False):
     previous: UUID | None = None
     ended: dict[UUID, list[Release]] = {}
     """Each deal's newest releases, until the floor passes them."""
+    taken_at: datetime = NEVER
+    """When a hold began that has no place in the timeline. No older export ends it."""
     ahead_at: datetime | None = None
     """When the CRM last sent an event that was dated ahead, until its clock is put right."""
 
@@ -76,6 +78,8 @@ class Memory(Struct, omit_defaults=True, gc=False):
     """An event that is dated up to this time surely happened before that snapshot."""
     holds_stated_at: datetime = NEVER
     """The newest snapshot, or complete export that lacks the object."""
+    sales_stated_at: datetime = NEVER
+    """The newest such export that listed sales too."""
     stated: StatedHold | None = None
     """Another deal's start that may be newer comes first, but only one that surely is ends it."""
 
@@ -90,8 +94,6 @@ class Memory(Struct, omit_defaults=True, gc=False):
     inventory: Inventory = NO_WORD
     repriced_at: datetime = NEVER
     """When a person last set its price. A list that is dated earlier does not undo that."""
-    is_unheeded: bool = False
-    """It was left Hidden over a hold or a sale, so an outside writer has not seen those."""
 
     messages: bytes = b""
     """A short hash of each of its first messages' ids."""
@@ -123,7 +125,7 @@ class Memory(Struct, omit_defaults=True, gc=False):
     @property
     def newest_event(self) -> datetime:
         releases = (each.last_known_at for each in self._releases())
-        return max(self.newest_claim, self.holds_stated_at, *releases)
+        return max(self.newest_claim, self.holds_stated_at, self.taken_at, *releases)
 
     @property
     def knows_a_deal(self) -> bool:
@@ -180,13 +182,19 @@ class Memory(Struct, omit_defaults=True, gc=False):
             return self.is_terminated(sale)
         return any(at >= sale.sold_at for at in (self.cancelled or {}).values())
 
-    def tells_of_holds_after(self, moment: datetime) -> bool:
-        """A cancelled deal does not: it may have had no hold for a long time."""
+    def is_misdated_at(self, moment: datetime) -> bool:
+        """Whether events that had all come by then may bear later dates."""
+        return self.ahead_at is not None and self.ahead_at <= moment
+
+    def tells_of_holds_after(self, moment: datetime, holder: UUID | None) -> bool:
+        """Of an unknown holder, a cancelled deal does not: its own hold may be long over."""
+        if self.is_misdated_at(moment):
+            return self.holds_stated_at > moment
         releases = (
             each.at
             for deal_id, releases in self.ended.items()
             for each in releases
-            if each.at != self.cancelled_at(deal_id)
+            if (deal_id == holder if holder else each.at != self.cancelled_at(deal_id))
         )
         return max(self.newest_claim, self.holds_stated_at, *releases) > moment
 
@@ -258,15 +266,20 @@ class Memory(Struct, omit_defaults=True, gc=False):
         if not self.sale:
             self.sale = sale
             return False
-        if any(each and each.deal_id == sale.deal_id for each in (self.sale, self.resale)):
+        if sale.deal_id == self.sale.deal_id:
+            self.sale = _renewed(self.sale, sale)
+            return False
+        if self.resale and sale.deal_id == self.resale.deal_id:
+            self.resale = _renewed(self.resale, sale)
             return False
         if not self.resale or sale.at > self.resale.at:
             self.resale = sale
         return self.sale.deal_id != UNKNOWN_DEAL
 
-    def take_hold(self, deal_id: UUID, until: datetime, *, is_booked: bool) -> None:
+    def take_hold(self, deal_id: UUID, at: datetime, until: datetime, *, is_booked: bool) -> None:
         """Agree with a hold that has no place in the timeline."""
         self.drop_hold()
+        self.taken_at = at
         # Dated as early as it can be, so that no event turns stale by it.
         releases = (each.at + TICK for each in self.ended.get(deal_id, ()))
         start = Start(max([self.newest_start, *releases]), until)
@@ -286,10 +299,10 @@ class Memory(Struct, omit_defaults=True, gc=False):
 
     def rewind_before(self, as_of: datetime) -> None:
         """Events that had come when an export began are older than it, whatever their dates."""
-        if self.ahead_at and self.ahead_at <= as_of and as_of > self.snapshot_at:
+        if self.is_misdated_at(as_of) and as_of > self.snapshot_at:
             self.rewind(as_of)
 
-    def rewind(self, limit: datetime) -> None:
+    def rewind(self, limit: datetime, not_before: datetime = NEVER) -> None:
         """Move the times from `limit` on to just after all the others, in their order."""
         facts = self.created, self.confirmed, self.sale, self.resale, *self._releases()
         times = {self.floor, self.sales_floor, *(each.at for each in facts if each)}
@@ -297,7 +310,8 @@ class Memory(Struct, omit_defaults=True, gc=False):
         last = max((each for each in times if each < limit), default=NEVER)
         ahead = sorted(each for each in times if each >= limit)
         # Not further back than a snapshot, which they followed.
-        last = max(last, min(self.holds_stated_at, limit - TICK * (len(ahead) + 1)))
+        earliest = max(self.holds_stated_at, not_before)
+        last = max(last, min(earliest, limit - TICK * (len(ahead) + 1)))
         new = {each: each for each in times} | {t: last + n * TICK for n, t in enumerate(ahead, 1)}
         self.floor, self.sales_floor = new[self.floor], new[self.sales_floor]
         for name in ("created", "confirmed", "sale", "resale"):
@@ -331,9 +345,12 @@ class Memory(Struct, omit_defaults=True, gc=False):
     def note_snapshot(self, as_of: datetime, cut: datetime) -> None:
         self.snapshot_at, self.stale_until = as_of, max(cut, self.stale_until)
 
+    def note_no_sale(self, as_of: datetime) -> None:
+        self.sales_stated_at = as_of
+
     def restart_at(self, as_of: datetime, cut: datetime, hold: State | None) -> None:
         """Put this hold, or none, in place of the holds up to `cut`. What is newer stays."""
-        if as_of < self.holds_stated_at:
+        if as_of < self.holds_stated_at or (as_of < self.taken_at and self.hold()):
             return
         self.holds_stated_at, self.floor, self.stated = as_of, max(self.floor, cut), None
         self.previous = self.previous or self.holder or next(iter(self.ended), None)
@@ -358,8 +375,8 @@ class Memory(Struct, omit_defaults=True, gc=False):
 
     # Sales that people end or state
 
-    def end_sale(self, now: datetime) -> None:
-        """End the CRM's sale. One that has followed it takes over."""
+    def end_sale(self, at: datetime) -> None:
+        """End the CRM's sale as of that time. One that has followed it takes over."""
         sale, resale = self.sale, self.resale
         assert sale is not None
         if resale and self.is_terminated(resale) and not self.is_terminated(sale):
@@ -369,7 +386,7 @@ class Memory(Struct, omit_defaults=True, gc=False):
         self.end_hold(sale.deal_id, Release(sale.at))
         if self.holder and self.newest_start <= sale.at:
             self.end_hold(self.holder, Release(sale.at))
-        self.relisted_deal, self.relisted_at = sale.deal_id, now
+        self.relisted_deal, self.relisted_at = sale.deal_id, at
         self.sale, self.resale = resale if resale and resale.at > self.sales_floor else None, None
         self._fall_back_on_snapshot()
 
@@ -387,9 +404,6 @@ class Memory(Struct, omit_defaults=True, gc=False):
 
     def note_repricing(self, now: datetime) -> None:
         self.repriced_at = now
-
-    def note_shown(self, state: State) -> None:
-        self.is_unheeded = state.status is HIDDEN and self.crm_state() is not None
 
     def amend_inventory(self, **fields: Any) -> None:
         self.inventory = replace(self.inventory, **fields)
@@ -496,6 +510,11 @@ def _newer(known: Start, start: Start) -> Start:
         return replace(start, until=max(start.until, known.until), stated_at=known.stated_at)
     is_newer = (start.at, start.until, start.booking) > (known.at, known.until, known.booking)
     return start if is_newer else known
+
+
+def _renewed(known: Sale, sale: Sale) -> Sale:
+    """The deal's first event may have been false, so the sale goes by the date of its last."""
+    return replace(sale, sold_at=known.sold_at) if sale.at > known.at else known
 
 
 def _hash(message_id: UUID) -> bytes:

@@ -36,7 +36,8 @@ def judge(
     if memory.ahead_at and may_wait and _shows_clock_put_right(memory, event, now, clocks.skew):
         # The old dates would make every new event stale.
         if event.created_at >= memory.ahead_at - clocks.skew:
-            memory.rewind(event.created_at)
+            # Any further back, and an export that began before they came would end them.
+            memory.rewind(event.created_at, not_before=memory.ahead_at - clocks.max_lead)
         elif memory.newest_event > now + clocks.max_lead:  # Both were read late.
             memory.rewind(now + clocks.max_lead)
     if event.created_at <= now or (lead := event.created_at - now) <= clocks.skew:
@@ -58,7 +59,8 @@ def judge_by_table(state: State, memory: Memory, event: ObjectEvent, now: dateti
         sale = Sale(payload.deal_id, min(event.created_at, now), payload.completed_at, now)
         return _take_sale(state, memory, sale, verdict)
     if verdict.is_direct and (until := timer_of(payload)):
-        memory.take_hold(payload.deal_id, until, is_booked=isinstance(payload, BookingConfirmed))
+        at, is_booked = min(event.created_at, now), isinstance(payload, BookingConfirmed)
+        memory.take_hold(payload.deal_id, at, until, is_booked=is_booked)
     elif verdict.is_direct:
         memory.drop_hold()
     return _with_termination(state, event, memory.sale, verdict)

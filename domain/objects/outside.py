@@ -1,6 +1,6 @@
 """What another service has written into an object's row, without the rule."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from decimal import Decimal
 from uuid import UUID
@@ -16,7 +16,7 @@ from domain.objects.kind import Kind
 from domain.objects.property_object import PropertyObject
 from domain.objects.reasons import Reason
 from domain.outcomes import APPLIED
-from domain.state import FREE, HIDDEN, Source, Status, same_hold
+from domain.state import FREE, HIDDEN, SOLD, Source, Status, same_hold
 from domain.steps import EDIT, Step
 
 
@@ -44,11 +44,19 @@ class Written(Struct, frozen=True, array_like=True):
     ]
 
 
-def adopt(flat: PropertyObject) -> None:
-    """Bring the memory into line with a state that was written into the row."""
-    is_doubted = flat.state.status is HIDDEN and Reason.DOUBT in flat.off_sale
+def adopt(flat: PropertyObject, updates: Sequence[tuple[Written, Written]] = ()) -> None:
+    """Bring the memory into line with a state that was written into the row.
+
+    `updates` has the row before and after each. An earlier release left no such copies.
+    """
+    state, memory = flat.state, flat.memory
+    is_doubted = state.status is HIDDEN and Reason.DOUBT in flat.off_sale
     if not (is_doubted or rule.is_settled(flat)):
-        _record_written_state(flat)
+        _record_written_state(flat, {was.status for was, _ in updates} or _seemingly_left(flat))
+    elif state.status is HIDDEN and state.source not in (Source.CRM, Source.TALENT):
+        is_the_writers = any(was.source != now.source for was, now in updates)
+        if is_the_writers and Reason.HIDE not in memory.hidings:
+            memory.hide(Reason.HIDE, Hiding(state.source))  # It outlasts the other reasons.
     flat.is_written_outside = False
     # The writer has raised the version already.
     flat.off_sale = tuple(each for each in Reason if each in (*flat.reasons, *_doubt(flat)))
@@ -100,10 +108,14 @@ def _doubt(flat: PropertyObject) -> tuple[Reason, ...]:
     return (Reason.DOUBT,) if Reason.DOUBT in flat.off_sale else ()
 
 
-def _record_written_state(flat: PropertyObject) -> None:
+def _seemingly_left(flat: PropertyObject) -> set[Status]:
+    return {HIDDEN} if flat.is_firmly_hidden or not flat.memory.crm_state() else set()
+
+
+def _record_written_state(flat: PropertyObject, left: set[Status]) -> None:
+    """`left` has the statuses that the writer found."""
     state, memory = flat.state, flat.memory
-    was_hidden = flat.is_firmly_hidden or memory.is_unheeded or not memory.crm_state()
-    if flat.is_withdrawn and was_hidden:
+    if flat.is_withdrawn and HIDDEN in left:
         # The writer has unhidden it, and knows nothing of what was said meanwhile.
         memory.unhide(*memory.hidings)
         memory.amend_inventory(reason=None)
@@ -117,14 +129,20 @@ def _record_written_state(flat: PropertyObject) -> None:
             known = memory.sale or Sale(UNKNOWN_DEAL, state.changed_at, state.sold_at)
             memory.state_sales(Sale(known.deal_id, known.at, state.sold_at), memory.resale)
         return
-    if not memory.hold():  # Under a hold, the inventory's sale had yet to take effect.
+    # Under a hold, the inventory's sale had yet to take effect.
+    if SOLD in left or not memory.hold():
         memory.amend_inventory(sold_at=None, is_recanted=False)
-    memory.state_sales(None)
+    if memory.sale:
+        memory.end_sale(state.changed_at)
+    if left == {SOLD} and state.status is FREE:
+        return  # The writer has not seen what followed that sale.
     if not same_hold(memory.hold(), state):
         memory.drop_hold()
         if state.hold_deal_id and state.held_until:
             is_booked = state.booked_until is not None
-            memory.take_hold(state.hold_deal_id, state.held_until, is_booked=is_booked)
+            memory.take_hold(
+                state.hold_deal_id, state.changed_at, state.held_until, is_booked=is_booked
+            )
     if state.status is HIDDEN and is_the_inventorys:
         memory.amend_inventory(reason=Reason.WITHDRAWN)
     elif state.status is HIDDEN:

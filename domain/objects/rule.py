@@ -17,6 +17,7 @@ from domain.letters import fingerprint
 from domain.objects import doubt, ordering, table
 from domain.objects.crm_events import RELEASES, ObjectEvent, happened_at
 from domain.objects.details import NO_DETAILS
+from domain.objects.doubt import Stage
 from domain.objects.facts import NEVER
 from domain.objects.inventory import NO_WORD
 from domain.objects.memory import Memory
@@ -141,7 +142,6 @@ def hear(
         if not (steps and steps[0] is step):
             steps.append(step)
         flat.move(state, step, new_id, now)
-    flat.memory.note_shown(flat.state)
     last = steps[-1] if steps else first
     if any([_tell_reasons(flat, last, steps), _tell_dispute(flat, last)]) and not steps:
         steps.append(last)
@@ -183,10 +183,11 @@ def _review_letters(
     """Derive the doubts again, and close the unjudged letters that have been answered."""
     memory, still_open, doubts, steps = flat.memory, [], [], []
     replayed = event and fingerprint(event)
+    sent_again = event and (event.message_id, doubt.STAGES.get(type(event.payload), Stage.RELEASE))
     for letter in flat.unjudged:
         if letter.key == replayed:
             continue  # It has been judged now, and the event's own step says how.
-        is_corrected = event is not None and letter.message_id == event.message_id
+        is_corrected = (letter.message_id, letter.stage) == sent_again
         is_replaced = letter.is_own and any(
             each.is_own and each is not letter and doubt.says_as_much(each, letter)
             for each in flat.unjudged
@@ -223,7 +224,8 @@ def _tell_dispute(flat: PropertyObject, step: Step) -> bool:
     memory, inventory = flat.memory, flat.memory.inventory
     may_be_an_echo = inventory.reason is Reason.SELLERS_HOLD or inventory.sold_at is not None
     crm_has_let_go = (memory.knows_a_deal or inventory.is_disputed) and not memory.crm_state()
-    is_sold_in_crm = memory.sale is not None and not memory.may_be_terminated(memory.sale)
+    sales = [each for each in (memory.sale, memory.resale) if each]
+    is_sold_in_crm = bool(sales) and not any(map(memory.may_be_terminated, sales))
     is_disputed = may_be_an_echo and (
         crm_has_let_go or (inventory.is_recanted and not is_sold_in_crm)
     )

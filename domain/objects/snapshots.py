@@ -10,6 +10,7 @@ from domain.edits import Action
 from domain.objects import doubt
 from domain.objects.doubt import Stage, Unjudged
 from domain.objects.facts import NEVER, UNKNOWN_DEAL, Hiding, Sale
+from domain.objects.inventory import InventoryWord
 from domain.objects.property_object import PropertyObject
 from domain.objects.reasons import Reason
 from domain.objects.statements import Statement, explain
@@ -37,16 +38,21 @@ class Snapshot(OfAnExport, frozen=True, kw_only=True):
 
     def record(self, flat: PropertyObject, step: Step, now: datetime) -> bool:
         stated, memory, as_of = self.state, flat.memory, self.as_of
-        # A list that has it Hidden too does not tell what the CRM has.
-        says_nothing = stated.status is HIDDEN and flat.state.status is HIDDEN
-        if says_nothing or flat.archived_at or max(memory.snapshot_at, memory.moved_at) > as_of:
+        if flat.archived_at or memory.snapshot_at > as_of:
             return False
+        hiding = Hiding(self.source, False, step.author, step.login)
+        if stated.status is HIDDEN and flat.state.status is HIDDEN:
+            if flat.is_hidden_by_doubt_alone:
+                memory.hide(Reason.HIDE, hiding)
+            return False  # Such a row does not tell what the CRM has.
+        if as_of < memory.moved_at:
+            memory.carry(stated.hold_deal_id)
         was, swept = memory.crm_state(), memory.swept
         is_new_hold = stated.hold_deal_id and not same_hold(was, stated)
         if is_new_hold or (stated.sold_at and not memory.sale):
             memory.rewind_before(as_of)
         cut = as_of if stated.sold_at else memory.surely_before(as_of, flat.max_lag)
-        is_taken = self._sell(flat, step) if stated.sold_at else self._unsell(flat, step, cut, now)
+        is_taken = self._sell(flat, step) if stated.sold_at else self._unsell(flat, step, cut)
         memory.restart_at(as_of, cut, stated)
         if is_taken:  # Otherwise older events are still needed, to say why the sale is over.
             memory.note_snapshot(as_of, cut)
@@ -55,7 +61,7 @@ class Snapshot(OfAnExport, frozen=True, kw_only=True):
         told = memory.crm_state()
         is_on_sale = not (told or memory.inventory.sold_at or flat.is_withdrawn)
         if stated.status is HIDDEN and is_on_sale and not flat.changed_after(as_of):
-            memory.hide(Reason.HIDE, Hiding(self.source, False, step.author, step.login))
+            memory.hide(Reason.HIDE, hiding)
         is_unseen = flat.state.status in (HIDDEN, SOLD) and told and not (was and _alike(was, told))
         if step.ends_sale:
             flat.note(step, ChangeKind.DETAILS)
@@ -87,13 +93,17 @@ class Snapshot(OfAnExport, frozen=True, kw_only=True):
             step.cautions = (Caution.SALE_TERMINATED,)
         return True
 
-    def _unsell(self, flat: PropertyObject, step: Step, cut: datetime, now: datetime) -> bool:
+    def _unsell(self, flat: PropertyObject, step: Step, cut: datetime) -> bool:
         """False if a sale that is older than the snapshot stays."""
         memory, is_sold = flat.memory, flat.state.status is SOLD
         while memory.sale and memory.sale.at <= cut:
             if is_sold and not self.may_relist:
                 return False
-            memory.end_sale(now)
+            if flat.last_said.word is InventoryWord.SOLD and not memory.inventory.is_relisted:
+                # The list's word was taken for an echo of this sale, and no export ends that word.
+                memory.amend_inventory(sold_at=memory.sale.sold_at)
+            memory.end_sale(cut)
+            memory.amend_inventory(is_disputed=False)  # Its concern closes with the sale's.
             step.ends_sale = True
         return True
 
@@ -102,6 +112,7 @@ class HeldSomehow(OfAnExport, frozen=True, kw_only=True):
     """A row says that it is held, and lacks the deal or the timer."""
 
     stage: Stage
+    deal_id: UUID | None = None
     agrees: bool
     """Whether the board has all that the row does say."""
 
@@ -110,7 +121,7 @@ class HeldSomehow(OfAnExport, frozen=True, kw_only=True):
             _spare_if_overdue(flat, flat.state, self.as_of)
             return False
         why = "the CRM's export has it held, and lacks the deal or the timer"
-        return cast_doubt(flat, step, self.stage, self.as_of, None, why)
+        return cast_doubt(flat, step, self.stage, self.as_of, self.deal_id, why)
 
 
 class Absence(OfAnExport, frozen=True, kw_only=True):
@@ -127,6 +138,8 @@ class Absence(OfAnExport, frozen=True, kw_only=True):
             why = "the CRM's export of holds lacks this booking, which may have become a sale"
             return cast_doubt(flat, step, Stage.SALE, as_of, told.hold_deal_id, why)
         memory.restart_at(as_of, cut, None)
+        if self.lists_sales:
+            memory.note_no_sale(as_of)
         return False
 
 

@@ -52,11 +52,11 @@ class Hide(Statement, frozen=True, kw_only=True):
     def is_needed(self, flat: PropertyObject) -> bool:
         hidings = flat.memory.hidings
         is_done = self.adds in hidings or bool(flat.state.hold_deal_id and hidings)
-        return not (is_done or flat.state.status is SOLD or flat.archived_at)
+        return not (is_done or self._is_too_late(flat) or flat.archived_at)
 
     def record(self, flat: PropertyObject, step: Step, now: datetime) -> bool:
         status, is_held = flat.state.status, flat.state.hold_deal_id is not None
-        if status is SOLD or (is_held and not self.when_free):
+        if self._is_too_late(flat) or (is_held and not self.when_free):
             raise RefusedError(f"the object is {status}; only a Free object can be hidden")
         refuse_if_archived(flat)
         if self.adds in flat.memory.hidings:
@@ -66,6 +66,12 @@ class Hide(Statement, frozen=True, kw_only=True):
         if is_held:
             step.edit = Action.HIDE_WHEN_FREE
         return True
+
+    def _is_too_late(self, flat: PropertyObject) -> bool:
+        """A project that is to stay off sale takes its sold objects too: one may be relisted."""
+        return flat.state.status is SOLD and not (
+            self.when_free and self.adds is Reason.PROJECT_HIDE
+        )
 
 
 class Unhide(Statement, frozen=True, kw_only=True):
@@ -133,7 +139,7 @@ class Relist(Statement, frozen=True, kw_only=True):
         if sale := memory.sale:
             explain(step, "another deal has bought it since, so it stays Sold")
             step.deal_id = None if sale.deal_id == UNKNOWN_DEAL else sale.deal_id
-            step.cautions = (Caution.SALE_TERMINATED,) if memory.is_terminated(sale) else ()
+            step.cautions = (Caution.SALE_TERMINATED,) if memory.may_be_terminated(sale) else ()
             flat.note(step, ChangeKind.DETAILS)
         return True
 

@@ -308,6 +308,8 @@ def _repeated_parts(row: ObjectRow, stored: Stored) -> tuple[UUID, bool, bool, b
     has_word, has_price, has_labels = word is not None, said.price is not None, said.has_labels
     if (has_word and word != stored.word) or (has_price and said.price != stored.last_price):
         return None
+    if row.sold_at and stored.status != Status.SOLD:
+        return None  # It may have been sold again since a relisting.
     labels = stored.details.labels
     if said.labels != labels and said.over(stored.details).labels != labels:
         return None

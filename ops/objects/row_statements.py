@@ -25,8 +25,11 @@ def details_of(row: ObjectRow) -> Details:
 
 def of_new(row: ObjectRow, flat: PropertyObject, at: datetime, *, is_crm: bool) -> list[Statement]:
     said: list[Statement] = [Describe(details=details_of(row), as_of=at)]
-    if row.status is Status.HIDDEN and row.off_sale and not word_of(row.status, row.off_sale):
-        return [*said, Hide(as_of=at)]  # Our own list, of a flat that a person had hidden.
+    if row.status is Status.HIDDEN and row.off_sale:
+        word = word_of(row.status, row.off_sale)
+        said += [Listing(word=word, as_of=at)] if word else []
+        # Our own list, of a flat that more than the inventory had kept off sale.
+        return said + [Hide(as_of=at)] * (len(row.off_sale) > bool(word))
     return said + _of_status(row, flat, at, None, is_crm=is_crm)
 
 

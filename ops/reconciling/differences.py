@@ -87,7 +87,7 @@ def _kind_of_state(here: State | Shown, row: ObjectRow) -> DifferenceKind | None
 def is_outdated(flat: PropertyObject, statement: OfAnExport) -> bool:
     """Whether what has happened since explains how the object differs from the export."""
     if isinstance(statement, HeldSomehow):
-        return flat.memory.tells_of_holds_after(statement.as_of)
+        return flat.memory.tells_of_holds_after(statement.as_of, statement.deal_id)
     if not isinstance(statement, Snapshot):
         return flat.crm_spoke_after(statement.as_of)
     if not flat.changed_after(statement.as_of):

@@ -113,7 +113,7 @@ class Findings:
         here = flat.state if flat else None
         next_step = differences.obstacle(kind, flat, row, relist=self._request.relist)
         if row.id in self._absent and here and here.booked_until and not self._lists_sales:
-            next_step = "it may be sold: export the sales too, or else use `objects release`"
+            next_step = "it may be sold: export the sales too, or release it and discard its letter"
         self.differences[row.id] = difference = Difference(
             property_object_id=row.id,
             kind=kind,
@@ -167,7 +167,13 @@ class Findings:
                 row, flat, as_of, Action.RECONCILE, reason, relist=self._request.relist
             )
         stage = Stage.BOOKING if row.status is Status.BOOKED else Stage.RESERVATION
-        return HeldSomehow(as_of=as_of, reason=reason, stage=stage, agrees=row.id in self.agreeing)
+        return HeldSomehow(
+            as_of=as_of,
+            reason=reason,
+            stage=stage,
+            deal_id=row.hold_deal_id,
+            agrees=row.id in self.agreeing,
+        )
 
     def _is_told(self, difference: Difference) -> bool:
         """Whether the object hears its row, be it only so as not to go on sale later."""

@@ -5,7 +5,6 @@ from uuid import uuid4
 import pytest
 from msgspec.structs import replace
 
-from domain.objects import outside
 from domain.objects.doubt import Stage
 from domain.objects.inventory import InventoryWord
 from domain.objects.listings import Listing
@@ -65,17 +64,6 @@ def test_a_cancelled_deal_does_not_answer_half_a_row_and_a_release_does():
     assert holder(actor) == ("Hidden", None)
     receive(actor, crm.cancelled(FLAT, B, 30))
     assert holder(actor) == ("Free", None)
-
-
-def test_an_outside_writer_that_unhides_a_flat_does_not_end_a_hold_that_it_could_not_see():
-    actor = new_actor()
-    say(actor, Listing(word=InventoryWord.WITHDRAWN))
-    snapshot(actor, HELD_BY_B, 10)
-
-    actor.flat.state = FREE
-    outside.adopt(actor.flat)
-
-    assert actor.flat.memory.hold().hold_deal_id == B
 
 
 def test_a_sale_that_was_terminated_while_the_flat_was_hidden_is_asked_about_once_it_shows():

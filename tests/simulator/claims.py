@@ -22,6 +22,8 @@ class Told:
     heard_at: datetime
     number: int | None = None
     flaw: str | None = None
+    was_put_off: bool = False
+    """It had to wait or became a letter, so the service has yet to note its clock."""
 
     @property
     def at(self):
@@ -30,18 +32,35 @@ class Told:
 
 class Claims:
     def __init__(self):
-        self._claims, self._readable = [], []
-        self._sweeps, self._left_at, self._vouched = [], {}, None
+        self._claims, self._readable, self._set_aside, self._read_again = [], [], [], []
+        self._sweeps, self._left_at, self._vouched, self._written = [], {}, None, None
 
-    def event(self, message, now):
-        told = Told(message.fact, now, message.number, message.flaw)
+    def event(self, message, now, *, was_put_off=False):
+        told = Told(message.fact, now, message.number, message.flaw, was_put_off)
         if told.fact.is_claim and not told.fact.is_false:
             self._claims.append(told)
         if not told.flaw:
             self._readable.append(told)
+        elif told.flaw == "set aside":
+            self._set_aside.append(told)
 
-    def export(self, fact, board, now):
+    def restore(self):
+        """The events that were set aside are read again as plain ones."""
+        self._read_again = list(self._set_aside)
+
+    def note_written_hold(self, fact):
+        self._written = fact
+
+    def export(self, fact, board, after, now):
         """`board` is what the row was compared with."""
+        written = self._written
+        if (
+            written
+            and fact.at < written.at
+            and board.until == written.until
+            and after.status == "Free"
+        ):
+            raise WrongError("an older export has ended an outside writer's hold")
         is_thin = fact.status in HELD and not fact.until
         if fact.status in HELD and fact.status == board.status:
             is_same_hold = is_thin or (fact.deal, fact.until) == (board.holder, board.until)
@@ -126,8 +145,12 @@ class Claims:
         fact, left_at = claim.fact, self._left_at.get(claim.fact.tenant)
         if left_at is None or claim.at < left_at:
             return False
-        own = [told for told in self._readable if told.fact.episode is fact.episode]
-        is_shown = any(told.fact.is_claim and told.at < left_at for told in own)
+        own = [told for told in self._readable if told.fact.deal == fact.episode.deal]
+        is_shown = any(
+            told.at < left_at and not self._is_excused_by_a_clock(told)
+            for told in own
+            if told.fact.episode is fact.episode and told.fact.is_claim
+        )
         return not is_shown or any(told.fact.is_false for told in own)
 
     def _is_excused_by_a_clock(self, claim):
@@ -135,29 +158,19 @@ class Claims:
         return any(
             told.fact.true_at < claim.fact.true_at
             and told.at >= claim.at
-            and not (_is_slow(claim, told) or _is_put_right(claim, told))
-            and not (_is_skewed(claim, told) and self._is_clock_steady())
-            for told in self._readable
+            and not (_is_slow(claim, told) or _is_put_right(claim, told) or _is_skewed(claim, told))
+            for told in self._readable + self._read_again
         )
 
     def _is_excused_by_a_delay(self, claim):
-        """The claim was dated ahead, and an older event has seemed to show the clock put right."""
+        """The claim was dated ahead, and an older event came late enough to look right."""
         return claim.at - claim.heard_at > SKEW and any(
             told.fact.true_at < claim.fact.true_at
+            and told.number
             and told.heard_at > claim.heard_at
-            and passes_for_a_right_clock(told.fact, told.heard_at)
+            and told.at - told.heard_at <= SKEW
             for told in self._readable
         )
-
-    def _is_clock_steady(self):
-        events = (told.fact for told in self._readable if told.number)
-        leads = [fact.at - fact.true_at for fact in events]
-        return max(leads) - min(leads) <= 2 * SKEW
-
-
-def passes_for_a_right_clock(fact, heard_at):
-    """It was dated ahead, and has been published so late that this no longer shows."""
-    return fact.at - fact.true_at > SKEW >= fact.at - heard_at
 
 
 def _tells_of_the_end(fact, claim):
@@ -174,19 +187,21 @@ def _tells_of_the_end(fact, claim):
 
 
 def _is_slow(claim, older):
-    """The claim was judged after the export began, and is dated only a little before it."""
-    was_judged_first = not claim.flaw and claim.heard_at < older.heard_at
-    return older.fact.shape and was_judged_first and older.at - claim.at < MAX_LEAD
+    """The claim was made after the export began, and is dated only a little before it.
+
+    A row that says Sold is taken at its time: that sale would have to be undone within minutes.
+    """
+    return older.fact.shape and older.fact.status != "Sold" and older.at - claim.at < MAX_LEAD
 
 
 def _is_put_right(claim, older):
-    """The older fact came plainly ahead of time, before the claim was made by a right clock."""
+    """The older fact was judged plainly ahead of time, and then a right clock dated the claim."""
     is_dated_right = claim.at == claim.fact.true_at
     came_ahead = older.at - older.heard_at > SKEW and older.heard_at < claim.fact.true_at
-    return is_dated_right and came_ahead and not claim.flaw
+    return is_dated_right and came_ahead and not (older.was_put_off or older.flaw)
 
 
 def _is_skewed(claim, older):
     """A release ends only its own booking, if it is dated within the skew of the next one."""
     is_release = older.fact.name in ("cancelled", "expired")
-    return is_release and older.at - claim.at <= SKEW and not (claim.fact.shape or claim.flaw)
+    return is_release and older.at - claim.at <= SKEW and not claim.fact.shape

@@ -55,8 +55,11 @@ class Crm:
     def lie(self):
         """An event of something that has not happened."""
         now = self._clock.now()
-        if self.running and self.running.until:
+        if self.running and self.running.until and self._pick((True, False)):
             fact = self._event("cancelled", now, self.running)
+        elif hold := self.running and self.running.until and self.running:
+            never = Episode(hold.deal, hold.tenant, b"false", "Sold", now, ended=now)
+            fact = self._event("completed", now, never, status="Sold", sold_at=now + self.lead)
         else:
             never = Episode(self._new_deal(), self.tenant, b"false", "Reserved", now, ended=now)
             until = now + self.lead + self._clock.hold

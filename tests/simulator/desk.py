@@ -2,11 +2,18 @@
 
 from datetime import timedelta
 
-from tests.simulator.claims import passes_for_a_right_clock
+from tests.simulator.claims import SKEW
 from tests.simulator.oracle import Oracle
 from tests.simulator.words import Board, WrongError
 
-SAID_ONCE = "deliver", "end_waits", "sweep", "write_status", "write_floor", "back_up", "restore"
+SAID_ONCE = (
+    "deliver",
+    "end_waits",
+    "sweep",
+    "back_up",
+    "restore",
+    *(f"write_{each}" for each in ("status", "hold", "floor")),
+)
 """Not commands. Kafka's own repeats never reach the rule, and the CRM's are a party."""
 
 
@@ -31,8 +38,13 @@ class Desk:
         if message.flaw:
             self.note_fault()
         yield from self._ask("deliver", message)
-        self.oracle.claims.event(message, self._clock.last)
-        self.is_healthy &= not passes_for_a_right_clock(message.fact, self._clock.last)
+        board, before = self.board, self._before
+        is_put_off = board.waiting > before.waiting or message.number in dict(
+            map(reversed, board.letters)
+        )
+        self.oracle.claims.event(message, self._clock.last, was_put_off=is_put_off)
+        if message.fact.at - message.fact.true_at > SKEW >= message.fact.at - self._clock.last:
+            self.is_healthy = False  # It is so late that its clock looks as if put right.
         self._check()
 
     def end_waits(self):
@@ -64,23 +76,21 @@ class Desk:
         yield from self._ask("snapshot", fact, price)
         if not self._before.status:
             self.oracle.price.list(price, fact.at)
-        self.oracle.claims.export(fact, self._before, self._clock.last)
+        self.oracle.claims.export(fact, self._before, self.board, self._clock.last)
         self._check()
 
     def reconcile(self, fact, *, relist):
         if fact.shape == "two columns" and self.board.status in ("Hidden", "Sold"):
             self.note_fault()  # The board hides any hold, and the row does not say which it is.
         yield from self._ask("reconcile", fact, relist)
-        if relist and self.board.status != "Sold":
-            self.oracle.lists.relist(self._clock.last)
-        self.oracle.claims.export(fact, self._before, self._clock.last)
+        self.oracle.claims.export(fact, self._before, self.board, self._clock.last)
         self._check()
 
     def list(self, listing):
         yield from self._ask("list", listing)
         oracle, at = self.oracle, listing.dated or self._clock.last
         if "archived" not in oracle.hides:
-            oracle.lists.take(listing.word, at, self._before)
+            oracle.lists.take(listing, at, self._before)
             oracle.price.list(listing.price, at)
             oracle.floor.list(listing.floor, at)
         self._repeat_after_restore(self.list, listing)
@@ -100,9 +110,10 @@ class Desk:
         yield from self._hide("hide_project", "project", when_free)
 
     def _hide(self, verb, reason, when_free):
-        """It must be obeyed unless the flat is sold, or held and not to be hidden later."""
+        """It must be obeyed unless the flat is taken. `when_free` is for that case."""
         board = self.board
-        may_refuse = board.status == "Sold" or (board.holder and not when_free)
+        is_sold = board.status == "Sold"
+        may_refuse = (is_sold and reason == "flat") or ((is_sold or board.holder) and not when_free)
         if (yield from self._ask(verb, when_free)) or not may_refuse:
             self.oracle.hides.add(reason)
         self._check()
@@ -163,11 +174,22 @@ class Desk:
             oracle.hides.add("flat")
         elif status == "Sold":
             self.is_healthy = False  # Only an export will tell that this sale is over.
+        elif self._before.status == "Sold":
+            oracle.claims.declare_over(now, sales=True)
+            oracle.lists.relist(now)
         elif self._before.holder:
             oracle.claims.declare_over(now, sales=False)
         else:
             oracle.hides -= {"flat", "project"}
             oracle.lists.overrule(now)
+        self._check()
+
+    def write_hold(self, fact):
+        """An outside writer copies the CRM's hold."""
+        yield from self._ask("write_hold", fact)
+        self.oracle.claims.note_written_hold(fact)
+        self.note_fault()
+        self._backup = None
         self._check()
 
     def write_floor(self, floor):

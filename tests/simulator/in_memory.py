@@ -170,7 +170,12 @@ class InMemory:
             self._say(Listing(word=InventoryWord.UNLISTED, as_of=at))
             return
         status = None if listing.word == "blank" else Status(listing.word)
-        self._import(self._row(status=status, price=listing.price, floor=listing.floor), at)
+        self._import(
+            self._row(
+                status=status, price=listing.price, floor=listing.floor, sold_at=listing.sold_at
+            ),
+            at,
+        )
 
     def reimport(self):
         flat, details = self._flat, self._flat.details
@@ -219,13 +224,20 @@ class InMemory:
     # Another service
 
     def write_status(self, status):
+        sold_at = self._now if status == "Sold" else None
+        self._write_state(State(Status(status), self._now, Source.DEVELOPER, sold_at=sold_at))
+
+    def write_hold(self, fact):
+        row = self._exported(fact)
+        hold = fact.deal, row.reserved_until, row.booked_until
+        self._write_state(State(row.status, self._now, Source.DEVELOPER, *hold))
+
+    def _write_state(self, state):
         """The writer publishes the change itself."""
-        source, sold_at = Source.DEVELOPER, self._now if status == "Sold" else None
-        sequence = self._flat.sequence + 1
-        self._published.append((self._flat.state.status, status, sequence, source, False))
-        self._write(
-            state=State(Status(status), self._now, source, sold_at=sold_at), sequence=sequence
-        )
+        was, sequence = self._flat.state.status, self._flat.sequence
+        if state.status is not was:
+            self._published.append((was, state.status, sequence := sequence + 1, "Outside", False))
+        self._write(state=state, sequence=sequence)
 
     def write_floor(self, floor):
         self._write(details=self._flat.details._replace(floor=floor))

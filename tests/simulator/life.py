@@ -5,6 +5,7 @@ any part of a plan is a plan too. A life yields requests, and is sent the board 
 """
 
 from datetime import timedelta
+from itertools import takewhile
 from random import Random
 
 from tests.simulator.crm import Crm
@@ -61,14 +62,14 @@ class Life:
         self._crm, self.desk = Crm(clock, self._pick), Desk(clock)
         self._operator = Operator(self.desk, self._crm)
         self._unsent, self._sent = [], []
-        self._export = self._list = None
+        self._export = self._list = self._sold_at = None
         self._listed = []
         """Each delivered list's date and word, and whether that was an echo of the CRM."""
 
     def live(self, plan):
         for party, self._number in plan:
             if self._crm.lead and party in _GO_BY_OUR_CLOCK:
-                self.desk.is_healthy = False
+                self.desk.note_fault()
             if self.desk.board.status or party in _ACT_BEFORE_CREATION:
                 yield from getattr(self, f"_{party}_acts")() or ()
         yield from self._end()
@@ -114,7 +115,8 @@ class Life:
     def _clock_acts(self):
         """It goes wrong, or is put right."""
         self._crm.lead = _RIGHT if self._crm.lead else self._pick(self._clock.leads)
-        self.desk.is_healthy &= not self._crm.has_acted
+        if self._crm.has_acted:
+            self.desk.note_fault()
 
     def _barrier_acts(self):
         yield from self.desk.end_waits()
@@ -152,13 +154,15 @@ class Life:
             return
         operator, is_new = self._operator, not self.desk.board.status
         if self._one_in(2):
-            operator.sellers_word = self._pick(_SELLERS_OWN)
+            operator.sellers_word, self._sold_at = self._pick(_SELLERS_OWN), self._clock.now()
         echo = None if self._one_in(2) else self._crm.card[0]
         word = operator.sellers_word or ("blank" if self._one_in(6) else echo or "Free")
         if is_new and word in ("blank", "missing"):
             word = "Free"
         details = () if word == "missing" else (self._pick(_PRICES), self._pick(_FLOORS))
         listing = Listing(word, self._clock.now() if self._one_in(2) else None, *details)
+        if operator.sellers_word == "Sold" and self._one_in(2):
+            listing = listing._replace(sold_at=self._sold_at)
         if is_new or self._list or not self._one_in(3):
             yield from self._deliver_list(listing, not operator.sellers_word)
         else:
@@ -192,8 +196,15 @@ class Life:
     def _outsider_acts(self):
         """Another service writes to the table, and tells the truth."""
         board, truth = self.desk.board, self._crm.card
+        is_just_doubted = any(each[1::2] == ("Hidden", "Crm") for each in board.published[-1:])
         if self._one_in(3):
             yield from self.desk.write_floor(self._pick((1, 3)))
+        elif board.status == "Free" and truth[1]:
+            yield from self.desk.write_hold(self._crm.export("whole"))
+        elif board.status == "Sold" and "Sold" not in (truth[0], self._operator.sellers_word):
+            yield from self.desk.write_status("Free")
+        elif is_just_doubted and self._one_in(2):
+            yield from self.desk.write_status("Hidden")
         elif board.status == "Free":
             is_sold = self._operator.sellers_word == "Sold"
             yield from self.desk.write_status("Sold" if is_sold else "Hidden")
@@ -204,7 +215,7 @@ class Life:
         yield from self._operator.act(self._pick)
 
     def _move_acts(self):
-        former_tenant, self._export = self._crm.tenant, None
+        former_tenant = self._crm.tenant
         self._crm.move()
         yield from self.desk.move(former_tenant, self._crm.tenant)
 
@@ -235,7 +246,8 @@ class Life:
             # An earlier sale has kept out the hold that ran during the move.
             desk.is_healthy = False
         yield from self._operator.clear_status()
-        if not desk.is_healthy:
+        # The board may be right to be off sale and yet not say why, until an export does.
+        if not desk.is_healthy or (desk.board.status == "Hidden" and self._crm.running):
             self._clock.skip_to(self._clock.now() + _DAY)
             yield from self._operator.run_nightly()
             yield from self._operator.clear_status()
@@ -243,12 +255,10 @@ class Life:
     def _take_back(self):
         """The seller takes back only its own word. An echo is for the service to report."""
         desk, self._operator.sellers_word = self.desk, None
-        for _, word, is_echo in sorted(self._listed, reverse=True):
-            if word == "Free":
-                break
-            if not (is_echo and desk.is_healthy):
-                yield from desk.list(Listing("Free"))
-                break
+        standing = takewhile(lambda each: each[1] != "Free", sorted(self._listed, reverse=True))
+        is_due = any(not (is_echo and desk.is_healthy) for _, _, is_echo in standing)
+        if is_due or desk.was_restored:  # Lists that are imported again may change places.
+            yield from desk.list(Listing("Free"))
         # A repair makes a lost hide of a project again as a hide of the flat.
         if "project" in desk.oracle.hides or desk.was_restored:
             yield from desk.unhide_project(everything=desk.was_restored)

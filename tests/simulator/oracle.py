@@ -12,6 +12,7 @@ MOVES = {
     *(("Booked", to) for to in ("Free", "Sold")),
     ("Hidden", "Free"),
 }
+_RELISTINGS = "relist", "reconcile", "write_status"
 _LONG_AGO = datetime(2000, 1, 1, tzinfo=UTC)
 
 
@@ -19,41 +20,41 @@ class Lists:
     """What the newest of the delivered lists says. One with no date is as new as its delivery."""
 
     def __init__(self):
-        self.word, self._word_at, self._seen_at = "Free", _LONG_AGO, _LONG_AGO
-        self._binds = self._is_missing = False
+        self._word, self._word_at, self._binds = "Free", _LONG_AGO, False
         self._overruled_at = self._relisted_at = _LONG_AGO
 
-    def take(self, word, at, board):
-        if at >= self._seen_at:
-            self._seen_at, was_missing = at, self._is_missing
-            self._is_missing = word == "missing" and (was_missing or self._is_news(word, at, board))
-        if word not in ("blank", "missing") and at >= self._word_at:
-            self._word_at, word = at, "held" if word in HELD else word
-            is_taken_for_an_echo = word == "held" and board.holder
-            if word != self.word and not is_taken_for_an_echo:
-                self.word, self._binds = word, word != "Free" and self._is_news(word, at, board)
+    def take(self, listing, at, board):
+        word = listing.word
+        if word == "blank" or at < self._word_at:
+            return
+        self._word_at, word = at, "held" if word in HELD else word
+        if word == self._word:
+            is_sold_again = listing.sold_at and listing.sold_at > self._relisted_at
+            self._binds |= bool(is_sold_again) and board.status != "Sold"
+        elif self._is_excused_as_an_echo(word, board):
+            self._word = "Free" if word == "held" and not self._binds else self._word
+        else:
+            looked_at = self._relisted_at if word == "Sold" else self._overruled_at
+            self._word, self._binds = word, word != "Free" and at > looked_at
 
     def overrule(self, now):
         """The same word again changes nothing, or no person could overrule a nightly sync."""
-        self._overruled_at, self._is_missing = now, False
-        self._binds &= self.word == "Sold"
+        self._overruled_at = now
+        self._binds &= self._word == "Sold"
 
     def relist(self, now):
         self._relisted_at = now
-        self._binds &= self.word != "Sold"
+        self._binds &= self._word != "Sold"
 
     def against_sale(self):
-        if self._is_missing:
-            return "a complete list lacks it"
-        return f"the newest list says {self.word}" if self._binds else None
+        return f"the newest list has it {self._word}" if self._binds else None
 
-    def _is_news(self, word, at, board):
-        """A person's later look beats it."""
-        if word == "Sold":
-            return at > self._relisted_at
-        if word == "missing":
-            return self._overruled_at is _LONG_AGO and board.status != "Sold"
-        return at > self._overruled_at
+    def _is_excused_as_an_echo(self, word, board):
+        """Lists repeat the CRM's holds, and drop the flats that they have already given up."""
+        if word == "held":
+            return board.holder is not None
+        is_given_up = self._binds or (board.status == "Sold" and self._word != "Free")
+        return word == "missing" and is_given_up
 
 
 class Floor:
@@ -101,6 +102,7 @@ class Oracle:
 
     def restore(self, backup):
         self.lists, self.price, self.floor = map(copy, backup)
+        self.claims.restore()
 
     def against_sale(self, now):
         if self.hides:
@@ -131,13 +133,13 @@ class Oracle:
         for source, target, sequence, *_ in board.published:
             if (source, sequence) != (status, self._sequence + 1):
                 raise WrongError(f"{source} → {target} does not follow {status}")
-            is_relisting = (source, target) == ("Sold", "Free") and verb in ("relist", "reconcile")
+            is_relisting = (source, target) == ("Sold", "Free") and verb in _RELISTINGS
             if (source, target) not in MOVES and not is_relisting:
                 raise WrongError(f"the specification has no move {source} → {target}")
             status, self._sequence = target, sequence
         if status != board.status:
             raise WrongError(f"readers have {status}, and the board {board.status}")
-        ours = board.published[verb == "write_status" :]
+        ours = board.published_by_the_service
         if any(to == "Free" and not implied for _, to, _, _, implied in ours[:-1]):
             raise WrongError("readers were told that it is on sale, though it never was")
 

@@ -26,7 +26,13 @@ from tests.simulator.words import Board
 from tests.support import crm
 from tests.support.world import apply, eventually
 
-_OWN_SERVICE = UUID(int=1)
+_WRITER = UUID(int=1)
+_STATE = """
+    status = $3, status_source = 'Developer', status_changed_at = now(), hold_deal_id = $4,
+    reserved_until = case $3 when 'Reserved' then $5::timestamptz end,
+    booked_until = case $3 when 'Booked' then $5 end,
+    sold_at = $6, sequence = sequence + (status <> $3)::integer
+"""
 
 
 class WallClock:
@@ -111,7 +117,7 @@ class Doors:
         flat.clock.now()
         answer, flat.board = await door(), flat.serve_twin(request)
         assert answer == flat.board.answer, flat.tell(answer, flat.board.answer)
-        flat.published += flat.board.published[request[0] == "write_status" :]
+        flat.published += flat.board.published_by_the_service
         if request[0] not in SAID_ONCE:
             await door()
             flat.board_again = flat.serve_twin(request)
@@ -268,7 +274,9 @@ class Doors:
             assert ran.code == 0, ran.err
             return
         status = None if listing.word == "blank" else listing.word
-        row = flat.row(Status=status, Price=listing.price, Floor=listing.floor)
+        row = flat.row(
+            Status=status, Price=listing.price, Floor=listing.floor, SoldAt=listing.sold_at
+        )
         await self._put("inventory", [row], **{"asOf": dated} if dated else {})
 
     async def reimport(self, flat):
@@ -298,21 +306,18 @@ class Doors:
     # Another service
 
     async def write_status(self, flat, status):
-        await self._write(
-            flat,
-            """
-            status = $3, status_source = 'Developer', status_changed_at = now(), sold_at = $4,
-            hold_deal_id = null, reserved_until = null, booked_until = null, sequence = sequence + 1
-            """,
-            *(status, flat.clock.last if status == "Sold" else None),
-        )
+        sold_at = flat.clock.last if status == "Sold" else None
+        await self._write(flat, _STATE, status, None, None, sold_at)
+
+    async def write_hold(self, flat, fact):
+        await self._write(flat, _STATE, fact.status, fact.deal, fact.until, None)
 
     async def write_floor(self, flat, floor):
         await self._write(flat, "floor = $3", floor)
 
     async def _write(self, flat, columns, *values):
         query = f"update objects set version = version + 1, updated_by_user_id = $2, {columns}"
-        await self._world.sql(f"{query} where id = $1", flat.id, _OWN_SERVICE, *values)
+        await self._world.sql(f"{query} where id = $1", flat.id, _WRITER, *values)
 
 
 def _exported(flat, fact):

@@ -48,9 +48,9 @@ class Operator:
             yield from self.reconcile(self._crm.export("whole"))
 
     def reconcile(self, export):
-        """With `--relist` if the export has no sale and the developer agrees."""
+        """With `--relist` if the export denies the board's sale."""
         desk = self._desk
-        relist = desk.board.status == "Sold" and not self._is_sold and export.status != "Sold"
+        relist = desk.board.status == "Sold" and export.status != "Sold"
         yield from desk.reconcile(export, relist=relist)
 
     def restore(self, *, is_compacted):
@@ -107,7 +107,10 @@ class Operator:
             yield from desk.relist()
         else:
             yield from self._lift_what_is_untrue()
-        if concern in desk.board.concerns:
+        # A list's concern stays open while a hide, or a word that no list has yet, stands.
+        is_unlisted = self.sellers_word and not desk.oracle.lists.against_sale()
+        is_deferred = concern == "list-disagrees" and (desk.oracle.hides or is_unlisted)
+        if concern in desk.board.concerns and not is_deferred:
             if concern != "list-disagrees" and self.sellers_word == "Sold":
                 desk.is_healthy = False  # If the seller's sale ends too, only an export will tell.
             yield from desk.acknowledge(concern)

@@ -71,6 +71,7 @@ class Listing(NamedTuple):
     dated: datetime | None = None
     price: int | None = None
     floor: int | None = None
+    sold_at: datetime | None = None
 
 
 class Board(NamedTuple):
@@ -99,3 +100,7 @@ class Board(NamedTuple):
     @property
     def card(self):
         return self[:7]
+
+    @property
+    def published_by_the_service(self):
+        return tuple(each for each in self.published if each[3] != "Outside")
