@@ -71,16 +71,18 @@ class Editing:
         ]:
             flats = [edit.flat for edit in changed]
             await objects.save_whole(self._connection, flats, self._author.user_id)
-            await self._store_the_rest(changed)
+            listed = [e.flat for e in changed if e.flat.last_said is not e.said_before]
+            await last_said.store(self._connection, listed)
+            await self._store_steps(changed)
 
     async def add(self, created: Sequence[Edit]) -> None:
-        await objects.add(self._connection, [edit.flat for edit in created], self._author.user_id)
-        await self._store_the_rest(created)
+        flats = [edit.flat for edit in created]
+        await objects.add(self._connection, flats, self._author.user_id)
+        await last_said.add(self._connection, flats)
+        await self._store_steps(created)
 
-    async def _store_the_rest(self, edits: Sequence[Edit]) -> None:
+    async def _store_steps(self, edits: Sequence[Edit]) -> None:
         connection, repository = self._connection, self._repository
-        listed = [edit.flat for edit in edits if edit.flat.last_said is not edit.said_before]
-        await last_said.store(connection, listed)
         await repository.finish(connection, [edit.actor for edit in edits])
         await journal.write(connection, repository.consumer, [s for e in edits for s in e.steps])
 

@@ -50,6 +50,7 @@ T = TypeVar("T")
 MAX_HOLDS_ENDED = 100
 """A stale list, given a time, would otherwise put every held flat on sale."""
 _ROWS_PER_STATEMENT = 2000
+_ROWS_BETWEEN_TURNS = 20
 _ANALYZE_FROM_ROWS = 10_000
 
 
@@ -213,29 +214,32 @@ class Import:
             await self._editing.add(edits)
             await repairing.heed_words(connection, self._database.settings, [r.id for r in rows])
 
-        async with self._while_storing(then=store):
-            for edit, row in zip(edits, rows, strict=True):
-                self._create(edit, row)
-            self._count_events(edits)
+        await self._decide(zip(edits, rows, strict=True), self._create, store)
+        self._count_events(edits)
 
     async def _edit(self, rows: Sequence[ObjectRow]) -> None:
         by_id = {row.id.int: row for row in rows}
         edits = await self._editing.load([row.id for row in rows])
-        async with self._while_storing(then=partial(self._editing.save, edits)):
-            for edit in edits:
-                self._say(edit, by_id[edit.flat.id.int])
-            self._count_events(edits)
+        pairs = ((edit, by_id[edit.flat.id.int]) for edit in edits)
+        await self._decide(pairs, self._say, partial(self._editing.save, edits))
+        self._count_events(edits)
 
-    @asynccontextmanager
-    async def _while_storing(self, then: Callable[[], Awaitable[None]]) -> AsyncIterator[None]:
-        """Postgres stores the previous part while the block, which must not use it, decides."""
+    async def _decide(
+        self,
+        pairs: Iterable[tuple[Edit, ObjectRow]],
+        say: Callable[[Edit, ObjectRow], None],
+        store: Callable[[], Awaitable[None]],
+    ) -> None:
+        """Postgres stores the previous part meanwhile. This one is stored beside the next."""
         storing = asyncio.create_task(self._store_the_last())
-        await asyncio.sleep(0)
         try:
-            yield
+            for number, (edit, row) in enumerate(pairs):
+                if not number % _ROWS_BETWEEN_TURNS:
+                    await asyncio.sleep(0)
+                say(edit, row)
         finally:
             await storing
-        self._unstored = then
+        self._unstored = store
 
     async def _store_the_last(self) -> None:
         store, self._unstored = self._unstored, None

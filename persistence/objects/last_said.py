@@ -22,6 +22,16 @@ def of(values: Sequence[Any]) -> LastSaid:
     return LastSaid(_WORDS[values[0]], *values[1:]) if values[0] else NOTHING
 
 
+async def add(connection: Connection, new: Sequence[PropertyObject]) -> None:
+    """As `store`, at half the cost. An outside writer may have deleted objects with these ids."""
+    ids = bulk.array([flat.id for flat in new])
+    await connection.execute(
+        "delete from last_said where object_id = any((select $1::text::uuid[])::uuid[])", ids
+    )
+    rows = [_row(flat) for flat in new]
+    await bulk.copy(connection, "last_said", ("object_id", *_FIELDS), rows)
+
+
 async def store(connection: Connection, flats: Sequence[PropertyObject]) -> None:
     if not flats:
         return

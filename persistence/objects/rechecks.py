@@ -45,13 +45,12 @@ async def oldest(connection: Connection, ids: Sequence[UUID], limit: int) -> lis
 
 
 async def remove(connection: Connection, rechecks: Sequence[Recheck]) -> None:
+    # No join, which a plan that was made for an empty table would run once for each of its rows.
+    # And `+ 0` keeps the index from being searched for every pair of an object and an id.
     if rechecks:
         await connection.execute(
-            """
-            delete from rechecks using unnest($1::text::uuid[], $2::text::bigint[]) as done (a, b)
-            where (entity_id, id) = (a, b)
-            """,
-            *(array([each.entity_id for each in rechecks]), array([each.id for each in rechecks])),
+            "delete from rechecks where entity_id = any($1::uuid[]) and id + 0 = any($2::bigint[])",
+            *({each.entity_id for each in rechecks}, [each.id for each in rechecks]),
         )
 
 
