@@ -8,7 +8,7 @@ from bench.lab import connect
 from domain.objects.property_object import STATUS_TOPIC
 from domain.wire.envelope import Wire
 from infra.settings import Settings
-from ops.loadtest.announcements import Change, decode_status_event
+from ops.loadtest.announcements import Announced, decode_status_event
 from ops.loadtest.checker import check_states
 from ops.loadtest.ids import number_of
 from ops.loadtest.problems import Fault, Problems
@@ -42,7 +42,7 @@ async def judge(settings: Settings, script: Script, output: Iterable[ConsumerRec
     return Verdict(len(changes), wrong, broken_chains(changes, stored))
 
 
-def broken_chains(changes: Iterable[Change], stored: dict[int, str]) -> int:
+def broken_chains(changes: Iterable[Announced], stored: dict[int, str]) -> int:
     heard, broken = dict.fromkeys(stored, (0, "Free")), set()
     for change in changes:
         flat = number_of(change.property_object_id)

@@ -91,7 +91,7 @@ class DealRepository(Repository[DealActor[Any]]):
     async def save(
         self, connection: Connection, actors: Sequence[DealActor[Any]]
     ) -> dict[UUID, UUID | None]:
-        rows = (views.Row(actor.id, actor.version, actor.view) for actor in actors)
+        rows = (views.StoredView(actor.id, actor.version, actor.view) for actor in actors)
         saved = await views.save(connection, self.consumer.name, rows)
         winners = [actor for actor in actors if actor.id in saved]
         for actor in winners:

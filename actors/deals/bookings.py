@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from actors.shard.entity import EntityActor, Repository
 from domain.deals.bookings import BookingEvent, is_stale, move_by
-from domain.deals.changes import Cause, Change, contract_versions, messages
+from domain.deals.changes import Cause, Transition, contract_versions, messages
 from domain.deals.deal import Deal
 from domain.deals.events import DEAL_BOOKINGS
 from domain.objects.property_object import SYSTEM_USER_ID
@@ -29,10 +29,12 @@ class BookingActor(EntityActor):
     not_found = ErrorCode.DEAL_NOT_FOUND
     noun = "deal"
 
-    def __init__(self, deal_id: UUID, row: bookings.Row | None, settings: Settings) -> None:
+    def __init__(
+        self, deal_id: UUID, row: bookings.StoredBooking | None, settings: Settings
+    ) -> None:
         super().__init__(deal_id, settings)
         self.row = row
-        self.changes: list[Change[Deal]] = []
+        self.changes: list[Transition[Deal]] = []
 
     @property
     def is_stored(self) -> bool:
@@ -70,7 +72,7 @@ class BookingActor(EntityActor):
                 self.add_step(event, origin, Outcome.SKIPPED_REPEAT, reason, note)
             row.last_event = replace(booking, staged_at=row.staged_at)
 
-    def _announce(self, change: Change[Deal], event: Event[Any], step: Step) -> None:
+    def _announce(self, change: Transition[Deal], event: Event[Any], step: Step) -> None:
         settings = self.settings
         versions = contract_versions(
             settings.deal_stage_versions, settings.document_status_versions

@@ -130,11 +130,11 @@ class Publisher:
         return found.has_more
 
     async def _start_sending(
-        self, sender: Sender, rows: Sequence[outbox.Row]
-    ) -> dict[int, list[outbox.Row]]:
+        self, sender: Sender, rows: Sequence[outbox.Queued]
+    ) -> dict[int, list[outbox.Queued]]:
         """A partition that is still sending gets no more. Gives the rows of each such one."""
         partitions = await sender.partition_count()
-        by_partition: defaultdict[int, list[outbox.Row]] = defaultdict(list)
+        by_partition: defaultdict[int, list[outbox.Queued]] = defaultdict(list)
         for row in rows:
             # CRC32 is also the choice of librdkafka, which the .NET services use.
             by_partition[crc32(row[1] or b"") % partitions].append(row)
@@ -150,7 +150,7 @@ class Publisher:
                 task.add_done_callback(lambda _: self.has_work.set())
         return behind
 
-    async def _send(self, sender: Sender, partition: int, rows: Sequence[outbox.Row]) -> bool:
+    async def _send(self, sender: Sender, partition: int, rows: Sequence[outbox.Queued]) -> bool:
         """False if it failed and no other partition has taken a message meanwhile either."""
         started_at = time.monotonic()
         try:

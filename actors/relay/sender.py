@@ -48,7 +48,7 @@ class Sender:
     async def partition_count(self) -> int:
         return len(await self._producer.partitions_for(self._topic))
 
-    async def send(self, partition: int, rows: Sequence[outbox.Row]) -> None:
+    async def send(self, partition: int, rows: Sequence[outbox.Queued]) -> None:
         """Raises if the partition takes no messages. Those before the fault are acknowledged."""
         await self._wait_for_leader(partition)
         await self._send_in_order(partition, self._messages(rows), set())
@@ -63,7 +63,7 @@ class Sender:
             await asyncio.sleep(_LEADER_POLL_S)
             await asyncio.shield(client.force_metadata_update())
 
-    def _messages(self, rows: Sequence[outbox.Row]) -> list[_Message]:
+    def _messages(self, rows: Sequence[outbox.Queued]) -> list[_Message]:
         if own := self.own_headers:
             rows = [(row_id, key, value, headers + own) for row_id, key, value, headers in rows]
         if self._packer is None:

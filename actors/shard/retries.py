@@ -40,7 +40,7 @@ class EveryEventFailsError(Exception):
 
 
 class Failure(NamedTuple):
-    cause: Command | waiting.Row
+    cause: Command | waiting.StoredWait
     error: Exception
 
 
@@ -154,7 +154,7 @@ class Retries:
             await self._alone(row, wake, lambda row=row: [row.read(consumer)])  # type: ignore[misc]
 
     async def _alone(
-        self, cause: Command | waiting.Row, command: Command, waits: Callable[[], list[Wait]]
+        self, cause: Command | waiting.StoredWait, command: Command, waits: Callable[[], list[Wait]]
     ) -> None:
         try:
             await self._attempt([command], waits())
@@ -204,11 +204,13 @@ class Retries:
             reason = f"another writer changed it during each of {MAX_CONFLICTS} attempts"
             await self._give_up(commands.pop(first), ErrorCode.VERSION_CONFLICT, reason)
 
-    async def _give_up(self, cause: Command | waiting.Row, code: ErrorCode, reason: str) -> None:
+    async def _give_up(
+        self, cause: Command | waiting.StoredWait, code: ErrorCode, reason: str
+    ) -> None:
         if isinstance(cause, Wake):
             self._telemetry.log("error", "wake-failed", EntityId=cause.entity_id, Reason=reason)
             await self._set_aside.postpone(cause)
-        elif isinstance(cause, waiting.Row):
+        elif isinstance(cause, waiting.StoredWait):
             await self._set_aside.wait_as_letter(cause, code, reason)
         else:
             await self._set_aside.as_letters([cause], code, reason)

@@ -61,7 +61,7 @@ class SetAside:
         async with self._database.connection() as connection:
             await self._repository.postpone(connection, [wake.entity_id])
 
-    async def wait_as_letter(self, row: waiting.Row, code: ErrorCode, reason: str) -> None:
+    async def wait_as_letter(self, row: waiting.StoredWait, code: ErrorCode, reason: str) -> None:
         """It goes by what the row says, since its record may be what cannot be read."""
         step = refusal(row.entity_id, Origin.WAIT, code, reason)
         step.invalid_record = row.record

@@ -5,7 +5,7 @@ from datetime import datetime
 from msgspec import Struct
 
 from domain.deals import deal as rules
-from domain.deals.changes import Change
+from domain.deals.changes import Transition
 from domain.deals.deal import Deal
 from domain.deals.enums import DealStatus
 from domain.objects.crm_events import BookingCreated, BookingExpired
@@ -39,7 +39,7 @@ def is_stale(event: BookingEvent, last: BookingEvent | None, staged_at: datetime
     return last is not None and not event.follows(last)
 
 
-def move_by(deal: Deal, event: BookingEvent, now: datetime) -> Change[Deal] | None:
+def move_by(deal: Deal, event: BookingEvent, now: datetime) -> Transition[Deal] | None:
     """The system's own move, if the deal is where the event can move it from."""
     if event.is_expiry and deal.status is DealStatus.BOOKING:
         return rules.return_to_application(deal, now, None)

@@ -32,7 +32,7 @@ class Entry(Wire, kw_only=True):
     """Only an erasure has an author's name and a reason."""
 
 
-class Change(Struct, Generic[T], frozen=True):
+class Transition(Struct, Generic[T], frozen=True):
     """All three commit together, or none does."""
 
     after: T
@@ -80,7 +80,7 @@ class Cause(NamedTuple):
 
 
 def messages(
-    change: Change[Any],
+    change: Transition[Any],
     message_ids: Sequence[UUID],
     versions: Sequence[ContractVersion],
     cause: Cause,

@@ -6,7 +6,7 @@ from uuid import UUID, uuid5
 
 from msgspec.structs import replace
 
-from domain.deals.changes import Change, Entry, checked_id, later_than
+from domain.deals.changes import Entry, Transition, checked_id, later_than
 from domain.deals.endings import DealCancelledWithReason, Money
 from domain.deals.enums import FINAL_STATUSES, DealStatus, Role, StepGroup
 from domain.deals.events import DealCreated, DealMembersChanged, DealStageChanged, Member
@@ -94,7 +94,7 @@ def create(
     investor_id: UUID,
     agent_id: UUID | None,
     terms: Terms,
-) -> Change[Deal]:
+) -> Transition[Deal]:
     members = [Member(checked_id(investor_id, "the investor"), Role.INVESTOR)]
     if agent_id:
         members.append(Member(checked_id(agent_id, "the agent"), Role.AGENT))
@@ -109,7 +109,7 @@ def create(
         updated_at=now,
     )
     entry = Entry(at=now, kind="DealCreated", to_status=deal.status, by_user_id=agent_id)
-    return Change(deal, entry, (DealCreated(deal_id, tenant_id, members),))
+    return Transition(deal, entry, (DealCreated(deal_id, tenant_id, members),))
 
 
 def engage(
@@ -121,7 +121,7 @@ def engage(
     intent_confirmed: bool,
     fixation_approved: bool,
     terms: Terms,
-) -> Change[Deal]:
+) -> Transition[Deal]:
     """From here on the developer sees the deal."""
     _require(deal, DealStatus.DRAFT, "engage the developer")
     terms = deal.terms.amended(terms)
@@ -144,7 +144,7 @@ def move(
     step: PipelineStep,
     reason: str | None = None,
     price: Money | None = None,
-) -> Change[Deal]:
+) -> Transition[Deal]:
     """Drag the deal to a step of any group. It needs what that group's status needs."""
     if reason is not None and step.group is not StepGroup.CANCELLED:
         raise RefusedError("only a move to Cancelled takes a reason")
@@ -168,17 +168,17 @@ def move(
     return _go(deal, step, now, by)
 
 
-def book(deal: Deal, now: datetime, by: UUID | None) -> Change[Deal]:
+def book(deal: Deal, now: datetime, by: UUID | None) -> Transition[Deal]:
     _require(deal, DealStatus.APPLICATION, "be booked")
     return move(deal, now, by, PipelineStep.of(StepGroup.BOOKING))
 
 
-def return_to_application(deal: Deal, now: datetime, by: UUID | None) -> Change[Deal]:
+def return_to_application(deal: Deal, now: datetime, by: UUID | None) -> Transition[Deal]:
     _require(deal, DealStatus.BOOKING, "return to Application")
     return move(deal, now, by, PipelineStep.of(StepGroup.APPLICATION))
 
 
-def start_sale(deal: Deal, now: datetime, by: UUID | None, terms: Terms) -> Change[Deal]:
+def start_sale(deal: Deal, now: datetime, by: UUID | None, terms: Terms) -> Transition[Deal]:
     _require(deal, DealStatus.BOOKING, "start the sale")
     deal = replace(deal, terms=deal.terms.amended(terms))
     return move(deal, now, by, PipelineStep.of(StepGroup.CONTRACT))
@@ -186,7 +186,7 @@ def start_sale(deal: Deal, now: datetime, by: UUID | None, terms: Terms) -> Chan
 
 def complete(
     deal: Deal, now: datetime, by: UUID | None, price: Money, step: PipelineStep | None = None
-) -> Change[Deal]:
+) -> Transition[Deal]:
     _require(deal, DealStatus.SALE, "be completed")
     if not any(m.user_id == by and m.role == Role.SELL_MANAGER for m in deal.members):
         raise RefusedError(f"only the deal's sell manager can complete it, and {by} is not")
@@ -197,7 +197,7 @@ def complete(
 
 def cancel(
     deal: Deal, now: datetime, by: UUID | None, reason: str | None, step: PipelineStep | None = None
-) -> Change[Deal]:
+) -> Transition[Deal]:
     """Cancelling a completed deal terminates its sale. The flat stays Sold until it is relisted."""
     if deal.status is not DealStatus.COMPLETED:
         require_open(deal)
@@ -223,7 +223,7 @@ def _require_all(conditions: Mapping[str, object], action: str) -> None:
         raise RefusedError(f"{action} needs {' and '.join(missing)}")
 
 
-def _go(deal: Deal, step: PipelineStep, now: datetime, by: UUID | None) -> Change[Deal]:
+def _go(deal: Deal, step: PipelineStep, now: datetime, by: UUID | None) -> Transition[Deal]:
     at, status = later_than(deal.updated_at, now), STATUS_OF_GROUP[step.group]
     event = DealStageChanged(
         deal_id=deal.deal_id,
@@ -245,8 +245,8 @@ def _go(deal: Deal, step: PipelineStep, now: datetime, by: UUID | None) -> Chang
         step=str(step),
         by_user_id=by,
     )
-    return Change(replace(deal, status=status, step=step, updated_at=at), entry, (event,))
+    return Transition(replace(deal, status=status, step=step, updated_at=at), entry, (event,))
 
 
-def _also(change: Change[Deal], event: Payload) -> Change[Deal]:
-    return Change(change.after, change.entry, (*change.events, event))
+def _also(change: Transition[Deal], event: Payload) -> Transition[Deal]:
+    return Transition(change.after, change.entry, (*change.events, event))

@@ -7,7 +7,7 @@ from uuid import UUID
 
 from msgspec.structs import replace
 
-from domain.deals.changes import Change, Entry, checked_id, later_than
+from domain.deals.changes import Entry, Transition, checked_id, later_than
 from domain.deals.deal import Deal, require_open
 from domain.deals.enums import DocumentStatus, DocumentType, Role
 from domain.deals.events import DocumentRequested, DocumentStatusChanged
@@ -54,7 +54,7 @@ class Document(FrozenWire, frozen=True, kw_only=True):
 
 def request(
     deal: Deal, document_id: UUID, kind: DocumentType, now: datetime, by: UUID
-) -> Change[Document]:
+) -> Transition[Document]:
     """A request is no change of status, and has an event of its own."""
     require_open(deal)
     document = Document(
@@ -74,12 +74,12 @@ def request(
         requested_by_user_id=by,
         requested_at=now,
     )
-    return Change(document, _entry(document, "DocumentRequested", None, by), (event,))
+    return Transition(document, _entry(document, "DocumentRequested", None, by), (event,))
 
 
 def upload_new(
     deal: Deal, document_id: UUID, kind: DocumentType, now: datetime, by: UUID
-) -> Change[Document]:
+) -> Transition[Document]:
     """An upload that nobody requested. FromStatus is required, so it reads Requested."""
     requested = request(deal, document_id, kind, now, by).after
     return advance(requested, DocumentStatus.UPLOADED, now, by)
@@ -87,7 +87,7 @@ def upload_new(
 
 def upload(
     deal: Deal, document: Document, new_id: UUID, now: datetime, by: UUID
-) -> Change[Document]:
+) -> Transition[Document]:
     """A rejected document stays as it is: its replacement is a new one, with `new_id`."""
     require_open(deal)
     if document.status is DocumentStatus.REJECTED:
@@ -108,7 +108,7 @@ def made_before(
 
 def advance(
     document: Document, status: DocumentStatus, now: datetime, by: UUID, reason: str | None = None
-) -> Change[Document]:
+) -> Transition[Document]:
     if document.status is not _FOLLOWS[status]:
         raise RefusedError(
             f"the document is {document.status}; "
@@ -132,7 +132,7 @@ def advance(
         changed_by_user_id=by,
         changed_at=after.updated_at,
     )
-    return Change(after, _entry(after, "DocumentStatusChanged", document.status, by), (event,))
+    return Transition(after, _entry(after, "DocumentStatusChanged", document.status, by), (event,))
 
 
 def _entry(document: Document, kind: str, from_status: str | None, by: UUID) -> Entry:

@@ -24,9 +24,9 @@ from infra.telemetry import Telemetry
 from ops.api import (
     attention_list,
     boards,
-    changes,
     dead_letters,
     edits,
+    following,
     imports,
     objects,
     reconciling,
@@ -52,7 +52,7 @@ from persistence.service.tokens import Token
 ROUTES = (
     *(boards.public_chessboard, boards.list_projects, boards.chessboard),
     *(objects.list_objects, objects.get_object, objects.object_history),
-    *(changes.list_changes, changes.public_chessboard_events),
+    *(following.list_changes, following.public_chessboard_events),
     *(edits.hide, edits.unhide, edits.reprice, edits.release, edits.relist),
     *(imports.import_objects, reconciling.reconcile_export),
     *(attention_list.list_attention, attention_list.acknowledge_concerns),

@@ -9,7 +9,7 @@ import typer
 from infra.garbage import collect_rarely
 from ops.cli import (
     api,
-    changes,
+    change_list,
     concerns,
     deals,
     deliveries,
@@ -40,7 +40,7 @@ app.add_typer(service.app)
 app.add_typer(api.app)
 app.add_typer(health.app)
 app.add_typer(pauses.app)
-app.add_typer(changes.app)
+app.add_typer(change_list.app)
 app.add_typer(loadtest.app)
 app.add_typer(local.app, name="local", no_args_is_help=True)
 app.add_typer(objects.app, name="objects", no_args_is_help=True)

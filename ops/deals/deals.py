@@ -10,7 +10,7 @@ from uuid import UUID
 from msgspec.structs import replace
 
 from domain.deals import deal as rules
-from domain.deals.changes import Change
+from domain.deals.changes import Transition
 from domain.deals.deal import NO_TERMS, Deal, PipelineStep, Terms
 from domain.deals.endings import Money
 from domain.deals.enums import FINAL_STATUSES, DealStatus
@@ -41,7 +41,7 @@ class Deals:
     ) -> Deal:
         """The tenant is the object's, and must be given only if the object is not imported."""
 
-        async def decide(connection: Connection, now: datetime) -> tuple[Change[Deal], int]:
+        async def decide(connection: Connection, now: datetime) -> tuple[Transition[Deal], int]:
             if deal_id and await DEALS.load(connection, deal_id):
                 raise RefusedError(f"deal {deal_id} already exists")
             change = rules.create(
@@ -109,8 +109,10 @@ class Deals:
     async def cancel(self, deal_id: UUID, reason: str | None, by: UUID | None = None) -> Deal:
         return await self._change(deal_id, lambda d, now: rules.cancel(d, now, by, reason))
 
-    async def _change(self, deal_id: UUID, move: Callable[[Deal, datetime], Change[Deal]]) -> Deal:
-        async def decide(connection: Connection, now: datetime) -> tuple[Change[Deal], int]:
+    async def _change(
+        self, deal_id: UUID, move: Callable[[Deal, datetime], Transition[Deal]]
+    ) -> Deal:
+        async def decide(connection: Connection, now: datetime) -> tuple[Transition[Deal], int]:
             deal, version = await load_deal(connection, deal_id)
             change = move(deal, now)
             if change.after.status in FINAL_STATUSES and deal.status not in FINAL_STATUSES:

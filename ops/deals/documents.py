@@ -5,7 +5,7 @@ from typing import TypeAlias
 from uuid import UUID
 
 from domain.deals import document as rules
-from domain.deals.changes import Change, checked_id
+from domain.deals.changes import Transition, checked_id
 from domain.deals.deal import Deal
 from domain.deals.document import Document, Permission
 from domain.deals.enums import DocumentStatus, DocumentType
@@ -17,7 +17,7 @@ from persistence.database import Connection
 from persistence.deals import aggregates
 from persistence.deals.aggregates import DOCUMENTS
 
-_Decided: TypeAlias = tuple[Change[Document], int] | Document
+_Decided: TypeAlias = tuple[Transition[Document], int] | Document
 
 
 class Documents:

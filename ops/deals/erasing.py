@@ -65,7 +65,7 @@ async def _stop_quoting(connection: Connection, deal_id: UUID) -> Audience:
     version, audience = found[deal_id]
     audience.is_erased = True
     if not await views.save(
-        connection, NOTIFICATIONS.name, [views.Row(deal_id, version, audience)]
+        connection, NOTIFICATIONS.name, [views.StoredView(deal_id, version, audience)]
     ):
         raise RefusedError("an event of the deal has just been applied; try again")
     return audience

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any
 from uuid import UUID
 
-from domain.deals.changes import Change, ContractVersion, contract_versions, messages
+from domain.deals.changes import ContractVersion, Transition, contract_versions, messages
 from domain.deals.deal import Deal
 from domain.deals.document import Document
 from domain.errors import RefusedError
@@ -38,7 +38,7 @@ class Producer:
         self._versions = listed if versions is None else versions
 
     async def commit(
-        self, decide: Callable[[Connection, datetime], Awaitable[tuple[Change[T], int] | T]]
+        self, decide: Callable[[Connection, datetime], Awaitable[tuple[Transition[T], int] | T]]
     ) -> T:
         """`decide` gives a change and the version that it read. A lost check asks it again.
 
@@ -61,7 +61,7 @@ class Producer:
                 return change.after
         raise RefusedError(f"someone else changed it during each of {_ATTEMPTS} attempts")
 
-    def _log(self, change: Change[Any], message_ids: Sequence[UUID]) -> None:
+    def _log(self, change: Transition[Any], message_ids: Sequence[UUID]) -> None:
         for event, message_id in zip(change.events, message_ids, strict=True):
             subject = {"EventType": event.event_type, "MessageId": message_id}
             self._telemetry.log(

@@ -12,7 +12,7 @@ from ops.loadtest.problems import Fault, Problems
 from ops.loadtest.workload import Workload
 
 
-class Change(Wire):
+class Announced(Wire):
     property_object_id: str
     from_status: str
     to_status: str
@@ -21,7 +21,7 @@ class Change(Wire):
 
 class _StatusEvent(Wire):
     message_id: str
-    payload: Change
+    payload: Announced
     correlation_id: str | None = None
 
 

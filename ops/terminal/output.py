@@ -14,7 +14,7 @@ from rich.text import Text
 
 from ops.terminal.spreadsheet import as_spreadsheet
 
-Row: TypeAlias = msgspec.Struct | Mapping[str, object]
+TableRow: TypeAlias = msgspec.Struct | Mapping[str, object]
 
 TABLE_ROWS = 50
 _WIDTH_WHEN_PIPED = 10_000
@@ -71,7 +71,7 @@ def print_table(headings: Sequence[str], rows: Iterable[Iterable[object]]) -> No
 
 
 def print_rows(
-    rows: Sequence[Row],
+    rows: Sequence[TableRow],
     as_json: bool,
     columns: Sequence[str] = (),
     *,
@@ -105,7 +105,7 @@ def say_rows_left(count: int) -> None:
         say(f"{count:,} more {'row' if count == 1 else 'rows'} not shown. --json prints them all.")
 
 
-def _records(rows: Sequence[Row]) -> list[Mapping[str, object]]:
+def _records(rows: Sequence[TableRow]) -> list[Mapping[str, object]]:
     return [fields_of(row) if isinstance(row, msgspec.Struct) else row for row in rows]
 
 

@@ -12,7 +12,7 @@ from domain.deals.deal import Deal
 from persistence.database import Connection
 
 
-class Row(Struct):
+class StoredBooking(Struct):
     deal: Deal
     version: int
     last_event: BookingEvent | None
@@ -20,7 +20,7 @@ class Row(Struct):
     """When its status last changed, after it was engaged."""
 
 
-async def load(connection: Connection, deal_ids: Collection[UUID]) -> dict[UUID, Row]:
+async def load(connection: Connection, deal_ids: Collection[UUID]) -> dict[UUID, StoredBooking]:
     rows = await connection.fetch(
         """
         select id, json_build_object(
@@ -36,10 +36,10 @@ async def load(connection: Connection, deal_ids: Collection[UUID]) -> dict[UUID,
         """,
         deal_ids,
     )
-    return {row[0]: msgspec.json.decode(row[1], type=Row) for row in rows}
+    return {row[0]: msgspec.json.decode(row[1], type=StoredBooking) for row in rows}
 
 
-async def save(connection: Connection, row: Row) -> bool:
+async def save(connection: Connection, row: StoredBooking) -> bool:
     """False if the deal has changed since it was read."""
     tag = await connection.execute(
         """

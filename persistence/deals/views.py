@@ -23,7 +23,7 @@ _SAVE = """
 """
 
 
-class Row(NamedTuple):
+class StoredView(NamedTuple):
     deal_id: UUID
     version: int
     """As it was read; 0 if there was no row."""
@@ -43,7 +43,7 @@ async def load(
     return {deal_id: found.get(deal_id) or (0, shape()) for deal_id in deal_ids}
 
 
-async def save(connection: Connection, consumer: str, rows: Iterable[Row]) -> set[UUID]:
+async def save(connection: Connection, consumer: str, rows: Iterable[StoredView]) -> set[UUID]:
     """Write each row that still has its version, and raise the version. Gives those written."""
     # One order for everyone, so that two writers cannot deadlock.
     values = [

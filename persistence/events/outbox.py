@@ -16,7 +16,7 @@ from persistence.connection.environment import scoped
 from persistence.database import Connection
 from persistence.events import change_log
 
-Row: TypeAlias = tuple[int, bytes | None, bytes | None, Headers]
+Queued: TypeAlias = tuple[int, bytes | None, bytes | None, Headers]
 """The id, key, value and headers."""
 
 UNSENT = f"""(
@@ -101,7 +101,7 @@ async def topics(connection: Connection) -> list[str]:
 
 async def oldest(
     connection: Connection, topic: str, max_rows: int, max_bytes: int, stalled: Sequence[int] = ()
-) -> list[Row]:
+) -> list[Queued]:
     """Always from the start: a row with a low id may commit after one with a higher id was sent.
 
     A status event stays behind a refused one of its object, or readers would end on the older one.

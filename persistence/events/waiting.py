@@ -17,7 +17,7 @@ from persistence.database import Connection, columns
 from persistence.events.letters import RECORD
 
 
-class Row(NamedTuple):
+class StoredWait(NamedTuple):
     entity_id: UUID
     message_id: UUID
     event_type: str
@@ -59,7 +59,7 @@ async def first(
     limit: int,
     *,
     by_time: bool,
-) -> list[Row]:
+) -> list[StoredWait]:
     """Up to `limit` for each entity: its oldest events, or else those that are due first."""
     rows = await connection.fetch(
         f"""
@@ -73,7 +73,7 @@ async def first(
         entity_ids,
         limit,
     )
-    return [Row(row[0], row[1], row[2], RECORD.decode(row[3]), *row[4:]) for row in rows]
+    return [StoredWait(row[0], row[1], row[2], RECORD.decode(row[3]), *row[4:]) for row in rows]
 
 
 async def store(connection: Connection, consumer: str, steps: Sequence[Step]) -> None:
@@ -116,7 +116,7 @@ _DROP = """
 """
 
 
-async def drop_if_settled(connection: Connection, consumer: str, row: Row) -> bool:
+async def drop_if_settled(connection: Connection, consumer: str, row: StoredWait) -> bool:
     """True if the event has had its result. One shard may set aside what another is applying."""
     tag = await connection.execute(
         f"""
@@ -138,7 +138,7 @@ async def drop_if_settled(connection: Connection, consumer: str, row: Row) -> bo
 
 
 async def dead_letter(
-    connection: Connection, consumer: str, row: Row, code: ErrorCode, reason: str
+    connection: Connection, consumer: str, row: StoredWait, code: ErrorCode, reason: str
 ) -> bool:
     """Turn the row into a letter, with its step in the history. False if it waits no longer."""
     tag = await connection.execute(

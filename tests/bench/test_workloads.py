@@ -1,7 +1,7 @@
 import json
 from collections import defaultdict
 
-from bench.verdict import Change, broken_chains
+from bench.verdict import Announced, broken_chains
 from bench.workloads import Shape, backlog_of
 from ops.loadtest.ids import Ids
 
@@ -40,9 +40,9 @@ def test_camel_case_changes_the_keys_and_no_value():
 def test_a_chain_is_broken_by_a_missing_event_or_by_ending_in_another_status():
     ids = [str(Ids().objects[number]) for number in range(3)]
     changes = [
-        Change(ids[0], "Free", "Reserved", 1),
-        Change(ids[1], "Reserved", "Booked", 2),
-        Change(ids[2], "Free", "Reserved", 1),
+        Announced(ids[0], "Free", "Reserved", 1),
+        Announced(ids[1], "Reserved", "Booked", 2),
+        Announced(ids[2], "Free", "Reserved", 1),
     ]
 
     assert broken_chains(changes[:1], {0: "Reserved"}) == 0

@@ -52,28 +52,28 @@ def changes(
     as_csv: AsCsv = False,
 ) -> None:
     """List changes, oldest first. --limit and a table keep the newest."""
-    from persistence.views import changes as stored
+    from persistence.views import change_views
     from persistence.views.search import project_names
 
     zone = zone_option(timezone)
     window = time_option("--since", since, zone), time_option("--until", until, zone)
-    wanted = stored.Filter(*window, project, source, to_status)
+    wanted = change_views.Filter(*window, project, source, to_status)
     show = partial(print_rows, as_json=as_json, as_csv=as_csv, limit=limit, if_empty=_NONE)
     kept = limit if as_json or as_csv else limit or TABLE_ROWS
     if kind and set(kind) != {ChangeKind.STATUS}:
         if source or to_status or by_day:
             text = "--source, --to-status and --by-day are for changes of status alone"
             raise typer.BadParameter(text, param_hint="--kind")
-        logged, count = read(partial(stored.logged, wanted=wanted, kinds=kind, limit=kept))
+        logged, count = read(partial(change_views.logged, wanted=wanted, kinds=kind, limit=kept))
         for row in logged:
             row.recorded_at = row.recorded_at.astimezone(zone)
             row.held_until = row.held_until and row.held_until.astimezone(zone)
-        show(logged, columns=stored.LoggedChange.__struct_encode_fields__)
+        show(logged, columns=change_views.LoggedChange.__struct_encode_fields__)
         if not limit:
             say_rows_left(count - len(logged))
         return
     if by_day:
-        days = read(partial(stored.by_day, wanted=wanted, timezone=zone.key))
+        days = read(partial(change_views.by_day, wanted=wanted, timezone=zone.key))
         count, days = len(days), days[-kept:] if kept else days
         shown = [fields_of(day) for day in days]
         if not (as_json or as_csv):
@@ -83,14 +83,14 @@ def changes(
                     f"{names.get(key, key)}: {count}"
                     for key, count in day.net_sales_by_project.items()
                 )
-        show(shown, columns=stored.Day.__struct_encode_fields__)
+        show(shown, columns=change_views.Day.__struct_encode_fields__)
         if kept and not limit:
             say_rows_left(count - kept)
         return
-    found = read(partial(stored.newest, wanted=wanted, limit=kept))
+    found = read(partial(change_views.newest, wanted=wanted, limit=kept))
     for each in found:
         each.recorded_at = each.recorded_at.astimezone(zone)
         each.created_at = each.created_at and each.created_at.astimezone(zone)
     show(found, columns=_COLUMNS)
     if len(found) == kept and not limit:
-        say_rows_left(read(partial(stored.count, wanted=wanted)) - len(found))
+        say_rows_left(read(partial(change_views.count, wanted=wanted)) - len(found))
