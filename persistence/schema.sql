@@ -241,6 +241,7 @@ CREATE TABLE dead_letters (
     CONSTRAINT one_letter_per_message UNIQUE (fingerprint, consumer)
 );
 CREATE INDEX closed_dead_letters_by_time ON dead_letters (closed_at) WHERE (closed_at IS NOT NULL);
+CREATE INDEX open_dead_letters_by_cause ON dead_letters (consumer, error_code, id) INCLUDE (entity_id, created_at) WHERE (closed_at IS NULL);
 CREATE INDEX open_dead_letters_by_entity ON dead_letters (entity_id) WHERE (closed_at IS NULL);
 
 CREATE TABLE deal_timeline (

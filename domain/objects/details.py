@@ -27,7 +27,7 @@ class Details(NamedTuple):
 
     @property
     def has_labels(self) -> bool:
-        return self.labels != NO_DETAILS.labels
+        return self[:-1] != _NO_LABELS
 
     def over(self, other: "Details") -> "Details":
         """These, with the other's values where these have none."""
@@ -38,7 +38,8 @@ class Details(NamedTuple):
     def changes_from(self, old: "Details") -> Changed:
         """Those that readers can see."""
         found: Changed = {}
-        for name, was, now in zip(_NAMES, old, self, strict=True):
+        first = -1 if self.labels == old.labels else 0
+        for name, was, now in zip(_NAMES[first:], old[first:], self[first:], strict=True):
             if was is now:
                 continue
             if name == "Kind":
@@ -50,6 +51,7 @@ class Details(NamedTuple):
 
 
 NO_DETAILS = Details()
+_NO_LABELS = NO_DETAILS.labels
 _NAMES = tuple(name.title() for name in Details._fields)
 
 

@@ -89,15 +89,16 @@ class Describe(Statement, frozen=True, kw_only=True):
             return False
         at, last, said, old = self.as_of or now, flat.last_said, self.details, flat.details
         new, price = old, old.price
-        if any(each is not None for each in said.labels):
+        if said.has_labels:
             new = said.over(old) if at >= last.labels_at else old.over(said)
             last = replace(last, labels_at=max(at, last.labels_at))
         if said.price is not None and at >= last.price_at:
-            if said.price != last.price and at >= flat.memory.repriced_at:
+            is_news = last.price is None or said.price != last.price
+            if is_news and at >= flat.memory.repriced_at:
                 price = said.price or None
             last = replace(last, price=said.price, price_at=at)
         flat.last_said = last
-        if not flat.describe(new._replace(price=price), step):
+        if not flat.describe(new if price is new.price else new._replace(price=price), step):
             return False
         step.source = self.source
         if new.labels == old.labels:

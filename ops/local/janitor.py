@@ -30,12 +30,16 @@ def janitor(folder: str, processes: list[psutil.Process]) -> Iterator[None]:
 
 def _clean_up_after_parent(folder: str, *identities: str) -> None:
     sys.stdin.read()  # The pipe closes when the parent dies.
+    # All are listed first: one that ends because another was killed would orphan its children.
+    family = []
     for identity in identities:
         pid, started = identity.split(":")
         with suppress(psutil.NoSuchProcess):
             process = psutil.Process(int(pid))
             if start_time(process) == float(started):
-                kill_tree(process)
+                family += process, *process.children(recursive=True)
+    for process in family:
+        kill_tree(process)
     # One that began too late for the list ends by itself, but makes the folder again as it starts.
     wait_until(lambda: not _is_in_use(folder), _STRAGGLERS_TIMEOUT_S)
     shutil.rmtree(folder, ignore_errors=True)

@@ -75,9 +75,10 @@ async def vacuum_queues(connection: Connection) -> None:
     if owned := await connection.fetchval(
         """
         select string_agg(oid::regclass::text, ', ') from pg_class
-        where oid = any('{outbox, project_recounts, rechecks, waiting_events}'::regclass[])
-          and pg_has_role(relowner, 'usage')
-        """
+        where oid = any($1::text[]::regclass[]) and pg_has_role(relowner, 'usage')
+        """,
+        # As a literal, they would keep the oids that they had before a restore.
+        ("outbox", "project_recounts", "rechecks", "waiting_events"),
     ):
         await connection.execute(f"vacuum (skip_locked, truncate off, index_cleanup on) {owned}")
 

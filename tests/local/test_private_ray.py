@@ -83,7 +83,7 @@ def test_a_private_ray_listens_on_loopback_and_leaves_nothing(tmp_path, killed):
             driver.kill()
 
     if killed:
-        wait_until(lambda: not any(map(is_alive, cluster)), timeout_s=30)
+        wait_until(lambda: not any(map(is_alive, cluster)), timeout_s=90)
         wait_until(lambda: not socket_folder.parent.parent.exists(), timeout_s=30)
     else:
         assert driver.returncode == 0

@@ -183,13 +183,13 @@ async def test_a_section_is_withdrawn_and_returned_with_one_command_each_way(wee
     assert (await week.statuses(flats))["Free"] == 197
 
     assert await counts("hide", code=1) == (197, 1, 2)
-    assert await counts("hide", "--when-free") == (2, 198, 0)
+    assert await counts("hide", "--when-free") == (3, 197, 0)
     assert await counts("hide", "--when-free") == (0, 200, 0)
     await week.send(crm.cancelled(released, A, 1))
     assert await week.statuses(flats) == {"Hidden": 198, "Booked": 1, "Sold": 1}
     assert await week.statuses(neighbours) == {"Free": 2}
 
-    assert await counts("unhide") == (199, 1, 0)
+    assert await counts("unhide") == (200, 0, 0)
     assert await counts("unhide") == (0, 200, 0)
     await week.send(crm.cancelled(still_held, A, 1))
     assert await week.statuses(flats) == {"Free": 199, "Sold": 1}
