@@ -101,8 +101,7 @@ async def test_applying_that_fails_is_in_status_and_the_metric_with_its_cause(wo
     assert (await world.flat(flat))["status"] == "Reserved"
 
 
-async def test_each_job_that_postgres_refuses_is_reported_until_it_works_again(world, monkeypatch):
-    monkeypatch.setattr("actors.supervisor.supervisor._VACUUM_EVERY_S", 0.5)
+async def test_each_job_that_postgres_refuses_is_reported_until_it_works_again(world):
     world.configure(sweep_interval_s=0.3)
     await world.create_topics()
     await world.add_flat()

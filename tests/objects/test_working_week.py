@@ -194,7 +194,7 @@ async def test_a_section_is_withdrawn_and_returned_with_one_command_each_way(wee
     await week.send(crm.cancelled(still_held, A, 1))
     assert await week.statuses(flats) == {"Free": 199, "Sold": 1}
 
-    await eventually(lambda: week.metric(metrics.EDITS, action="Unhide") == 199)
+    await eventually(lambda: week.metric(metrics.EDITS, action="Unhide") == 200)
     published = [each["Payload"] for each in await week.world.read_json(STATUS_TOPIC)]
     own = [each["ToStatus"] for each in published if each["PropertyObjectId"] == str(released)]
     assert own[:3] == ["Reserved", "Free", "Hidden"]
