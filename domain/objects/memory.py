@@ -206,6 +206,8 @@ class Memory(Struct, omit_defaults=True, gc=False):
                 return f"the relisting at {relisted_at.isoformat()}"
         if self.cancelled_at(deal_id) >= at:
             start = self.floor if deal_id == self.holder else self.newest_start
+            if self.snapshot_at < self.holds_stated_at and start <= self.holds_stated_at:
+                start = NEVER  # The floor is that of a missing row, which silences no sale.
             other = self.sale.at if self.sale and self.sale.deal_id != deal_id else NEVER
             if max(start, other) > at:
                 return "another deal's event, and its own deal was cancelled"
@@ -379,8 +381,8 @@ class Memory(Struct, omit_defaults=True, gc=False):
         """End the CRM's sale as of that time. One that has followed it takes over."""
         sale, resale = self.sale, self.resale
         assert sale is not None
-        if resale and self.is_terminated(resale) and not self.is_terminated(sale):
-            # The terminated one is what the person means, though the two came in reverse.
+        if resale and not self.is_terminated(sale):
+            # The older one is what the person means, even if the two came in reverse.
             sale, resale = sorted((sale, resale), key=lambda each: each.at)
         self.floor, self.sales_floor = max(self.floor, sale.at), max(self.sales_floor, sale.at)
         self.end_hold(sale.deal_id, Release(sale.at))

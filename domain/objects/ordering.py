@@ -63,7 +63,7 @@ def judge_by_table(state: State, memory: Memory, event: ObjectEvent, now: dateti
         memory.take_hold(payload.deal_id, at, until, is_booked=is_booked)
     elif verdict.is_direct:
         memory.drop_hold()
-    return _with_termination(state, event, memory.sale, verdict)
+    return _with_termination(state, event, memory, verdict)
 
 
 def stale(newer: str) -> Verdict:
@@ -116,7 +116,7 @@ def _in_the_timeline(state: State, memory: Memory, event: ObjectEvent, verdict: 
         return Verdict(outcome, "it changes what the newer events mean", cautions=OUT_OF_ORDER)
     if verdict.is_direct or verdict.code or (is_listed and event.created_at < memory.newest_start):
         return stale(_superseded_by(memory, event))
-    return _with_termination(state, event, memory.sale, verdict)
+    return _with_termination(state, event, memory, verdict)
 
 
 def _says_just_that(event: ObjectEvent, hold: State | None) -> bool:
@@ -150,12 +150,15 @@ def _take_sale(state: State, memory: Memory, sale: Sale, verdict: Verdict) -> Ve
 
 
 def _with_termination(
-    state: State, event: ObjectEvent, sale: Sale | None, verdict: Verdict
+    state: State, event: ObjectEvent, memory: Memory, verdict: Verdict
 ) -> Verdict:
     """Warn if the event cancels the deal that bought the object, or may do so."""
     if state.sold_at is None or not isinstance(event.payload, DealCancelled):
         return verdict
-    if sale and sale.deal_id != UNKNOWN_DEAL:
+    sale, resale = memory.sale, memory.resale
+    if resale and resale.deal_id == UNKNOWN_DEAL and event.created_at >= resale.sold_at:
+        is_buyer = True
+    elif sale and sale.deal_id != UNKNOWN_DEAL:
         is_buyer = sale.deal_id == event.payload.deal_id
     else:
         is_buyer = event.created_at >= state.sold_at

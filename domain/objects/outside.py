@@ -11,7 +11,7 @@ from domain.changes import Change, ChangeKind
 from domain.edits import Action
 from domain.objects import rule
 from domain.objects.details import Details
-from domain.objects.facts import UNKNOWN_DEAL, Hiding, Sale
+from domain.objects.facts import NEVER, UNKNOWN_DEAL, Hiding, Sale
 from domain.objects.kind import Kind
 from domain.objects.property_object import PropertyObject
 from domain.objects.reasons import Reason
@@ -132,12 +132,14 @@ def _record_written_state(flat: PropertyObject, left: set[Status]) -> None:
     # Under a hold, the inventory's sale had yet to take effect.
     if SOLD in left or not memory.hold():
         memory.amend_inventory(sold_at=None, is_recanted=False)
+    if SOLD in left:
+        memory.amend_inventory(relisted_at=state.changed_at)
     if memory.sale:
         memory.end_sale(state.changed_at)
     if left == {SOLD} and state.status is FREE:
         return  # The writer has not seen what followed that sale.
     if not same_hold(memory.hold(), state):
-        memory.drop_hold()
+        memory.drop_hold(said_at=NEVER if state.hold_deal_id else state.changed_at)
         if state.hold_deal_id and state.held_until:
             is_booked = state.booked_until is not None
             memory.take_hold(

@@ -223,12 +223,15 @@ def _tell_dispute(flat: PropertyObject, step: Step) -> bool:
     """True if a list has just come to disagree with the CRM or with itself, or has ceased to."""
     memory, inventory = flat.memory, flat.memory.inventory
     may_be_an_echo = inventory.reason is Reason.SELLERS_HOLD or inventory.sold_at is not None
-    crm_has_let_go = (memory.knows_a_deal or inventory.is_disputed) and not memory.crm_state()
+    if not (may_be_an_echo or inventory.is_disputed):
+        return False
     sales = [each for each in (memory.sale, memory.resale) if each]
     is_sold_in_crm = bool(sales) and not any(map(memory.may_be_terminated, sales))
-    is_disputed = may_be_an_echo and (
-        crm_has_let_go or (inventory.is_recanted and not is_sold_in_crm)
-    )
+    # A terminated sale that shows has a concern of its own.
+    is_taken = is_sold_in_crm if sales and flat.state.status is HIDDEN else memory.crm_state()
+    crm_has_let_go = (memory.knows_a_deal or inventory.is_disputed) and not is_taken
+    is_recanted = inventory.is_recanted and not is_sold_in_crm
+    is_disputed = may_be_an_echo and (crm_has_let_go or is_recanted)
     if is_disputed == inventory.is_disputed:
         return False
     memory.amend_inventory(is_disputed=is_disputed)

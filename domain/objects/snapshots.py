@@ -77,6 +77,7 @@ class Snapshot(OfAnExport, frozen=True, kw_only=True):
             was_terminated = last.at <= memory.cancelled_at(last.deal_id) <= as_of
             if was_sold_later or was_terminated:
                 memory.state_sales(known, sale)  # Someone has bought it since.
+                self._warn_if_cancelled_since(flat, step)
             return True
         if memory.relisted_at and memory.relisted_at > as_of:
             ended_at = memory.cancelled_at(memory.relisted_deal)
@@ -89,9 +90,12 @@ class Snapshot(OfAnExport, frozen=True, kw_only=True):
         memory.state_sales(sale)
         if flat.state.status not in (SOLD, HIDDEN):
             memory.amend_inventory(sold_at=None)  # It had spoken of this sale.
-        if any(at > as_of for at in (memory.cancelled or {}).values()):
-            step.cautions = (Caution.SALE_TERMINATED,)
+        self._warn_if_cancelled_since(flat, step)
         return True
+
+    def _warn_if_cancelled_since(self, flat: PropertyObject, step: Step) -> None:
+        if any(at > self.as_of for at in (flat.memory.cancelled or {}).values()):
+            step.cautions = (Caution.SALE_TERMINATED,)
 
     def _unsell(self, flat: PropertyObject, step: Step, cut: datetime) -> bool:
         """False if a sale that is older than the snapshot stays."""

@@ -26,6 +26,8 @@ def main():
         wrong = [seed for part in pool.imap(wrong_seeds, tasks) for seed in part]
     for seed in wrong[:_SHOWN]:
         print(f"Seed {seed}:\n{story_of(plan_of(seed))}\n")
+    if more := wrong[_SHOWN:][:100]:
+        print("Other wrong seeds:", *more)
     print(f"{len(seeds):,} lives, {len(wrong):,} wrong")
     return bool(wrong)
 

@@ -5,7 +5,7 @@ comes that is truly newer than the end of its hold or sale. Each `_is_excused_by
 which the service cannot know better, or in which the design lets it guess. There is no other.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from tests.simulator.words import HELD, Fact, WrongError
@@ -50,16 +50,12 @@ class Claims:
 
     def note_written_hold(self, fact):
         self._written = fact
+        self._readable.append(Told(replace(fact, shape=None), fact.at))
 
     def export(self, fact, board, after, now):
         """`board` is what the row was compared with."""
-        written = self._written
-        if (
-            written
-            and fact.at < written.at
-            and board.until == written.until
-            and after.status == "Free"
-        ):
+        shows_a_newer_write = self._written and self._written.at > fact.at
+        if shows_a_newer_write and board.until == self._written.until and after.status == "Free":
             raise WrongError("an older export has ended an outside writer's hold")
         is_thin = fact.status in HELD and not fact.until
         if fact.status in HELD and fact.status == board.status:
@@ -68,7 +64,7 @@ class Claims:
         if is_thin and fact.status == board.status:
             return  # Two columns that agree with the board cannot tell one hold from the next.
         told = Told(fact, now, flaw="no deal" if is_thin else None)
-        if fact.is_claim:
+        if fact.is_claim and not fact.status == board.status == "Sold":  # No row names a buyer.
             self._claims.append(told)
         if not is_thin:
             self._readable.append(told)
@@ -77,10 +73,9 @@ class Claims:
         """The operator answers for it."""
         self._claims = [each for each in self._claims if not (each.flaw and each.number == number)]
 
-    def declare_over(self, now, *, sales, deal=None):
+    def declare_over(self, now, *, sales):
         """A person who has looked the flat up says that its past holds, or sales, have ended."""
         fact = Fact("relist" if sales else "release", now, datetime.min.replace(tzinfo=now.tzinfo))
-        fact.deal = deal
         self._readable.append(Told(fact, now))
 
     def sweep(self, before, after, now):
@@ -204,4 +199,5 @@ def _is_put_right(claim, older):
 def _is_skewed(claim, older):
     """A release ends only its own booking, if it is dated within the skew of the next one."""
     is_release = older.fact.name in ("cancelled", "expired")
-    return is_release and older.at - claim.at <= SKEW and not claim.fact.shape
+    is_next = claim.fact.true_at - older.fact.true_at <= SKEW
+    return is_release and is_next and older.at - claim.at <= SKEW

@@ -80,8 +80,9 @@ class Desk:
         self._check()
 
     def reconcile(self, fact, *, relist):
-        if fact.shape == "two columns" and self.board.status in ("Hidden", "Sold"):
-            self.note_fault()  # The board hides any hold, and the row does not say which it is.
+        is_partial = fact.shape in ("two columns", "holds only")
+        if is_partial and self.board.status in ("Hidden", "Sold"):
+            self.note_fault()  # The board keeps the CRM's events out, so the two may well differ.
         yield from self._ask("reconcile", fact, relist)
         self.oracle.claims.export(fact, self._before, self.board, self._clock.last)
         self._check()

@@ -54,12 +54,10 @@ class Operator:
         yield from desk.reconcile(export, relist=relist)
 
     def restore(self, *, is_compacted):
-        """Postgres was restored or failed over."""
+        """Postgres was restored or failed over. What takes the flat off sale comes first."""
         desk = self._desk
         yield from desk.restore(is_compacted=is_compacted)
         wanted, shown = desk.oracle.hides, desk.board.off_sale
-        if not wanted and shown & {"Hide", "ProjectHide"}:
-            yield from desk.unhide(overrule=False)
         for whose, reason, hide in (
             ("flat", "Hide", desk.hide),
             ("project", "ProjectHide", desk.hide_project),
@@ -68,6 +66,8 @@ class Operator:
                 wanted.remove(whose)  # It stands again only if it is obeyed again.
                 yield from hide(when_free=True)
         yield from self.reconcile(self._crm.export("whole"))
+        if not desk.oracle.hides and desk.board.off_sale & {"Hide", "ProjectHide"}:
+            yield from desk.unhide(overrule=False)
         for repeat, *arguments in desk.since_backup:
             yield from repeat(*arguments)
 
