@@ -63,6 +63,10 @@ async def retention_alone(world):
         await asyncio.gather(task, return_exceptions=True)
 
 
+def has_succeeded(telemetry, name):
+    return any(job.name == name and job.succeeded_at for job in telemetry.jobs)
+
+
 async def all_reported(world, telemetry, causes):
     for name, cause in causes.items():
         await reported(world, telemetry, name, cause)
@@ -106,6 +110,7 @@ async def test_each_job_that_postgres_refuses_is_reported_until_it_works_again(w
     await world.create_topics()
     await world.add_flat()
     async with world.running() as running:
+        await eventually(lambda: has_succeeded(running.telemetry, "stalled batches"))
         async with (
             renamed(world, "table", "positions"),
             renamed(world, "table", "objects"),
@@ -113,6 +118,12 @@ async def test_each_job_that_postgres_refuses_is_reported_until_it_works_again(w
             renamed(world, "table", "edit_log"),
             renamed(world, "function", "pg_terminate_backend"),
         ):
+            # Postgres plans a prepared statement again when its table is renamed, but not when a
+            # built-in function is. Only a new session misses the function.
+            assert await world.sql(
+                "select gone_pg_terminate_backend(pid) from pg_stat_activity"
+                " where datname = current_database() and application_name = 'chessboard supervisor'"
+            )
             await world.sql("insert into project_recounts select id from projects")
             await all_reported(
                 world,
