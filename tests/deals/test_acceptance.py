@@ -54,14 +54,17 @@ class Live:
         self.deals, self.documents = Deals(producer), Documents(producer)
 
     async def envelopes(self, topic, deal):
-        """What Kafka holds about a deal. Each must fit its schema and be keyed as agreed."""
+        """What Kafka holds about a deal. Each must fit its schema and be keyed as agreed.
+
+        The relay may send a message twice, as after a slow statement. That counts once.
+        """
 
         async def relayed():
             return not await self.world.count("outbox")
 
         await eventually(relayed)
         found = []
-        for record in await self.world.read(topic):
+        for record in {each.value: each for each in await self.world.read(topic)}.values():
             if str(deal).encode() in record.value:
                 found.append(envelope := json.loads(record.value))
                 if topic in SCHEMAS:
