@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 from ops.local import tools
+from ops.local.kafka_classes import class_options
 from ops.local.kafka_jars import fetch_jars
 from ops.local.ports import LOOPBACK, free_port, is_listening
 from ops.local.processes import Command, run_step
@@ -88,7 +89,10 @@ class Kafka(Server):
 
     def _prepare(self, port: int) -> Command:
         java_home = tools.java_home()
-        jvm: Command = [java_home / "bin/java", *_JVM_OPTIONS, "-cp", fetch_jars(java_home) / "*"]
+        jvm: Command = [
+            *(java_home / "bin/java", *_JVM_OPTIONS, *class_options(java_home)),
+            *("-cp", fetch_jars(java_home) / "*"),
+        ]
         (self.directory / "hosts").write_text(f"{LOOPBACK} localhost {os.uname().nodename}\n")
         quorum = self._quorum or Quorum.of(1)
         self._write_settings(port, quorum, "server.properties")
