@@ -1,6 +1,6 @@
 """Background jobs as `status` sees them, beside `world.running()`, which has no driver."""
 
-from contextlib import closing
+from contextlib import closing, contextmanager
 from datetime import timedelta
 from uuid import uuid4
 
@@ -37,41 +37,56 @@ async def announce(world, *, ready=True, actor="active", barrier_age_s=0, lag=0)
     await connection.close()
 
 
-async def overdue(world, telemetry):
-    """Does what the driver does, and gives the overdue jobs by name, and the items about them."""
-    with closing(JobRecorder(world.settings, telemetry)) as recorder:
+@contextmanager
+def _watching(world, telemetry):
+    """Gives `overdue` for a wait. New connections at each look would keep half a core busy."""
+
+    async def look():
         recorder.hear(telemetry.jobs)
         await recorder.record()
-    with closing(Database(world.settings, "test")) as database:
         async with database.connection() as connection:
             late = {job.name: job for job in await jobs.every(connection) if job.overdue}
             return late, [item async for item in overdue_jobs(connection)]
+
+    with (
+        closing(JobRecorder(world.settings, telemetry)) as recorder,
+        closing(Database(world.settings, "test")) as database,
+    ):
+        yield look
+
+
+async def overdue(world, telemetry):
+    """Does what the driver does, and gives the overdue jobs by name, and the items about them."""
+    with _watching(world, telemetry) as look:
+        return await look()
 
 
 async def reported(world, telemetry, name, cause=""):
     """Wait until the job is overdue for that cause, and give the item that tells of the cause."""
 
     async def item():
-        late, items = await overdue(world, telemetry)
+        late, items = await look()
         is_reported = name in late and cause in (late[name].last_error or "")
         telling = [each for each in items if is_reported and cause in each.text]
         return max(telling, key=lambda each: f'"{name}"' in each.text, default=None)
 
-    try:
-        return await eventually(item)
-    except AssertionError as error:
-        error.add_note(f"{name} is not overdue for {cause}: {await overdue(world, telemetry)}")
-        raise
+    with _watching(world, telemetry) as look:
+        try:
+            return await eventually(item)
+        except AssertionError as error:
+            error.add_note(f"{name} is not overdue for {cause}: {await look()}")
+            raise
 
 
 async def mended(world, telemetry, name):
     """Wait until the job is overdue no more."""
 
     async def is_gone():
-        late, _ = await overdue(world, telemetry)
+        late, _ = await look()
         return name not in late
 
-    await eventually(is_gone)
+    with _watching(world, telemetry) as look:
+        await eventually(is_gone)
 
 
 async def purge(settings):

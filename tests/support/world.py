@@ -154,11 +154,8 @@ class World:
 
     async def unsent(self, topic=None):
         """The messages that the relay has yet to publish."""
-        connection = await self.connect()
-        try:
+        async with self._connected() as connection:
             return await outbox.unsent(connection, topic)
-        finally:
-            await connection.close()
 
     async def unsent_json(self, topic=CHESSBOARD.output_topic):
         return [json.loads(message.value) for message in await self.unsent(topic)]
