@@ -1,10 +1,17 @@
 # One image for the service, the API and Ray's nodes. See docs/deployment.md.
 
 FROM python:3.11-slim-bookworm AS build
+RUN apt-get update && apt-get install --yes --no-install-recommends binutils
 WORKDIR /src
 COPY . .
 RUN python -m venv /opt/chessboard \
-    && /opt/chessboard/bin/pip install --no-cache-dir --constraint constraints.txt .
+    && /opt/chessboard/bin/pip install --no-cache-dir --constraint constraints.txt . \
+    && /opt/chessboard/bin/pip uninstall --yes pip setuptools
+# Drop what nothing here loads. The bytecode stays, because the image's user could not write it.
+# So do the symbols of Ray's core, which name the frames in the log of a crash.
+RUN cd /opt/chessboard/lib/python3.11/site-packages \
+    && rm -r ray/jars ray/rllib ray/dashboard/client/build/static/js/*.map \
+    && find . -name '*.so' ! -name _raylet.so ! -path './ray/core/*' -exec strip --strip-unneeded {} +
 
 FROM python:3.11-slim-bookworm
 COPY --from=build /opt/chessboard /opt/chessboard
