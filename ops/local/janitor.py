@@ -31,7 +31,7 @@ def janitor(folder: str, processes: list[psutil.Process]) -> Iterator[None]:
 def _clean_up_after_parent(folder: str, *identities: str) -> None:
     sys.stdin.read()  # The pipe closes when the parent dies.
     # All are listed first: one that ends because another was killed would orphan its children.
-    family = []
+    family: list[psutil.Process] = []
     for identity in identities:
         pid, started = identity.split(":")
         with suppress(psutil.NoSuchProcess):

@@ -89,10 +89,8 @@ class Kafka(Server):
 
     def _prepare(self, port: int) -> Command:
         java_home = tools.java_home()
-        jvm: Command = [
-            *(java_home / "bin/java", *_JVM_OPTIONS, *class_options(java_home)),
-            *("-cp", fetch_jars(java_home) / "*"),
-        ]
+        options = *_JVM_OPTIONS, *class_options(java_home)
+        jvm: Command = [java_home / "bin/java", *options, "-cp", fetch_jars(java_home) / "*"]
         (self.directory / "hosts").write_text(f"{LOOPBACK} localhost {os.uname().nodename}\n")
         quorum = self._quorum or Quorum.of(1)
         self._write_settings(port, quorum, "server.properties")
