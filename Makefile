@@ -7,6 +7,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --co
 unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: help chaos failover cluster-drill demo check test lint bench
+.PHONY: style types quick-tests all-tests
 
 help: ## List the tasks
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "make %-14s %s\n", $$1, $$2}' Makefile
@@ -23,21 +24,32 @@ chaos: .venv/.installed ## Load the service under 1,000 faults in 5 seeded sched
 failover: .venv/.installed ## Measure latency with one actor killed, and each fault's recovery time
 	$(BIN)/python -m chaos.failover $(ARGS)
 
-check: lint ## Run `make lint` and the tests that need no server, in seconds
+# On a cold cache mypy would keep the other cores idle for long, so it runs beside the tests.
+check: style ## Run `make lint` and the tests that need no server, in seconds
+	@$(MAKE) --no-print-directory --jobs 2 types quick-tests
+
+test: style ## Run `make lint` and every test
+	@$(MAKE) --no-print-directory --jobs 2 types all-tests
+
+quick-tests: .venv/.installed-dev
 	$(BIN)/pytest --quiet --numprocesses 2 -m 'not servers' $(ARGS)
 
 # Tests mostly wait, but many more workers than cores starve their services.
-test: lint ## Run `make lint` and every test
+all-tests: .venv/.installed-dev
 	$(BIN)/pytest --numprocesses $(WORKERS) --dist loadgroup --no-loadscope-reorder $(ARGS)
 
 bench: .venv/.installed ## Measure against a Spring Kafka consumer and the targets
 	$(BIN)/python -m bench $(ARGS)
 
-lint: .venv/.installed-dev ## Check style, formatting, types and import rules
+lint: style types ## Check style, formatting, types and import rules
+
+style: .venv/.installed-dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
-	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+types: .venv/.installed-dev
+	$(BIN)/mypy
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \

@@ -13,14 +13,17 @@ _SERVER_FIXTURES = {"stack", "secured"}
 _FOLDERS_THAT_START_SERVERS = {"chaos", "demo", "local"}
 # Otherwise one of them may begin last, and run alone.
 _SLOWEST_FIRST = {
-    *("test_chaos", "test_outages", "test_acceptance", "test_demo", "test_running_service"),
-    *("test_real_lives", "test_backlogs", "test_going_live", "test_working_week", "test_stack"),
+    *("chaos/test_chaos", "faults/test_outages", "demo/test_demo", "layouts/test_going_live"),
+    *("service/test_acceptance", "telemetry/test_running_service", "console/test_browser"),
+    *("api/test_openapi", "ordering/test_backlogs", "local/test_stack", "health/test_jobs"),
+    *("simulator/test_real_lives", "simulator/test_lives", "objects/test_working_week"),
+    *("compatibility/test_hand_over", "manual/test_guides"),
 }
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    items.sort(key=lambda item: item.path.stem not in _SLOWEST_FIRST)
+    items.sort(key=lambda item: f"{item.path.parent.name}/{item.path.stem}" not in _SLOWEST_FIRST)
     for item in items:
         # Tests that share a file's fixtures, or the secured servers, go to one worker.
         group = "secured" if "secured" in item.fixturenames else item.nodeid.partition("::")[0]
@@ -32,7 +35,7 @@ def pytest_collection_modifyitems(items):
 
 def pytest_xdist_setupnodes(config):
     """Parallel workers share one stack, which they find through the environment they inherit."""
-    if not os.environ.get("CHESSBOARD_TEST_HOME"):
+    if config.option.markexpr != "not servers" and not os.environ.get("CHESSBOARD_TEST_HOME"):
         cleanup = ExitStack()
         config.add_cleanup(cleanup.close)
         os.environ["CHESSBOARD_TEST_HOME"] = str(cleanup.enter_context(shared_stack()).home)
