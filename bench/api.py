@@ -106,6 +106,7 @@ async def _add_building(settings: Settings, ids: Ids) -> None:
         ObjectRow(
             *(ids.objects[n], ids.tenant, ids.projects[0]),
             *(f"Секция {n // 125 + 1}", n % 125 // 5 + 1, str(n + 1)),
+            status=Status.FREE,
             building="Корпус 1",
             rooms=n % 4,
             area=Decimal("54.3"),

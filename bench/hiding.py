@@ -12,6 +12,7 @@ import typer
 import uvloop
 
 from bench.contenders import command
+from domain.state import FREE
 from infra.settings import Settings
 from ops.editor import Editor
 from ops.loadtest import targets
@@ -42,7 +43,10 @@ async def _measure(settings: Settings, flats: int, plan: Plan) -> bool:
     busy, withdrawn = Ids(), Ids()
     project = withdrawn.projects[0]
     await add_objects(settings, busy, plan.objects)
-    rows = (ObjectRow(withdrawn.objects[n], withdrawn.tenant, project) for n in range(flats))
+    rows = (
+        ObjectRow(withdrawn.objects[n], withdrawn.tenant, project, status=FREE)
+        for n in range(flats)
+    )
     async with open_database(settings) as database:
         await import_objects(database, rows, Editor("bench"))
     load, (hidden, took_s) = await asyncio.gather(

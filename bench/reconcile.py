@@ -55,7 +55,10 @@ async def _measure(lab: Lab, flats: int, rate: float) -> dict[str, object]:
     for number in Random(1).sample(unsold, _PLANTED):
         in_crm[ids.objects[number]] = _row(ids, number, number + 1, as_of)
     planted = {row.id for row in quiet if row != in_crm[row.id]}
-    busy = [ObjectRow(lab.ids.objects[n], ids.tenant, ids.tenant) for n in range(plan.objects)]
+    busy = [
+        ObjectRow(lab.ids.objects[n], ids.tenant, ids.tenant, status=Status.FREE)
+        for n in range(plan.objects)
+    ]
 
     async with lab.trial(plan.objects) as settings:
         async with open_database(settings) as database:

@@ -7,6 +7,7 @@ from uuid import uuid4
 import msgspec
 
 from domain.objects.crm_events import BookingCreated
+from domain.state import FREE
 from domain.wire.envelope import Envelope
 from infra import kafka
 from infra.clock import utc_now
@@ -20,7 +21,10 @@ from ops.servers.backends import open_database
 async def add_boards(settings: Settings, boards: int, flats: int) -> Ids:
     """Flat `n` is on board `n % boards`."""
     ids = Ids()
-    rows = (ObjectRow(ids.objects[n], ids.tenant, ids.projects[n % boards]) for n in range(flats))
+    rows = (
+        ObjectRow(ids.objects[n], ids.tenant, ids.projects[n % boards], status=FREE)
+        for n in range(flats)
+    )
     async with open_database(settings) as database:
         await import_objects(database, rows, Editor("bench"))
     return ids

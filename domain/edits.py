@@ -4,6 +4,9 @@ from enum import StrEnum
 from typing import Protocol
 from uuid import UUID
 
+MAX_CHANGES = 100
+"""How many objects one file or one discard may change, unless a person allows more."""
+
 
 class Action(StrEnum):
     """The history has it where an event has its type."""

@@ -8,13 +8,17 @@ from actors.objects.actor import ObjectActor
 from actors.objects.repository import ObjectRepository
 from domain.edits import Author
 from domain.objects import rule
-from domain.objects.property_object import PropertyObject
+from domain.objects.property_object import SYSTEM_USER_ID, PropertyObject
 from domain.objects.statements import Statement
 from infra.clock import utc_now
 from infra.settings import Settings
 from persistence.database import Connection
 from persistence.events import journal
 from persistence.objects import last_said, objects
+
+
+class _Nobody:
+    name, login, user_id = "", None, SYSTEM_USER_ID
 
 
 class Edit:
@@ -101,3 +105,8 @@ async def editing(
     yield (edits := await work.load(ids, lock=not dry_run))
     if not dry_run:
         await work.save(edits)
+
+
+async def look_at(connection: Connection, settings: Settings, ids: Collection[UUID]) -> list[Edit]:
+    """The objects as the rule sees them now. Nothing is locked, and nothing said is stored."""
+    return await Editing(connection, settings, _Nobody()).load(ids, lock=False)

@@ -66,7 +66,9 @@ class ObjectRepository(Repository[ObjectActor]):
             counts[key] += 1
             actor.is_partial |= counts[key] == MAX_WAITS
 
-    async def load_doubts(self, connection: Connection, actors: Sequence[ObjectActor]) -> None:
+    async def load_rechecks_and_doubts(
+        self, connection: Connection, actors: Sequence[ObjectActor]
+    ) -> None:
         by_id, ids = {actor.id.int: actor for actor in actors}, [actor.id for actor in actors]
         for recheck in await rechecks.oldest(connection, ids, MAX_WAITS):
             actor = by_id[recheck.entity_id.int]
@@ -87,7 +89,7 @@ class ObjectRepository(Repository[ObjectActor]):
         found = await waiting.with_pending_events(connection, self.consumer.name, ids)
         pending = {each.int for each in found}
         if actors := [actor for actor in actors if actor.id.int in pending]:
-            await self.load_doubts(connection, actors)
+            await self.load_rechecks_and_doubts(connection, actors)
             await restore_waits(connection, self.consumer, actors)
             await self.load_letters(connection, actors)
 
@@ -137,7 +139,7 @@ class ObjectRepository(Repository[ObjectActor]):
     async def locked(self, connection: Connection, ids: Collection[UUID]) -> set[UUID]:
         return await locked_rows(connection, "objects", ids)
 
-    async def changed_under_waits(self, connection: Connection, limit: int) -> list[UUID]:
+    async def due_for_a_look(self, connection: Connection, limit: int) -> list[UUID]:
         ids = await objects.changed_under_waits(connection, CHESSBOARD.name, limit)
         return ids + await rechecks.due(connection, _RECHECKS_AT_ONCE)
 

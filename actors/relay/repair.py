@@ -95,6 +95,7 @@ class Repairer:
                 if await last_words.add_restored(connection):
                     await self.raise_alarm()
                 await repairs.note_read_again(connection)
+        await last_words.give_up_old(connection)
         if await last_words.remain(connection):
             await self._take_up(is_recalled=False)
             await self._take_up(is_recalled=True)

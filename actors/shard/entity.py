@@ -208,7 +208,7 @@ class Repository(ABC, Generic[A]):
     async def load_letters(self, connection: Connection, actors: Sequence[A]) -> None:
         """Give the actors those of their open letters that they try again by themselves."""
 
-    async def load_doubts(self, connection: Connection, actors: Sequence[A]) -> None:
+    async def load_rechecks_and_doubts(self, connection: Connection, actors: Sequence[A]) -> None:
         """Give the actors what else is stored beside their rows and bears on their state."""
 
     async def heed_letters(self, connection: Connection, ids: Collection[UUID]) -> list[Step]:
@@ -226,7 +226,7 @@ class Repository(ABC, Generic[A]):
     async def save(self, connection: Connection, actors: Sequence[A]) -> dict[UUID, UUID | None]:
         """Write under a version check; give those that lost it, each with the winning user."""
 
-    async def changed_under_waits(self, connection: Connection, limit: int) -> list[UUID]:
+    async def due_for_a_look(self, connection: Connection, limit: int) -> list[UUID]:
         """Entities whose waiting events have not been tried since someone else changed them."""
         return []
 

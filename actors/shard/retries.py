@@ -133,7 +133,7 @@ class Retries:
                     log_bug(self._telemetry, error)
                 await (self._halve(commands) if commands[1:] else self._isolate(commands[0]))
                 return
-            commands = [each for each in commands if lost and each.entity_id in lost]
+            commands = [each for each in commands if each.entity_id in lost] if lost else []
             for entity_id, winner in lost.items():
                 await self._count_conflict(entity_id, winner, commands)
 

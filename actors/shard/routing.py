@@ -14,6 +14,7 @@ import msgspec
 
 from actors.shard.commands import Batch, Wake
 from domain.wire.contracts import Consumer
+from infra.batches import batched
 from infra.loops import Backoff
 from infra.metrics import FAILOVERS, RETRIES
 from infra.telemetry import Telemetry
@@ -83,8 +84,8 @@ class ShardPool:
             by_shard[owner(wake.entity_id, self.size)].append(wake)
 
         async def deliver_all(home: int, own: list[Wake]) -> None:
-            for start in range(0, len(own), _WAKES_PER_BATCH):
-                await self.deliver(home, Batch(wakes=own[start : start + _WAKES_PER_BATCH]))
+            for some in batched(own, _WAKES_PER_BATCH):
+                await self.deliver(home, Batch(wakes=some))
 
         await asyncio.gather(*(deliver_all(home, own) for home, own in by_shard.items()))
 

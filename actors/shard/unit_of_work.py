@@ -175,7 +175,7 @@ class UnitOfWork(Generic[A]):
         # An unknown entity is loaded for every batch, and a new event needs none of its waits.
         actors = [self._actors[each.int] for each in pending]
         if actors := [each for each in actors if each.is_stored or each.id.int in self._woken]:
-            await self._repository.load_doubts(connection, actors)
+            await self._repository.load_rechecks_and_doubts(connection, actors)
         if self._only_waits is not None:
             for wait in self._only_waits:
                 self._actors[wait.event.entity_id.int].restore(wait)

@@ -53,7 +53,7 @@ class Timers:
     async def wake_waits(self) -> None:
         cleared = self._barrier.cleared
         async with self._database.connection() as connection:
-            ids = set(await self._repository.changed_under_waits(connection, _MAX_WAKES))
+            ids = set(await self._repository.due_for_a_look(connection, _MAX_WAKES))
             ids.update(await waiting.due(connection, self._name, cleared, _MAX_WAKES))
         await self._shards.wake(Wake(entity_id, cleared) for entity_id in ids)
         if not ids:

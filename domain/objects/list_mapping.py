@@ -5,7 +5,7 @@ from domain.state import Status
 from domain.wire.envelope import Wire
 
 
-class Mapping(Wire):
+class ListMapping(Wire):
     columns: dict[str, str] = {}  # noqa: RUF012
     """A column's name, or `ignore`, by the list's heading."""
     statuses: dict[str, Status] = {}  # noqa: RUF012

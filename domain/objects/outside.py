@@ -44,10 +44,10 @@ class Written(Struct, frozen=True, array_like=True):
     ]
 
 
-def adopt(flat: PropertyObject, updates: Sequence[tuple[Written, Written]] = ()) -> None:
+def adopt(flat: PropertyObject, updates: Sequence[tuple[Written, Written]]) -> None:
     """Bring the memory into line with a state that was written into the row.
 
-    `updates` has the row before and after each. An earlier release left no such copies.
+    `updates` has the row before and after each write. It is empty if no such copy was kept.
     """
     state, memory = flat.state, flat.memory
     is_doubted = state.status is HIDDEN and Reason.DOUBT in flat.off_sale

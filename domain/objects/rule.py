@@ -143,7 +143,8 @@ def hear(
             steps.append(step)
         flat.move(state, step, new_id, now)
     last = steps[-1] if steps else first
-    if any([_tell_reasons(flat, last, steps), _tell_dispute(flat, last)]) and not steps:
+    has_new_reasons, has_new_dispute = _tell_reasons(flat, last, steps), _tell_dispute(flat, last)
+    if (has_new_reasons or has_new_dispute) and not steps:
         steps.append(last)
     return steps + closed
 

@@ -17,9 +17,9 @@ from ops.api.former_deals import FormerDeals
 from ops.api.objects import reachable
 from ops.api.problems import Refusal
 from ops.api.routes import Id, route
-from ops.health import attention
-from ops.health.attention import Item
+from ops.health import attention, flat_items
 from ops.health.concerns import acknowledge
+from ops.health.item import Item
 from persistence.events import concerns
 from persistence.views import tenant_views
 from persistence.views.letter_views import Filter
@@ -68,8 +68,8 @@ async def acknowledge_concerns(
     await reachable(request, id)
     async with request.shared.writers.database() as database:
         async with database.connection() as connection:
-            found = await concerns.open_concerns(connection)
-        ids = [each.id for each in found if (each.property_object_id, each.kind) == (id, data.kind)]
+            found = await concerns.of_object(connection, id)
+        ids = [each.id for each in found if each.kind == data.kind]
         if not ids:
             raise Refusal(409, "The object has no open concern of that kind.")
         try:
@@ -82,7 +82,7 @@ async def acknowledge_concerns(
 async def _concerns(call: Call, tenant_id: UUID) -> list[Item]:
     async with call.shared.readers.connection() as connection:
         ids = await tenant_views.objects_with_concerns(connection, tenant_id, _OBJECTS_NAMED)
-        items = [item for each in ids for item in await attention.about(connection, each)]
+        items = [item for each in ids for item in await flat_items.about(connection, each)]
     former = await FormerDeals.of(call, ids)
     for item in items:
         item.text = former.struck_from(item.text)

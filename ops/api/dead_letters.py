@@ -11,6 +11,7 @@ from msgspec.structs import asdict
 from domain.access import Scope
 from domain.objects.crm_events import CHESSBOARD
 from domain.outcomes import Outcome
+from infra.batches import batched
 from infra.layouts import reading
 from ops.api.answers import Page
 from ops.api.calls import Call
@@ -95,7 +96,7 @@ async def discard_letter(
     async with request.shared.writers.database() as database:
         stubs = await select(database, wanted)
         try:
-            freed = await going_on_sale(database, stubs, editor, max_changes)
+            freed = await going_on_sale(database, stubs, max_changes)
         except TooManyGoOnSaleError as error:
             raise Refusal(409, str(error)) from None
         batches = discard(database, stubs, editor, reason, dry_run=dry_run)
@@ -127,8 +128,7 @@ async def _sent_by_tenant(call: Call, ids: Sequence[int]) -> list[int]:
     own = []
     async with call.shared.readers.database() as database, database.connection() as connection:
         consumer = reading(CHESSBOARD, database.settings)
-        for start in range(0, len(ids), _RECORDS_AT_ONCE):
-            some = ids[start : start + _RECORDS_AT_ONCE]
+        for some in batched(ids, _RECORDS_AT_ONCE):
             records = await letter_repairs.records(connection, some, closed_too=True)
             own += [
                 letter_id

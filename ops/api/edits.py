@@ -36,7 +36,7 @@ class Why(Wire, forbid_unknown_fields=True):
     reason: Annotated[str, Meta(max_length=MAX_REASON_CHARS, pattern=STORABLE)] = ""
 
 
-class Hiding(Why):
+class WhyHidden(Why):
     when_free: Annotated[bool, Meta(description="Hide a held object as its hold ends.")] = False
 
 
@@ -70,12 +70,12 @@ class Releasing(Justified):
 async def hide(
     request: Call,
     id: Id,
-    data: JSONBody[Hiding | None] = None,
+    data: JSONBody[WhyHidden | None] = None,
     person: Person = None,
     if_match: IfMatch = None,
 ) -> Response[ObjectView]:
     """Take an object off sale."""
-    data = data or Hiding()
+    data = data or WhyHidden()
     hiding = Hide(reason=data.reason.strip(), when_free=data.when_free)
     return await _edit(request, id, hiding, person, if_match)
 

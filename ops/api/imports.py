@@ -14,14 +14,14 @@ from msgspec import Meta
 
 from domain.access import Scope
 from domain.errors import RefusedError
-from domain.objects.list_mapping import Mapping
+from domain.objects.list_mapping import ListMapping
 from domain.objects.reasons import Reason
 from domain.state import Status
 from domain.wire.envelope import Instant, Wire
 from infra.errors import UserError
 from ops.api.calls import Call
 from ops.api.edits import Person, editor_of
-from ops.api.problems import Refusal, not_found
+from ops.api.problems import Refusal, not_found, require_offset
 from ops.api.routes import route
 from ops.files.lines import FaultyFileError
 from ops.lists.amounts import MAX_AREA, MAX_PRICE
@@ -73,14 +73,18 @@ class ImportRow(Wire):
     off_sale: list[_ReasonName] | None = None
 
 
+def body_of_rows(**changes: object) -> RequestBody:
+    row = msgspec.json.schema_components([ImportRow])[1]["ImportRow"] | changes
+    rows: Any = {"type": "array", "minItems": 1, "items": row}
+    return RequestBody({"application/json": OpenAPIMediaType(rows)}, required=True)
+
+
 @dataclass
 class _TakingRows(Operation):
     """The importer reads the body itself, so that it can name every fault."""
 
     def __post_init__(self) -> None:
-        row = msgspec.json.schema_components([ImportRow])[1]["ImportRow"]
-        rows: Any = {"type": "array", "minItems": 1, "items": row}
-        self.request_body = RequestBody({"application/json": OpenAPIMediaType(rows)}, required=True)
+        self.request_body = body_of_rows()
 
 
 class Imported(ImportResult, kw_only=True):
@@ -111,12 +115,11 @@ async def import_objects(
         raise Refusal(
             400, "The query is wrong: a `crm` token needs asOf, the time of its snapshot."
         )
-    if as_of and not as_of.tzinfo:
-        raise Refusal(400, "The query is wrong: asOf needs an offset, such as Z.")
+    require_offset("asOf", as_of)
     if request.headers.get("If-Match", "*") != "*" or "If-None-Match" in request.headers:
         raise Refusal(412, "An import has no tag to compare. Send it with no condition.")
     editor, body = editor_of(request, person), await request.body()
-    mapping = Mapping(blank_status=Status(blank_status) if blank_status else None)
+    mapping = ListMapping(blank_status=Status(blank_status) if blank_status else None)
     reading = Reading(as_of, mapping=mapping, is_partial=partial, from_inventory=not is_crm)
     try:
         async with request.shared.importing:

@@ -11,7 +11,7 @@ from domain.objects.kind import Kind
 from domain.state import Status
 from ops.api.answers import Page
 from ops.api.calls import Call
-from ops.api.problems import Refusal, not_found
+from ops.api.problems import Refusal, not_found, require_offset
 from ops.api.routes import CURSOR, Id, PageSize, route
 from ops.lists.cells import MAX_LABEL_CHARS
 from persistence.views import api_views, object_listing, object_views
@@ -90,8 +90,7 @@ async def reachable(call: Call, object_id: UUID) -> ObjectView:
 
 
 def _in_utc(time: datetime | None) -> datetime | None:
-    if time and not time.tzinfo:
-        raise Refusal(400, "The query is wrong: heldUntilBefore needs an offset, such as Z.")
+    require_offset("heldUntilBefore", time)
     try:
         return time and time.astimezone(UTC)
     except OverflowError:

@@ -1,6 +1,7 @@
 """Errors as `application/problem+json` (RFC 9457)."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from http import HTTPStatus
 from uuid import UUID
 
@@ -44,6 +45,11 @@ class Refusal(HTTPException):
         }
         super().__init__(detail=detail, status_code=status, headers=headers.get(status))
         self.faults = list(faults)
+
+
+def require_offset(name: str, time: datetime | None) -> None:
+    if time and not time.tzinfo:
+        raise Refusal(400, f"The query is wrong: {name} needs an offset, such as Z.")
 
 
 def not_found(noun: str, id: UUID | int) -> Refusal:

@@ -4,21 +4,21 @@ import asyncio
 from dataclasses import dataclass
 from datetime import datetime
 from traceback import clear_frames
-from typing import Annotated, Any
+from typing import Annotated
 from uuid import UUID
 
-import msgspec
-from litestar.openapi.spec import OpenAPIMediaType, Operation, RequestBody
+from litestar.openapi.spec import Operation
 from litestar.params import QueryParameter
 
 from domain.access import Scope
+from domain.edits import MAX_CHANGES
 from domain.text import MAX_REASON_CHARS
 from infra.errors import UserError
 from ops.api.calls import Call
 from ops.api.edits import STORABLE, Person, editor_of
 from ops.api.former_deals import FormerDeals
-from ops.api.imports import ImportRow
-from ops.api.problems import Refusal
+from ops.api.imports import body_of_rows
+from ops.api.problems import Refusal, require_offset
 from ops.api.routes import route
 from ops.files.lines import FaultyFileError
 from ops.lists.import_file import ObjectFile
@@ -50,11 +50,11 @@ class _TakingAnExport(Operation):
     """The rows of an import, of which fewer columns are needed."""
 
     def __post_init__(self) -> None:
-        row = msgspec.json.schema_components([ImportRow])[1]["ImportRow"]
-        row |= {"title": "ExportedRow", "required": ["PropertyObjectId", "Status"]}
-        row["description"] = "An object's state in the CRM."
-        rows: Any = {"type": "array", "minItems": 1, "items": row}
-        self.request_body = RequestBody({"application/json": OpenAPIMediaType(rows)}, required=True)
+        self.request_body = body_of_rows(
+            title="ExportedRow",
+            description="An object's state in the CRM.",
+            required=["PropertyObjectId", "Status"],
+        )
 
 
 @route(
@@ -66,7 +66,7 @@ async def reconcile_export(
     apply: Annotated[bool, _APPLY] = False,
     complete: Annotated[bool, _COMPLETE] = False,
     project: Annotated[UUID | None, _PROJECT] = None,
-    max_changes: Annotated[int, _MAX_CHANGES] = Request._field_defaults["max_changes"],
+    max_changes: Annotated[int, _MAX_CHANGES] = MAX_CHANGES,
     reason: Annotated[str, _REASON] = "",
     person: Person = None,
 ) -> Report:
@@ -74,13 +74,12 @@ async def reconcile_export(
 
     Differences remain while `Remaining` is above 0. The same export may be sent again.
     """
-    if not as_of.tzinfo:
-        raise Refusal(400, "The query is wrong: asOf needs an offset, such as Z.")
+    require_offset("asOf", as_of)
     if complete and not (project or request.tenant_id):
         raise Refusal(400, "The query is wrong: complete needs project, to say what is complete.")
     wanted = Request(
         as_of=as_of,
-        scope=reconciliations.Scope(request.tenant_id, project),
+        scope=reconciliations.Coverage(request.tenant_id, project),
         is_complete=complete,
         reason=(reason.strip() or f"the CRM's export of {as_of.isoformat()}") if apply else None,
         max_changes=max_changes,

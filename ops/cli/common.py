@@ -19,6 +19,7 @@ from ops.terminal.output import plain, say
 if TYPE_CHECKING:
     from infra.settings import Settings
     from ops.deals.producer import Producer
+    from ops.editor import Editor
     from persistence.database import Connection, Database
 
 T = TypeVar("T")
@@ -28,16 +29,18 @@ _PROJECTS_SUGGESTED = 10
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 Limit = Annotated[int | None, typer.Option(min=1, max=10**9, help="At most this many rows.")]
 ObjectId = Annotated[UUID, typer.Argument(metavar="ID", help="The object's PropertyObjectId.")]
-Reason = Annotated[str, typer.Option(help="Why. The object's history keeps it.")]
+RequiredReason = Annotated[str, typer.Option(help="Why. The object's history keeps it.")]
 OptionalReason = Annotated[str | None, typer.Option(help="Why. The object's history keeps it.")]
 By = Annotated[
     str | None, typer.Option(help="Who does this: a name or a user's GUID.", show_default="login")
 ]
 
 
-def author(by: str | None) -> str:
+def editor_of(by: str | None) -> "Editor":
+    from ops.editor import Editor
+
     try:
-        return getpass.getuser() if by is None else by
+        return Editor(getpass.getuser() if by is None else by)
     except (KeyError, OSError):
         raise UserError("This account has no login name. Name yourself with --by.") from None
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ops.cli.common import AsJson, By, Limit, Reason, author, read, with_database
+from ops.cli.common import AsJson, By, Limit, RequiredReason, editor_of, read, with_database
 from ops.cli.lists import AsCsv
 from ops.terminal.output import print_json, print_rows, say
 
@@ -24,15 +24,14 @@ def list_(limit: Limit = None, as_json: AsJson = False, as_csv: AsCsv = False) -
 @app.command()
 def ack(
     ids: Annotated[list[str], typer.Argument(metavar="ID", help="From `concerns list`.")],
-    reason: Reason,
+    reason: RequiredReason,
     by: By = None,
     as_json: AsJson = False,
 ) -> None:
     """Close concerns that need nothing more. It changes no object's status."""
-    from ops.editor import Editor
     from ops.health.concerns import acknowledge
 
-    closed = with_database(partial(acknowledge, ids=ids, editor=Editor(author(by)), reason=reason))
+    closed = with_database(partial(acknowledge, ids=ids, editor=editor_of(by), reason=reason))
     if as_json:
         print_json(closed)
     say(f"Acknowledged: {', '.join(each.id for each in closed)}.")

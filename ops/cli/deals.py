@@ -11,7 +11,7 @@ from domain.deals.deal import Deal, PipelineStep, Terms
 from domain.deals.endings import Money
 from domain.deals.enums import StepGroup
 from ops.cli import common
-from ops.cli.common import AsJson, Limit, author, produce, read, with_database
+from ops.cli.common import AsJson, Limit, editor_of, produce, read, with_database
 from ops.cli.lists import AsCsv
 from ops.terminal.output import fields_of, print_record, print_rows, say
 
@@ -26,7 +26,7 @@ ByOrSystem = Annotated[UUID | None, typer.Option(help="The user who does it. Def
 Currency = Annotated[str, typer.Option(help="The price's CurrencyId.")]
 PaymentMethod = Annotated[str | None, typer.Option(help="Such as Mortgage.")]
 ContractType = Annotated[str | None, typer.Option(help="Such as DDU.")]
-Reason = Annotated[str | None, typer.Option(help="Why it is cancelled; needed to cancel.")]
+CancelReason = Annotated[str | None, typer.Option(help="Why it is cancelled; needed to cancel.")]
 
 
 @app.command()
@@ -89,7 +89,7 @@ def move(
     deal_id: DealId,
     group: Annotated[StepGroup, typer.Option(case_sensitive=False, help="The step's group.")],
     step: Annotated[str | None, typer.Option(help="Its name. Default: the group's.")] = None,
-    reason: Reason = None,
+    reason: CancelReason = None,
     price: Annotated[str | None, typer.Option(metavar="AMOUNT", help="Needed to complete.")] = None,
     currency: Currency = "RUB",
     by: By = None,
@@ -139,7 +139,9 @@ def complete(
 
 
 @app.command()
-def cancel(deal_id: DealId, reason: Reason = None, by: By = None, as_json: AsJson = False) -> None:
+def cancel(
+    deal_id: DealId, reason: CancelReason = None, by: By = None, as_json: AsJson = False
+) -> None:
     """Cancel, with a reason. A hold is released; a sold flat stays Sold until it is relisted."""
     _change(lambda deals: deals.cancel(deal_id, reason, _person(by)), as_json)
 
@@ -157,9 +159,8 @@ def erase(
     copies in notifications and dead letters.
     """
     from ops.deals import erasing
-    from ops.editor import Editor
 
-    editor = Editor(author(by))
+    editor = editor_of(by)
     erased = with_database(lambda database: erasing.erase(database, deal_id, editor, reason))
     print_record(fields_of(erased), as_json)
     say("Messages that are already on Kafka, and backups, keep the text until they expire.")
@@ -204,9 +205,8 @@ def timeline(deal_id: DealId, as_json: AsJson = False, as_csv: AsCsv = False) ->
 
 def _person(by: UUID | None) -> UUID:
     """Readers take a null user for the system."""
-    from ops.editor import Editor
 
-    return by or Editor(author(None)).user_id
+    return by or editor_of(None).user_id
 
 
 def _money(price: str, currency: str) -> Money:

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Annotated
 import msgspec
 import typer
 
+from domain.edits import MAX_CHANGES
 from infra.errors import UserError
-from ops.cli.common import AsJson, By, Limit, author, read, with_database
+from ops.cli.common import AsJson, By, Limit, editor_of, read, with_database
 from ops.cli.dlq_filters import (
     Code,
     ConsumerName,
@@ -108,13 +109,12 @@ def replay(
     from ops.dlq import replay as replaying
     from ops.dlq.selection import select
     from ops.dlq.text import follow
-    from ops.editor import Editor, account
     from ops.servers.backends import current_settings
 
     if rate and math.isnan(rate):
         raise typer.BadParameter("expected a number", param_hint="--rate")
     wanted = choice(ids, filter_of(code, object_id, deal, consumer, since, until), everything)
-    settings, editor = current_settings(), Editor(account() if by is None else by)
+    settings, editor = current_settings(), editor_of(by)
 
     async def run(database: "Database") -> "list[Result]":
         stubs = await select(database, wanted)
@@ -146,7 +146,7 @@ def discard(
     reason: Annotated[str | None, typer.Option(help="Why. Kept with the letter.")] = None,
     max_changes: Annotated[
         int, typer.Option(min=0, help="If more objects would go on sale, discard nothing.")
-    ] = 100,
+    ] = MAX_CHANGES,
     by: By = None,
     as_json: AsJson = False,
 ) -> None:
@@ -154,15 +154,14 @@ def discard(
     from ops.dlq import discard as discarding
     from ops.dlq.selection import select
     from ops.dlq.text import follow
-    from ops.editor import Editor
 
     wanted = choice(ids, filter_of(code, object_id, deal, consumer, since, until), everything)
-    editor = Editor(author(by))
+    editor = editor_of(by)
 
     async def run(database: "Database") -> None:
         stubs = await select(database, wanted)
         try:
-            freed = await discarding.going_on_sale(database, stubs, editor, max_changes)
+            freed = await discarding.going_on_sale(database, stubs, max_changes)
         except discarding.TooManyGoOnSaleError as error:
             raise UserError(f"{error} Otherwise raise --max-changes.") from None
         if freed:

@@ -6,7 +6,7 @@ from uuid import UUID
 
 import typer
 
-from domain.objects.reasons import Reason as OffSale
+from domain.objects.reasons import Reason
 from domain.state import HELD
 from infra.errors import UserError
 from ops.cli.common import (
@@ -14,8 +14,8 @@ from ops.cli.common import (
     By,
     ObjectId,
     OptionalReason,
-    Reason,
-    author,
+    RequiredReason,
+    editor_of,
     project_option,
     read,
     with_database,
@@ -53,7 +53,7 @@ def hide(
     """Take Free objects off sale."""
     from domain.objects.statements import Hide
 
-    adds = OffSale.PROJECT_HIDE if project else OffSale.HIDE
+    adds = Reason.PROJECT_HIDE if project else Reason.HIDE
     hiding = Hide(reason=_checked(reason), when_free=when_free, adds=adds)
     advice = "" if when_free else "--when-free hides a held object as its hold ends."
     selection = _selection(ids, project, building, section)
@@ -84,10 +84,10 @@ def unhide(
     from domain.objects.statements import Unhide
 
     selection = _selection(ids, project, building, section)
-    single = () if project and not everything else (OffSale.HIDE,)
+    single = () if project and not everything else (Reason.HIDE,)
     unhiding = Unhide(
         reason=_checked(reason),
-        lifts=(*single, OffSale.PROJECT_HIDE),
+        lifts=(*single, Reason.PROJECT_HIDE),
         overrules_inventory=overrule_inventory,
     )
     _edit(selection, unhiding, by, dry_run, as_json)
@@ -116,7 +116,7 @@ def price(
 
 @app.command()
 def move(
-    reason: Reason,
+    reason: RequiredReason,
     ids: Ids = None,
     project: Project = None,
     building: Building = None,
@@ -170,7 +170,7 @@ def archive(
 def release(
     object_id: ObjectId,
     deal: Annotated[UUID, typer.Option(help="The deal that holds it. Any other is refused.")],
-    reason: Reason,
+    reason: RequiredReason,
     dry_run: DryRun = False,
     by: By = None,
     as_json: AsJson = False,
@@ -190,7 +190,7 @@ def release(
 @app.command()
 def relist(
     object_id: ObjectId,
-    reason: Reason,
+    reason: RequiredReason,
     dry_run: DryRun = False,
     by: By = None,
     as_json: AsJson = False,
@@ -234,7 +234,6 @@ def _edit(
 
     `advice` is said if a held object is refused.
     """
-    from ops.editor import Editor
     from ops.objects import edit_text
     from ops.objects.edits import Edited, Effect, edit_objects, edit_one
 
@@ -242,7 +241,7 @@ def _edit(
         if selection.ids or statement.is_needed(edit.flat):
             edit.say(statement)
 
-    editor = Editor(author(by))
+    editor = editor_of(by)
     if len(selection.ids) == 1:
         one = partial(edit_one, object_id=selection.ids[0], statement=statement, editor=editor)
         edited = with_database(partial(one, dry_run=dry_run))

@@ -8,14 +8,16 @@ from uuid import UUID
 
 import typer
 
+from domain.edits import MAX_CHANGES
+from domain.objects.list_mapping import ListMapping
 from domain.state import Status
-from ops.cli.common import AsJson, By, author, project_option, read, with_database
+from ops.cli.common import AsJson, By, editor_of, project_option, read, with_database
 from ops.cli.lists import DryRun, zone_option
 from ops.cli.object_files import AS_OF, Encoding, File, Zone, as_of_option, say_warnings
 from ops.terminal.output import print_json, say
 
 if TYPE_CHECKING:
-    from domain.objects.list_mapping import Mapping
+    from domain.objects.list_mapping import ListMapping
 
 app = typer.Typer()
 
@@ -67,7 +69,7 @@ def import_(
     ] = False,
     max_changes: Annotated[
         int, typer.Option(min=0, help="If --complete would withdraw more objects, change nothing.")
-    ] = 100,
+    ] = MAX_CHANGES,
     as_of: Annotated[str | None, AS_OF] = None,
     dated: Annotated[
         str | None, typer.Option(metavar="TIME", help="When the inventory's list was true.")
@@ -87,7 +89,6 @@ def import_(
 
     A cell that cannot be read exactly refuses the file, and the refusal prints the way on.
     """
-    from ops.editor import Editor
     from ops.lists import mapping
     from ops.lists.import_file import ObjectFile
     from ops.lists.reading import Reading
@@ -102,7 +103,7 @@ def import_(
         raise typer.BadParameter("--complete needs --project, and does not go with --as-of")
     if as_of is not None and dated is not None:
         raise typer.BadParameter("choose --as-of for the CRM's export, or --dated for a list")
-    building, editor = None if building is None else _building(building), Editor(author(by))
+    building, editor = None if building is None else _building(building), editor_of(by)
     new = _given_mapping(columns or [], statuses or [], kinds or [])
     # The CRM's export does not tell the zone of the developer's list.
     new.timezone, new.blank_status = None if as_of else timezone, blank_status
@@ -164,7 +165,7 @@ def _zone(name: str | None) -> tzinfo | None:
     return zone_option(name) if name else None
 
 
-def _given_mapping(columns: list[str], statuses: list[str], kinds: list[str]) -> "Mapping":
+def _given_mapping(columns: list[str], statuses: list[str], kinds: list[str]) -> "ListMapping":
     from ops.lists import mapping
     from ops.lists.cells import BadCellError
 
@@ -174,14 +175,14 @@ def _given_mapping(columns: list[str], statuses: list[str], kinds: list[str]) ->
         raise typer.BadParameter(str(error)) from None
 
 
-def _saved_mapping(project: UUID | None, new: "Mapping") -> "Mapping":
+def _saved_mapping(project: UUID | None, new: "ListMapping") -> "ListMapping":
     from persistence.objects import mappings
 
     if project:
         return read(partial(mappings.load, project_id=project))
     if new.columns or new.statuses or new.kinds:
         say("The mapping is for this run only. With --project, it would be saved.")
-    return mappings.Mapping()
+    return ListMapping()
 
 
 def _command(file: Path, options: dict[str, Any]) -> list[str]:

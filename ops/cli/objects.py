@@ -108,7 +108,7 @@ def show(
     as_json: AsJson = False,
 ) -> None:
     """Show an object, its waiting events and open dead letters, and the shard that owns it."""
-    from ops.health import attention
+    from ops.health import flat_items
     from ops.health.text import print_attention
     from ops.objects.past import state_at
     from ops.objects.report import report
@@ -119,7 +119,7 @@ def show(
         print_record(fields_of(past), as_json)
     else:
         found = read(partial(report, object_id=object_id))
-        concerns = read(partial(attention.about, object_id=object_id))
+        concerns = read(partial(flat_items.about, object_id=object_id))
         if as_json:
             print_json(fields_of(found) | {"Attention": concerns})
         else:

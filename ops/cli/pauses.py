@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from infra.errors import UserError
-from ops.cli.common import AsJson, By, author, read, with_database
+from ops.cli.common import AsJson, By, editor_of, read, with_database
 from ops.cli.lists import DryRun, time_option
 from ops.terminal.output import (
     fields_of,
@@ -60,12 +60,11 @@ def resume(
 ) -> None:
     """Read the CRM's topics again. --dry-run counts the unread events by type."""
     from ops.dlq.setting_aside import set_aside
-    from ops.editor import Editor
     from ops.health import brakes
     from ops.servers.backends import current_settings
     from persistence.service.pauses import Brake, current
 
-    editor, until = Editor(author(by)), time_option("--set-aside-until", set_aside_until)
+    editor, until = editor_of(by), time_option("--set-aside-until", set_aside_until)
     is_paused = bool(read(partial(current, brake=Brake.READING)))
     if until and not is_paused:
         raise UserError("Events can be set aside only while reading is paused. It is not.")
@@ -111,19 +110,18 @@ def pause_sweep(reason: Why, by: By = None, as_json: AsJson = False) -> None:
 @sweep.command("resume")
 def resume_sweep(by: By = None, as_json: AsJson = False) -> None:
     """Let the sweep run again. It then frees the holds that ran out meanwhile."""
-    from ops.editor import Editor
     from ops.health import brakes
     from persistence.service.pauses import Brake
 
-    with_database(partial(brakes.resume, brake=Brake.SWEEP, editor=Editor(author(by))))
+    with_database(partial(brakes.resume, brake=Brake.SWEEP, editor=editor_of(by)))
     _print_pause(None, as_json)
 
 
 def _pause(brake: "Brake", reason: str, by: str | None, as_json: bool) -> None:
-    from ops.editor import Editor, checked_reason
+    from ops.editor import checked_reason
     from ops.health import brakes
 
-    editor, reason = Editor(author(by)), checked_reason(reason)
+    editor, reason = editor_of(by), checked_reason(reason)
     found = with_database(partial(brakes.pause, brake=brake, editor=editor, reason=reason))
     _print_pause(found, as_json)
 

@@ -7,6 +7,7 @@ from uuid import UUID
 
 import typer
 
+from domain.objects.list_mapping import ListMapping
 from ops.cli.common import AsJson, Limit, project_id, read, with_database
 from ops.cli.lists import AsCsv
 from ops.terminal.output import fields_of, print_json, print_record, print_rows, say
@@ -68,11 +69,11 @@ def mapping(
     from ops.objects.projects import require_project
     from persistence.objects import mappings
 
-    async def run(database: "Database") -> mappings.Mapping:
+    async def run(database: "Database") -> ListMapping:
         async with database.transaction() as connection:
             await require_project(connection, project)
             if clear:
-                await mappings.save(connection, project, mappings.Mapping())
+                await mappings.save(connection, project, ListMapping())
             return await mappings.load(connection, project)
 
     saved = with_database(run)

@@ -5,7 +5,8 @@ from uuid import UUID
 
 import typer
 
-from ops.cli.common import AsJson, By, OptionalReason, author, project_option, with_database
+from domain.edits import MAX_CHANGES
+from ops.cli.common import AsJson, By, OptionalReason, editor_of, project_option, with_database
 from ops.cli.lists import AsCsv, zone_option
 from ops.cli.object_files import AS_OF, Encoding, File, Zone, as_of_option, say_warnings
 from ops.terminal.output import fields_of, print_json, print_record, print_rows, progress_bar, say
@@ -34,7 +35,7 @@ def reconcile_(
     relist: Annotated[bool, typer.Option("--relist", help="Let a repair undo sales.")] = False,
     max_changes: Annotated[
         int, typer.Option(min=0, help="If more objects need a repair, change none.")
-    ] = 100,
+    ] = MAX_CHANGES,
     patience: Annotated[
         float,
         typer.Option(
@@ -53,13 +54,12 @@ def reconcile_(
     changed after --as-of are left alone.
     """
     from domain.text import checked_text
-    from ops.editor import Editor
     from ops.lists.import_file import ObjectFile
     from ops.lists.reading import Reading
     from ops.reconciling.catching_up import catch_up
     from ops.reconciling.comparison import reconcile
     from ops.reconciling.findings import Request
-    from persistence.objects.reconciliations import Scope
+    from persistence.objects.reconciliations import Coverage
 
     if complete and not (tenant or project):
         raise typer.BadParameter("--complete needs --project or --tenant, to say what is complete")
@@ -68,9 +68,9 @@ def reconcile_(
     if as_json and as_csv:
         raise typer.BadParameter("choose either --json or --csv")
     zone = None if timezone is None else zone_option(timezone)
-    moment, editor = as_of_option(as_of, zone), Editor(author(by))
+    moment, editor = as_of_option(as_of, zone), editor_of(by)
     why = checked_text(reason, "a reason (--reason)") if apply else None
-    request = Request(moment, Scope(tenant, project), complete, why, relist, max_changes)
+    request = Request(moment, Coverage(tenant, project), complete, why, relist, max_changes)
     export = ObjectFile(file, Reading(moment, encoding, zone, is_export=True))
     say_warnings(export.faults)
 

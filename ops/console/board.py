@@ -33,7 +33,7 @@ class Block(NamedTuple):
     tiles: list[Tile]
 
 
-class Layout(NamedTuple):
+class Grid(NamedTuple):
     towers: dict[Section, dict[int, list[Tile]]]
     floors: list[int]
     """Of all the towers, top first."""
@@ -105,7 +105,7 @@ async def board(request: web.Request, database: Database) -> View:
             "buildings": list(dict.fromkeys(each.building for each in offered)),
             "section_names": list(dict.fromkeys(each.name for each in offered)),
             "off_sale": whys,
-            "project_hide": next((w for w in every_why if w.reason == Reason.PROJECT_HIDE), None),
+            "is_project_hidden": any(why.reason == Reason.PROJECT_HIDE for why in every_why),
             "layout": _lay_out(tiles),
             "across": across.among(len(chosen)),
             "down": down.among(sum(matching[sort] for sort in shown)),
@@ -114,7 +114,7 @@ async def board(request: web.Request, database: Database) -> View:
     )
 
 
-def _lay_out(tiles: Sequence[Tile]) -> Layout:
+def _lay_out(tiles: Sequence[Tile]) -> Grid:
     towers: dict[Section, dict[int, list[Tile]]] = {}
     blocks = []
     by_floor = groupby(tiles, attrgetter("building", "section", "kind", "floor"))
@@ -126,4 +126,4 @@ def _lay_out(tiles: Sequence[Tile]) -> Layout:
             towers.setdefault(section, {})[floor] = row
     floors = {floor for tower in towers.values() for floor in tower}
     blocks.sort(key=lambda block: list(Kind).index(Kind(block.kind)))
-    return Layout(towers, sorted(floors, reverse=True), blocks)
+    return Grid(towers, sorted(floors, reverse=True), blocks)

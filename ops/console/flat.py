@@ -9,7 +9,7 @@ from actors.shard.routing import owner
 from ops.console.inputs import read_id, read_page
 from ops.console.letters import letter_list
 from ops.console.rendering import View
-from ops.health import attention
+from ops.health import flat_items
 from ops.objects import off_sale, story, telling
 from persistence.database import Database
 from persistence.service import services
@@ -39,7 +39,7 @@ async def flat(request: web.Request, database: Database) -> View:
         start = await timeline_views.before(connection, flat_id, step_page.offset + step_page.size)
         waits = await object_views.waiting_events(connection, flat_id, STUCK_PER_PAGE)
         explanation = found and await story.explanation(connection, found)
-        concerns = await attention.about(connection, flat_id)
+        concerns = await flat_items.about(connection, flat_id)
         running = await services.running(connection)
     if found is None and not any(activity):
         raise web.HTTPNotFound(text=f"No object has the id {flat_id}, and no event has named it.")

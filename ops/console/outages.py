@@ -11,7 +11,7 @@ from infra import kafka
 from infra.clock import utc_now
 from infra.loops import until_one_ends
 from infra.settings import Settings
-from ops.health.attention import barrier_ages_s
+from ops.health.flow_items import barrier_ages_s
 from ops.monitoring.thresholds import SLA_S
 from persistence.database import LOCKED, TOO_SLOW, Connection, Database
 from persistence.pool import VIEWING_SESSION

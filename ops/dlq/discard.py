@@ -3,11 +3,12 @@
 from collections.abc import AsyncIterator, Sequence
 from uuid import UUID
 
-from actors.objects.editing import editing
+from actors.objects.editing import look_at
 from actors.objects.repository import ObjectRepository
 from domain.edits import Action
 from domain.objects.crm_events import CHESSBOARD
 from domain.steps import Step
+from infra.batches import batched
 from infra.errors import UserError
 from ops.dlq.results import DISCARDED, Result, result, unchanged
 from ops.editor import Editor, checked_reason
@@ -21,17 +22,14 @@ from persistence.views.letter_views import Letter
 _PER_TRANSACTION = 1000
 
 
-async def going_on_sale(
-    database: Database, stubs: Sequence[Stub], editor: Editor, max_changes: int
-) -> int:
+async def going_on_sale(database: Database, stubs: Sequence[Stub], max_changes: int) -> int:
     """How many objects only these letters keep off sale. More than `max_changes` are refused."""
     chosen, ids, count = {stub.fingerprint for stub in stubs}, _objects_of(stubs), 0
     async with database.connection() as connection:
         doubted = await objects.kept_by_doubt(connection, ids)
-        for start in range(0, len(doubted), _PER_TRANSACTION):
-            some = doubted[start : start + _PER_TRANSACTION]
-            async with editing(connection, database.settings, some, editor, dry_run=True) as edits:
-                count += sum(all(d.key in chosen for d in edit.flat.doubts) for edit in edits)
+        for some in batched(doubted, _PER_TRANSACTION):
+            edits = await look_at(connection, database.settings, some)
+            count += sum(all(d.key in chosen for d in edit.flat.doubts) for edit in edits)
     if count > max_changes:
         raise TooManyGoOnSaleError(
             f"Nothing was discarded: that would put {count:,} objects on sale, and the limit is "
@@ -52,8 +50,7 @@ async def discard(
     resolution, repository = f"discarded by {editor.name}{why}", ObjectRepository(database.settings)
     # An object's letters go together: each new revision costs a busy shard one of its attempts.
     ordered = sorted(stubs, key=lambda stub: stub.entity_id.int if stub.entity_id else 0)
-    for start in range(0, len(ordered), _PER_TRANSACTION):
-        some = ordered[start : start + _PER_TRANSACTION]
+    for some in batched(ordered, _PER_TRANSACTION):
         ids, locked = [stub.id for stub in some], []
         async with database.transaction() as connection:
             closed: set[int] = set()

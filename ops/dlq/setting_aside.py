@@ -15,6 +15,7 @@ from actors.supervisor.barrier import topic_ends
 from domain.objects.crm_events import CHESSBOARD
 from domain.wire.contracts import Consumer, Event
 from domain.wire.envelope import InvalidEventError, Wire
+from infra.batches import batched
 from infra.layouts import reading
 from infra.telemetry import Telemetry
 from ops.editor import Editor
@@ -96,9 +97,9 @@ async def _store(shards: Sequence[Shard[Any]], events: Sequence[Event[Any]], rea
 
 async def _heed(database: Database, repository: Repository[Any], ids: Sequence[UUID]) -> None:
     """Once for each entity, however many of its events were set aside."""
-    for start in range(0, len(ids), _PER_TRANSACTION):
+    for some in batched(ids, _PER_TRANSACTION):
         async with database.transaction() as connection:
-            await repository.heed_letters(connection, ids[start : start + _PER_TRANSACTION])
+            await repository.heed_letters(connection, some)
 
 
 async def _unread(

@@ -8,10 +8,7 @@ from collections.abc import AsyncIterator
 
 from infra.clock import utc_now
 from ops.health import flat_items, flow_items, rollback_items
-from ops.health.flat_items import about as about
-from ops.health.flow_items import barrier_ages_s as barrier_ages_s
-from ops.health.item import DEPENDENCY, DOCTOR, PERSON, RECONCILE, counted
-from ops.health.item import Item as Item
+from ops.health.item import DEPENDENCY, DOCTOR, PERSON, RECONCILE, Item, counted
 from ops.health.overdue_jobs import overdue_jobs
 from ops.monitoring.thresholds import RECONCILIATION_OVERDUE_S
 from ops.terminal.output import plain

@@ -5,6 +5,7 @@ from typing import cast
 from uuid import UUID
 
 from domain.objects.crm_events import CHESSBOARD
+from domain.objects.reasons import Reason
 from domain.outcomes import Caution
 from domain.state import Status
 from ops.dlq.advice import cause_in_words
@@ -18,6 +19,7 @@ from persistence.views import letter_views, object_views
 
 _CONCERNS_OF_A_KIND = 10
 _FLATS_NAMED = 3
+_HIDES = {Reason.HIDE, Reason.PROJECT_HIDE}
 _LETTERS = "Dead letters are piling up"
 _SALES: dict[str, tuple[str, str, str]] = {
     Caution.SALE_TERMINATED: (
@@ -39,8 +41,7 @@ _SALES: dict[str, tuple[str, str, str]] = {
 
 async def about(connection: Connection, object_id: UUID) -> list[Item]:
     """One object's concerns."""
-    found = await concerns.open_concerns(connection)
-    own = [each for each in found if each.property_object_id == object_id]
+    own = await concerns.of_object(connection, object_id)
     return [await _concern(connection, each) for each in own]
 
 
@@ -100,7 +101,7 @@ async def _concern(connection: Connection, concern: Concern) -> Item:
         return Item(kind, text, relist, PERSON, f'{ack} "{stands}"', flat)
     if kind == Caution.LIST_DISAGREES:
         return await _list_disagrees(connection, concern, ack)
-    if kind == "gap":
+    if kind == concerns.GAP:
         text = (
             f"Kafka lost events before they were read. {concern.detail} Reconcile with a newer "
             "export of the CRM. Otherwise, if the CRM has sent them again, acknowledge this."
@@ -111,17 +112,24 @@ async def _concern(connection: Connection, concern: Concern) -> Item:
 
 async def _list_disagrees(connection: Connection, concern: Concern, ack: str) -> Item:
     flat_id = cast(UUID, concern.property_object_id)
-    statuses = [each.status for each in await object_views.several(connection, [flat_id])]
+    flat = await object_views.one(connection, flat_id)
+    status = flat and flat.status
     text = f"About {await _flats(connection, [flat_id], 1)}: {concern.detail.removesuffix('.')}."
-    if Status.HIDDEN in statuses:
+    if status == Status.HIDDEN:
         command = f'objects unhide {flat_id} --overrule-inventory --reason "the list is outdated"'
-    elif Status.SOLD in statuses:
+    elif status == Status.SOLD:
         command = f'objects relist {flat_id} --reason "the sale was undone"'
     else:
         return Item(concern.kind, text, f'{ack} "it is not on offer"', PERSON, None, flat_id)
+    put_on_sale, leave = f"chessboard {command}", f'{ack} "it stays off sale"'
+    if status == Status.HIDDEN and flat and _HIDES.intersection(flat.off_sale):
+        text += (
+            " A person has hidden it too, so acknowledge this. Otherwise, if it is free and is to "
+            "be offered, lift the list's word and the hide together."
+        )
+        return Item(concern.kind, text, leave, PERSON, put_on_sale, flat_id)
     text += " Put it on sale if the developer says that it is free. Otherwise acknowledge this."
-    otherwise = f'{ack} "it stays off sale"'
-    return Item(concern.kind, text, f"chessboard {command}", PERSON, otherwise, flat_id)
+    return Item(concern.kind, text, put_on_sale, PERSON, leave, flat_id)
 
 
 async def _flats(connection: Connection, ids: Sequence[UUID], total: int) -> str:

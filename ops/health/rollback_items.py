@@ -7,8 +7,8 @@ from ops.health.item import Item
 from ops.objects.naming import full_name
 from ops.terminal.output import plain
 from persistence.database import Connection
-from persistence.events.concerns import Concern
-from persistence.rollbacks import notices, repairs
+from persistence.events.concerns import CLONE, Concern
+from persistence.rollbacks import repairs
 from persistence.views import object_views
 
 _RESTORED = "Postgres was restored or failed over"
@@ -30,7 +30,7 @@ async def repair(connection: Connection) -> AsyncIterator[Item]:
 
 async def of_concern(connection: Connection, concern: Concern, ack: str) -> Item:
     """`ack` is the command that acknowledges it, less the reason."""
-    if concern.kind == notices.CLONE:
+    if concern.kind == CLONE:
         otherwise = f'{ack} "the webhooks were dealt with"'
         return Item(concern.kind, concern.detail, "chessboard webhooks list", _CLONE, otherwise)
     if flat_id := concern.property_object_id:

@@ -8,8 +8,8 @@ from domain.wire.envelope import Wire
 from infra.layouts import reading
 from infra.loops import describe
 from infra.settings import Settings
-from ops.health import attention, broker
-from ops.health.attention import Item
+from ops.health import attention, broker, flow_items
+from ops.health.item import Item
 from ops.monitoring.thresholds import BARRIER_SHUT_S
 from ops.servers.backends import open_database
 from persistence.database import UNREACHABLE
@@ -108,7 +108,7 @@ async def _ask_postgres(settings: Settings, found: ServiceStatus) -> None:
         return
     found.running, found.services = bool(copies), copies
     found.outbox = Outbox(backlog.outbox_rows, backlog.outbox_age_s, backlog.outbox_refused)
-    ages_s = attention.barrier_ages_s(copies)
+    ages_s = flow_items.barrier_ages_s(copies)
     for group in found.consumers:
         name = group.consumer
         group.running = name in ages_s

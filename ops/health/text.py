@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ops.health.attention import Item
+from ops.health.item import Item
 from ops.terminal.output import plain, stdout
 
 

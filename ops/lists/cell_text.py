@@ -75,6 +75,8 @@ def text_of(cell: Cell, column: str) -> str:
 
 
 def _typed(text: str, column: str) -> str:
+    if text.isdecimal():
+        return text
     if "'" in text and len(text) <= 3 * MAX_LABEL_CHARS:
         return unguarded(text).strip()
     if text.startswith('="') and (kept := _KEPT_AS_TEXT.fullmatch(text)):

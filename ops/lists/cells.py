@@ -5,6 +5,8 @@ import unicodedata
 from decimal import Decimal
 from uuid import UUID
 
+import msgspec
+
 MAX_LABEL_CHARS = 100
 LOWEST_FLOOR, HIGHEST_FLOOR = -20, 300
 
@@ -34,9 +36,12 @@ class BadCellError(Exception):
 
 
 def guid(text: str) -> UUID:
-    if not GUID.fullmatch(text):
-        raise BadCellError(f"{quoted(text)} is not a GUID")
-    value = UUID(text)
+    try:
+        value = msgspec.convert(text, UUID)  # It knows the usual spelling, and is much faster.
+    except (msgspec.ValidationError, UnicodeError):
+        if not GUID.fullmatch(text):
+            raise BadCellError(f"{quoted(text)} is not a GUID") from None
+        value = UUID(text)
     if not value.int:
         raise BadCellError("the GUID is all zeros, which means that it was never set")
     return value

@@ -12,9 +12,9 @@ from ops.files.lines import MAX_FAULTS, STANDARD_INPUT, FileFaults, Text, read_b
 from ops.lists import captions, forms, json_rows, places
 from ops.lists.advice import Advice
 from ops.lists.cells import quoted
+from ops.lists.column_plan import ColumnPlan
 from ops.lists.columns import COLUMNS, ID, Headings
 from ops.lists.header import Header, RawRow
-from ops.lists.layout import Layout
 from ops.lists.limits import MAX_COLUMNS, MAX_REQUEST_ROWS, MAX_REQUEST_VALUES
 from ops.lists.object_row import ObjectRow
 from ops.lists.readers import Readers
@@ -23,7 +23,7 @@ from ops.lists.rows import RowParser
 from ops.lists.times import require_past
 
 _PLAIN = Reading()
-_LAYOUTS_REMEMBERED = 256
+_PLANS_REMEMBERED = 256
 
 
 class RefusedRow(Wire):
@@ -49,7 +49,7 @@ class ObjectFile:
         self._known = Headings(reading.mapping.columns)
         self._readers = Readers(reading)
         self._parser = RowParser(reading, self._readers, self.faults, self.advice)
-        self._layouts: dict[Header, Layout] = {}
+        self._plans: dict[Header, ColumnPlan] = {}
         self._headings: set[str] = set()
         self._lines: dict[UUID, tuple[str, int]] = {}
         self._ids_by_line: dict[int, UUID] = {}
@@ -121,54 +121,54 @@ class ObjectFile:
 
     def _read(self, rows: Iterable[RawRow], is_table: bool) -> None:
         for row in rows:
-            layout = self._layouts.get(row.header) or self._begin(row.header, is_table)
-            if layout.faults and is_table:
+            plan = self._plans.get(row.header) or self._begin(row.header, is_table)
+            if plan.faults and is_table:
                 continue
-            parsed, is_good = self._parser.parse(row, layout)
+            parsed, is_good = self._parser.parse(row, plan)
             if parsed.id and self.reading.is_partial:
                 self._ids_by_line[row.line] = parsed.id
-            for text in layout.faults:
+            for text in plan.faults:
                 self.faults.add(row.line, text)
-            if is_good and not layout.faults:
-                self._add(row, layout, parsed)
+            if is_good and not plan.faults:
+                self._add(row, plan, parsed)
         self._parser.finish()
 
-    def _begin(self, header: Header, is_table: bool) -> Layout:
+    def _begin(self, header: Header, is_table: bool) -> ColumnPlan:
         """The first header says whether the file has ids."""
-        if not self._layouts:
-            self.has_ids = ID in header.places or not self.reading.command
-        elif len(self._layouts) > _LAYOUTS_REMEMBERED:
-            self._layouts.clear()
-        layout = Layout(header, self.reading, self._readers, self.advice, has_ids=self.has_ids)
-        self._layouts[header] = layout
+        if not self._plans:
+            self.has_ids = ID in header.places or not self.reading.is_command
+        elif len(self._plans) > _PLANS_REMEMBERED:
+            self._plans.clear()
+        plan = ColumnPlan(header, self.reading, self._readers, self.advice, has_ids=self.has_ids)
+        self._plans[header] = plan
         self._headings.update(filter(None, header.headings))
         if len(self._headings) > MAX_COLUMNS:
             raise UserError(
                 f"Nothing was changed: {self.faults.name} has over {MAX_COLUMNS:,} different "
                 "columns or keys. Remove those that an import does not read."
             )
-        layout.tell_unread(self.faults)
+        plan.tell_unread(self.faults)
         if is_table:
             self.titled_building = self.titled_building or captions.likely_building(header)
-            layout.faults += layout.lacks()
-            for text in layout.faults:
+            plan.faults += plan.lacks()
+            for text in plan.faults:
                 self.faults.add(header.line, text)
-        return layout
+        return plan
 
-    def _add(self, row: RawRow, layout: Layout, parsed: ObjectRow) -> None:
+    def _add(self, row: RawRow, plan: ColumnPlan, parsed: ObjectRow) -> None:
         first = self.rows.setdefault(parsed.id, parsed)
         if first is not parsed:
-            self._compare(row, layout, parsed, first)
+            self._compare(row, plan, parsed, first)
             return
         self._lines[parsed.id] = self.faults.unit, row.line
         if parsed.project_name:
             name = self._project_names.setdefault(parsed.project_id, parsed.project_name)
             if name != parsed.project_name:
-                self._parser.offer_to_leave_out(row, layout, "ProjectName")
+                self._parser.offer_to_leave_out(row, plan, "ProjectName")
                 text = f"an earlier row names this project {quoted(name)}"
                 self.faults.add(row.line, text, "ProjectName")
 
-    def _compare(self, row: RawRow, layout: Layout, parsed: ObjectRow, first: ObjectRow) -> None:
+    def _compare(self, row: RawRow, plan: ColumnPlan, parsed: ObjectRow, first: ObjectRow) -> None:
         """Exports that were joined repeat an object. Two rows of one place may be two objects."""
         earlier = self.line_of(first.id)
         if not self.has_ids:
@@ -176,5 +176,5 @@ class ObjectFile:
             return
         for column, ours, theirs in zip(COLUMNS, parsed, first, strict=True):
             if ours != theirs:
-                self._parser.offer_to_leave_out(row, layout, column)
+                self._parser.offer_to_leave_out(row, plan, column)
                 self.faults.add(row.line, f"{earlier} gives the same object another value", column)

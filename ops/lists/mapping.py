@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple, TypeVar
 
 from domain.objects.kind import Kind
-from domain.objects.list_mapping import Mapping
+from domain.objects.list_mapping import ListMapping
 from domain.state import Status
 from domain.text import checked_text
 from ops.lists.amounts import why_not_the_price
@@ -27,9 +27,9 @@ OPTIONS = {
 """By the placeholder that stands for our side of a pair."""
 
 
-def given(columns: Iterable[str], statuses: Iterable[str], kinds: Iterable[str]) -> Mapping:
+def given(columns: Iterable[str], statuses: Iterable[str], kinds: Iterable[str]) -> ListMapping:
     """From options such as `Подъезд=Section`. Raises `BadCellError`."""
-    mapping = Mapping(
+    mapping = ListMapping(
         dict(_pair(each, "COLUMN") for each in columns),
         {text: Status(name) for text, name in (_pair(each, "STATUS") for each in statuses)},
         {text: Kind(name) for text, name in (_pair(each, "KIND") for each in kinds)},
@@ -40,8 +40,8 @@ def given(columns: Iterable[str], statuses: Iterable[str], kinds: Iterable[str])
     return mapping
 
 
-def merged(saved: Mapping, newer: Mapping) -> Mapping:
-    return Mapping(
+def merged(saved: ListMapping, newer: ListMapping) -> ListMapping:
+    return ListMapping(
         _over(saved.columns, newer.columns, key_of),
         _over(saved.statuses, newer.statuses, word),
         _over(saved.kinds, newer.kinds, word),

@@ -11,7 +11,7 @@ from domain.state import HELD, Status
 
 
 class ObjectRow(NamedTuple):
-    """None leaves a stored value as it is. A file's row needs a status to make a new object."""
+    """None leaves a stored value as it is. A new object's row needs a status."""
 
     id: UUID
     tenant_id: UUID

@@ -11,6 +11,7 @@ from ops.lists.reading import Reading
 from ops.lists.times import moment
 
 _CELLS_REMEMBERED = 16_384
+_SELDOM_REPEATED = ID, "Price"
 
 
 class Readers:
@@ -43,5 +44,7 @@ class Readers:
 
             # Most columns repeat a few values, and reading those once shortens a long list's time.
             remembering = lru_cache(_CELLS_REMEMBERED, typed=True)
-            self._readers[column, price_scale] = read if column == ID else remembering(read)
+            self._readers[column, price_scale] = (
+                read if column in _SELDOM_REPEATED else remembering(read)
+            )
         return self._readers[column, price_scale]

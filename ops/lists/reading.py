@@ -5,7 +5,7 @@ from datetime import datetime, tzinfo
 from typing import NamedTuple
 from uuid import UUID
 
-from domain.objects.list_mapping import Mapping
+from domain.objects.list_mapping import ListMapping
 
 
 class Reading(NamedTuple):
@@ -14,7 +14,7 @@ class Reading(NamedTuple):
     timezone: tzinfo | None = None
     tenant_id: UUID | None = None
     project_id: UUID | None = None
-    mapping: Mapping = Mapping()
+    mapping: ListMapping = ListMapping()
     command: Sequence[str] = ()
     """The words of the import command. Only it takes rows with no id, and is told its options."""
     is_export: bool = False
@@ -28,6 +28,10 @@ class Reading(NamedTuple):
     """Most flats may change floor or area, which otherwise marks another building's list."""
     is_request: bool = False
     """The rows came over HTTP, so a fault names a query parameter and never an option."""
+
+    @property
+    def is_command(self) -> bool:
+        return bool(self.command)
 
     @property
     def is_snapshot(self) -> bool:

@@ -9,9 +9,9 @@ from ops.files.lines import Fault, FileFaults, counted_rows
 from ops.lists import places
 from ops.lists.advice import Advice
 from ops.lists.cells import GUID, BadCellError, quoted
+from ops.lists.column_plan import FIELD, ColumnPlan, ColumnReader
 from ops.lists.columns import DETAILS, HOLD, ID, IDS, PLACE
 from ops.lists.header import Look, RawRow
-from ops.lists.layout import FIELD, Layout, Step
 from ops.lists.object_row import ObjectRow
 from ops.lists.readers import Readers
 from ops.lists.reading import Reading
@@ -27,7 +27,7 @@ _STATE_COLUMNS: dict[Status | None, tuple[str, ...]] = {
 }
 _INDISPENSABLE = (*IDS, "Status", *HOLD, "OffSale")
 
-_Unread = list[tuple[Step, BadCellError]]
+_Unread = list[tuple[ColumnReader, BadCellError]]
 
 
 class RowParser:
@@ -42,23 +42,25 @@ class RowParser:
         self._first_seen: dict[tuple[str | None, str], Fault] = {}
         self._is_good = True
 
-    def parse(self, row: RawRow, layout: Layout) -> tuple[ObjectRow, bool]:
+    def parse(self, row: RawRow, plan: ColumnPlan) -> tuple[ObjectRow, bool]:
         """Also gives whether the row has no fault. A faulty one gives what could be read."""
         self._is_good = True
-        values = layout.defaults.copy()
-        unread = _take(layout.steps, row, values)
+        values = plan.defaults.copy()
+        unread = _take(plan.column_readers, row, values)
         if unread:
             unread = [each for each in unread if not self._takes_as_status(row, each[0], values)]
         if values[_STATUS] is None and not unread and not self._reading.is_export:
-            unread = self._without_status(row, layout, values)
-        elif layout.state_steps:
+            unread = self._without_status(row, plan, values)
+        elif plan.state_readers:
             columns = _STATE_COLUMNS.get(values[_STATUS], ())
-            steps = [layout.state_steps[name] for name in columns if name in layout.state_steps]
-            unread += _take(steps, row, values)
-        for step, error in unread:
-            self._tell_unread(row, layout, step, error, values[_STATUS])
-        self._check(row, layout, values, unread)
-        if not layout.has_ids:
+            column_readers = [
+                plan.state_readers[name] for name in columns if name in plan.state_readers
+            ]
+            unread += _take(column_readers, row, values)
+        for reader, error in unread:
+            self._tell_unread(row, plan, reader, error, values[_STATUS])
+        self._check(row, plan, values, unread)
+        if not plan.has_ids:
             self._check_without_id(row, values)
             values[0] = self._is_good and places.derived_id(ObjectRow._make(values))
         return ObjectRow._make(values), self._is_good
@@ -69,9 +71,9 @@ class RowParser:
             text = f"{first.text} ({counted_rows(self._repeated[key])})"
             self._faults.add(first.line, text, first.column)
 
-    def offer_to_leave_out(self, row: RawRow, layout: Layout, column: str) -> None:
+    def offer_to_leave_out(self, row: RawRow, plan: ColumnPlan, column: str) -> None:
         """Unless the column says which object a row is, or whether that is on sale."""
-        is_key = not layout.has_ids and column in (*PLACE, "Kind")
+        is_key = not plan.has_ids and column in (*PLACE, "Kind")
         if column not in _INDISPENSABLE and not is_key and column in row.header.places:
             self._advice.leave_out(row.header.heading(column))
 
@@ -90,21 +92,26 @@ class RowParser:
             (column, cause), Fault(self._faults.unit, row.line, column, text)
         )
 
-    def _takes_as_status(self, row: RawRow, step: Step, values: list[Any]) -> bool:
+    def _takes_as_status(self, row: RawRow, reader: ColumnReader, values: list[Any]) -> bool:
         """Lists write «ПРОДАНО» in place of a price, or merge it across several cells.
 
         That is the row's status if its Status cell agrees, or if a person has mapped the word.
         """
-        if step.column not in DETAILS:
+        if reader.column not in DETAILS:
             return False
-        text = row.text(step.at)
+        text = row.text(reader.at)
         values[_STATUS] = values[_STATUS] or self._statuses.mapped(text)
         return bool(values[_STATUS]) and values[_STATUS] is self._statuses.meaning(text)
 
     def _tell_unread(
-        self, row: RawRow, layout: Layout, step: Step, error: BadCellError, status: Status | None
+        self,
+        row: RawRow,
+        plan: ColumnPlan,
+        reader: ColumnReader,
+        error: BadCellError,
+        status: Status | None,
     ) -> None:
-        column, text = step.column, row.text(step.at)
+        column, text = reader.column, row.text(reader.at)
         may_be_on_sale = status in (None, Status.FREE)
         said = self._statuses.meaning(text)
         if column in DETAILS and may_be_on_sale and (said or is_like_a_status(text)):
@@ -124,13 +131,13 @@ class RowParser:
             self._fault(row, f"{error}, or name its zone with --timezone", column)
         else:
             if column != "SoldAt" or status:
-                self.offer_to_leave_out(row, layout, column)
+                self.offer_to_leave_out(row, plan, column)
             self._fault(row, str(error), column)
 
-    def _without_status(self, row: RawRow, layout: Layout, values: list[Any]) -> _Unread:
+    def _without_status(self, row: RawRow, plan: ColumnPlan, values: list[Any]) -> _Unread:
         """Nothing else in the row may tell a status, but for the date of a sale."""
-        if step := layout.sale_date:
-            unread = _take([step], row, values)
+        if reader := plan.sale_date:
+            unread = _take([reader], row, values)
             if unread or values[_SOLD_AT]:
                 if self._reading.mapping.blank_status:
                     values[_STATUS] = None if unread else Status.SOLD
@@ -139,12 +146,12 @@ class RowParser:
                     text = "the row has a date of sale, but no status"
                     self._fault_once(row, "dated", text, "Status")
                 return unread
-        for at in layout.signs.places_in(row):
+        for at in plan.signs.places_in(row):
             self._doubt(row, at, "Status", "without it, a sold flat would be Free")
         return []
 
-    def _check(self, row: RawRow, layout: Layout, values: list[Any], unread: _Unread) -> None:
-        reading, status, required = self._reading, values[_STATUS], layout.required
+    def _check(self, row: RawRow, plan: ColumnPlan, values: list[Any], unread: _Unread) -> None:
+        reading, status, required = self._reading, values[_STATUS], plan.required
         if status in HELD and not reading.is_export:
             if reading.is_snapshot:
                 required = [*required, *_STATE_COLUMNS[status]]
@@ -152,8 +159,10 @@ class RowParser:
             elif values[FIELD["HoldDealId"]] and values[FIELD["OffSale"]] is None:
                 self._fault(row, f"a hold needs {_snapshot_words(reading)}", "Status")
         for column in required:
-            if values[FIELD[column]] is None and all(step.column != column for step, _ in unread):
-                self._fault(row, f"a value is required{layout.how_else(column)}", column)
+            if values[FIELD[column]] is None and all(
+                reader.column != column for reader, _ in unread
+            ):
+                self._fault(row, f"a value is required{plan.how_else(column)}", column)
         if row.look and not unread:
             is_struck = row.look is Look.STRUCK and status in (None, Status.FREE)
             if is_struck or (status is None and reading.mapping.blank_status):
@@ -185,22 +194,22 @@ class RowParser:
         else:
             self._advice.ask("COLUMN", heading)
             name = quoted(heading)
-            remedy = "map it to a column or to ignore" if self._reading.command else "rename it"
+            remedy = "map it to a column or to ignore" if self._reading.is_command else "rename it"
         text = f"{name} has {quoted(row.text(at))}, and may tell the {column}"
         self._fault_once(row, f"{column} {heading}", f"{text}; {remedy}, since {harm}")
 
 
-def _take(steps: Iterable[Step], row: RawRow, values: list[Any]) -> _Unread:
+def _take(column_readers: Iterable[ColumnReader], row: RawRow, values: list[Any]) -> _Unread:
     """Reads cells into `values`, and gives those that cannot be read."""
     unread, cells, width = [], row.cells, len(row.cells)
-    for step in steps:
-        _, at, field, read = step
+    for reader in column_readers:
+        _, at, field, read = reader
         if at < width and (cell := cells[at]) != "":
             try:
                 if (value := read(cell)) is not None:
                     values[field] = value
             except BadCellError as error:
-                unread.append((step, error.with_traceback(None)))
+                unread.append((reader, error.with_traceback(None)))
     return unread
 
 

@@ -1,5 +1,6 @@
 """The objects that a run's events are about."""
 
+from domain.state import FREE
 from infra.settings import Settings
 from ops.editor import Editor
 from ops.loadtest.ids import Ids
@@ -12,7 +13,9 @@ _OBJECTS_PER_PROJECT = 1000
 async def add_objects(settings: Settings, ids: Ids, count: int) -> None:
     projects = [ids.projects[number] for number in range(count // _OBJECTS_PER_PROJECT + 1)]
     rows = (
-        ObjectRow(ids.objects[number], ids.tenant, projects[number // _OBJECTS_PER_PROJECT])
+        ObjectRow(
+            ids.objects[number], ids.tenant, projects[number // _OBJECTS_PER_PROJECT], status=FREE
+        )
         for number in range(count)
     )
     async with open_database(settings) as database:

@@ -18,6 +18,7 @@ from domain.outcomes import Outcome
 from domain.state import Status
 from domain.steps import Origin
 from domain.wire.envelope import Wire
+from infra.batches import batched
 from infra.errors import UserError
 from ops.editor import Editor
 from persistence.database import UNREACHABLE, Database
@@ -91,8 +92,7 @@ async def edit_objects(
             change(edit)
 
     ids, results = await _select(database, selection), []
-    for start in range(0, len(ids), OBJECTS_PER_TRANSACTION):
-        batch = ids[start : start + OBJECTS_PER_TRANSACTION]
+    for batch in batched(ids, OBJECTS_PER_TRANSACTION):
         edited = await _edit_together(database, batch, if_still_selected, editor, dry_run)
         results += edited
         progress(edited)
@@ -121,7 +121,9 @@ async def edit_one(
         edit.say(statement)
 
     selection = Selection([object_id])
-    (edited,) = await edit_objects(database, selection, checked, editor, dry_run=dry_run)
+    if not (results := await edit_objects(database, selection, checked, editor, dry_run=dry_run)):
+        raise unknown_object(object_id)
+    (edited,) = results
     if edited.outcome is Effect.REFUSED:
         raise RefusedError(edited.reason)
     return edited
@@ -169,7 +171,8 @@ async def _edit_together(
             if not dry_run and (moved_to := {edit.flat.project_id for edit in edits} - homes):
                 await object_edits.add_projects(connection, moved_to)
     by_id = {edit.flat.id: edit for edit in edits}
-    return [_result(by_id[key], before[key], refusals[key]) for key in ids]
+    # An outside writer may have deleted some since they were selected.
+    return [_result(by_id[key], before[key], refusals[key]) for key in ids if key in by_id]
 
 
 def _refusal(change: Saying, edit: Edit) -> str:

@@ -46,7 +46,7 @@ async def import_file(
 async def _take(job: Import, connection: Connection, file: ObjectFile) -> list[Placed]:
     """Gives the stored objects that the file lacks."""
     project_ids, stored = {row.project_id for row in file.rows.values()}, []
-    if file.reading.command:
+    if file.reading.is_command:
         stored = await places.in_projects(connection, project_ids)
         if not file.has_ids:
             await identify(connection, file, stored)

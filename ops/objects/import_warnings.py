@@ -12,14 +12,11 @@ _IDS_SHOWN = 3
 
 
 def of(
-    without_status: int,
     repeated: Sequence[RepeatedNumber],
     events: Counter[Outcome],
     holds_ended: int,
     kept: Sequence[Kept],
 ) -> Iterator[str]:
-    if without_status:
-        yield f"New objects with no status in their row are Free by default: {without_status:,}."
     for each in repeated[:MAX_WARNINGS]:
         ids = ", ".join(map(str, each.object_ids[:_IDS_SHOWN]))
         yield (

@@ -8,14 +8,11 @@ from collections.abc import (
     Callable,
     Collection,
     Iterable,
-    Iterator,
     Sequence,
 )
 from contextlib import asynccontextmanager
 from datetime import datetime
 from functools import partial
-from itertools import islice
-from typing import TypeVar
 from uuid import UUID
 
 from actors.objects import repairing
@@ -30,6 +27,7 @@ from domain.objects.rule import UNSTATED
 from domain.outcomes import Outcome
 from domain.state import HELD, Status
 from domain.steps import EDIT
+from infra.batches import batched
 from infra.clock import utc_now
 from infra.errors import UserError
 from infra.loops import describe
@@ -43,14 +41,13 @@ from ops.objects.import_result import Kept
 from persistence.database import UNREACHABLE, Connection, Database
 from persistence.events import change_log
 from persistence.objects import last_said, object_edits, object_import
+from persistence.objects.last_said import Repeated
 from persistence.objects.object_import import Owner, Stored
-
-T = TypeVar("T")
 
 MAX_HOLDS_ENDED = 100
 """A stale list, given a time, would otherwise put every held flat on sale."""
 _ROWS_PER_STATEMENT = 2000
-_ROWS_BETWEEN_TURNS = 20
+_ROWS_BETWEEN_TURNS = 40
 _ANALYZE_FROM_ROWS = 10_000
 
 
@@ -103,7 +100,7 @@ class Import:
         """The projects in which a row has a number."""
         self._unstored: Callable[[], Awaitable[None]] | None = None
         self._events: Counter[Outcome] = Counter()
-        self._changed = self._holds_ended = self._without_status = 0
+        self._changed = self._holds_ended = 0
 
     @asynccontextmanager
     async def transaction(
@@ -125,7 +122,7 @@ class Import:
     async def take(self, connection: Connection, rows: Iterable[ObjectRow]) -> None:
         """The stored objects that change come last, so that they stay locked the least time."""
         result, events, ids = self.result, self._events, set[int]()
-        for some in _parts(rows):
+        for some in batched(rows, _ROWS_PER_STATEMENT):
             ids.update(row.id.int for row in some)
             await self._sort_out(connection, some)
         await self._store_the_last()
@@ -136,7 +133,8 @@ class Import:
         )
         await change_log.note(connection, ChangeKind.DETAILS, renamed)
         await object_import.begin_locking(connection)
-        for some in _parts(sorted(self._with_news, key=lambda row: row.id.int)):
+        self._with_news.sort(key=lambda row: row.id.int)
+        for some in batched(self._with_news, _ROWS_PER_STATEMENT):
             await self._edit(some)
         await self._store_the_last()
 
@@ -146,19 +144,19 @@ class Import:
         result.replayed = events.total() - events[Outcome.DEAD_LETTERED] - events[Outcome.WAITING]
         found = await object_import.repeated_numbers(connection, self._numbered)
         repeated = [each for each in found if any(key.int in ids for key in each.object_ids)]
-        self._warnings += import_warnings.of(
-            self._without_status, repeated, events, self._holds_ended, result.kept
-        )
+        self._warnings += import_warnings.of(repeated, events, self._holds_ended, result.kept)
 
     async def withdraw(
         self, connection: Connection, ids: Collection[UUID], max_changes: int
     ) -> None:
         """Take objects off sale until a list has them on sale again."""
         unlisted = Listing(word=InventoryWord.UNLISTED, as_of=self._at)
-        for some in _parts(sorted(ids)):
+        for some in batched(sorted(ids), _ROWS_PER_STATEMENT):
             stored = (await object_import.stored(connection, some)).values()
             known = {each.id for each in stored if each.word == unlisted.word}
-            await last_said.repeat(connection, self._at, [(k, True, False, False) for k in known])
+            await last_said.repeat(
+                connection, self._at, [Repeated(k, has_word=True) for k in known]
+            )
             edits = await self._editing.load([each for each in some if each not in known])
             for edit in edits:
                 flat, was = edit.flat, edit.flat.state.status
@@ -247,13 +245,14 @@ class Import:
             await store()
 
     def _create(self, edit: Edit, row: ObjectRow) -> None:
+        if row.status is None:
+            raise UserError(f"Object {row.id} is new, so its row needs a status.")
         if row.hold_deal_id and row.status in HELD and not (self._is_crm and row.is_whole):
             raise UserError(
                 f"A deal holds object {row.id}, and only the CRM's snapshot can say so. It "
                 "needs a timer and an as-of time."
             )
         edit.create(row_statements.of_new(row, edit.flat, self._at, is_crm=self._is_crm))
-        self._without_status += row.status is None
         self.result.created += 1
         self.result.count(edit.flat, None, NO_DETAILS)
 
@@ -306,8 +305,8 @@ def _unstated(row: ObjectRow) -> PropertyObject:
     return PropertyObject(row.id, row.tenant_id, row.project_id, 1, 0, 0, UNSTATED, Memory())
 
 
-def _repeated_parts(row: ObjectRow, stored: Stored) -> tuple[UUID, bool, bool, bool] | None:
-    """If the row says only what the inventory said last: whether it has a word, a price, labels."""
+def _repeated_parts(row: ObjectRow, stored: Stored) -> Repeated | None:
+    """If the row says only what the inventory said last, which parts of that it has."""
     word, said = word_of(row.status, row.off_sale), row_statements.details_of(row)
     has_word, has_price, has_labels = word is not None, said.price is not None, said.has_labels
     if (has_word and word != stored.word) or (has_price and said.price != stored.last_price):
@@ -321,10 +320,4 @@ def _repeated_parts(row: ObjectRow, stored: Stored) -> tuple[UUID, bool, bool, b
     if has_labels and not has_dates:
         return None
     is_our_own = row.off_sale is not None  # It repeats the board, and so dates no word.
-    return row.id, has_word and not is_our_own, has_price and not is_our_own, has_labels
-
-
-def _parts(items: Iterable[T]) -> Iterator[list[T]]:
-    rest = iter(items)
-    while part := list(islice(rest, _ROWS_PER_STATEMENT)):
-        yield part
+    return Repeated(row.id, has_word and not is_our_own, has_price and not is_our_own, has_labels)

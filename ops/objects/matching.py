@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from functools import cache
 from itertools import product
 from uuid import UUID
 
@@ -82,16 +83,18 @@ def speller(
 ) -> Callable[[ObjectRow], ObjectRow]:
     """Spells a building or a section as the first of `stored` does, or else as its first row."""
     fold = folded if any_case else looks
-    spellings: dict[PlaceKey, str] = {}
+    spellings: dict[tuple[int, str, str], str] = {}
     for project_id, name, label in stored:
         if not NOT_TEXT.fullmatch(label):
-            spellings.setdefault((project_id, name, fold(label)), label)
+            spellings.setdefault((project_id.int, name, fold(label)), label)
+
+    @cache
+    def spelling(project: int, name: str, label: str) -> str:
+        return spellings.setdefault((project, name, fold(label)), label)
 
     def respelled(row: ObjectRow) -> ObjectRow:
-        building, section = (
-            label and spellings.setdefault((row.project_id, name, fold(label)), label)
-            for name, label in (("building", row.building), ("section", row.section))
-        )
+        building = row.building and spelling(row.project_id.int, "building", row.building)
+        section = row.section and spelling(row.project_id.int, "section", row.section)
         is_same = (building, section) == (row.building, row.section)
         return row if is_same else row._replace(building=building, section=section)
 

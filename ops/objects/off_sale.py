@@ -2,12 +2,11 @@
 
 from uuid import UUID
 
-from actors.objects.editing import editing
+from actors.objects.editing import look_at
 from domain.objects.doubt import Stage
 from domain.objects.reasons import Reason
 from domain.wire.envelope import Wire
 from infra.settings import Settings
-from ops.editor import Editor
 from persistence.database import Connection
 from persistence.views.object_views import ObjectView
 
@@ -19,8 +18,9 @@ _LIFTED_BY_A_LIST = (
 _EXPLANATIONS: dict[Reason, tuple[str, str | None]] = {
     Reason.HIDE: ("A person has hidden it.", _UNHIDE),
     Reason.PROJECT_HIDE: (
-        "A person has hidden its project.",
-        "chessboard objects unhide --project {project}",
+        "A person has hidden its project. This command lifts that for this object alone, and "
+        "`unhide --project` for all.",
+        _UNHIDE,
     ),
     Reason.WITHDRAWN: (f"The developer's list has it off sale. {_LIFTED_BY_A_LIST}", _OVERRULE),
     Reason.SELLERS_HOLD: (
@@ -44,18 +44,15 @@ class WhyOffSale(Wire):
 
 
 def explained(flat: ObjectView) -> list[WhyOffSale]:
-    ids, found = {"flat": flat.property_object_id, "project": flat.project_id}, []
+    found = []
     for reason in flat.off_sale:
         text, command = _EXPLANATIONS[reason]
-        found.append(WhyOffSale(reason, text, None if flat.archived_at else _filled(command, ids)))
+        command = command and command.format(flat=flat.property_object_id)
+        found.append(WhyOffSale(reason, text, None if flat.archived_at else command))
     return found
 
 
 async def doubts(connection: Connection, settings: Settings, object_id: UUID) -> dict[str, Stage]:
     """By fingerprint, the object's open letters that cast doubt, and what each may be about."""
-    async with editing(connection, settings, [object_id], Editor("reader"), dry_run=True) as edits:
-        return {each.key: each.stage for edit in edits for each in edit.flat.doubts}
-
-
-def _filled(command: str | None, ids: dict[str, UUID]) -> str | None:
-    return command and command.format(**ids)
+    edits = await look_at(connection, settings, [object_id])
+    return {each.key: each.stage for edit in edits for each in edit.flat.doubts}

@@ -7,8 +7,9 @@ from uuid import UUID
 
 from msgspec import field
 
-from actors.objects.editing import editing
+from actors.objects.editing import look_at
 from domain.wire.envelope import Wire
+from infra.batches import batched
 from infra.errors import UserError
 from ops.editor import Editor
 from ops.lists.object_row import ObjectRow
@@ -16,7 +17,7 @@ from ops.lists.times import require_past
 from ops.objects.edits import Selection, edit_objects
 from ops.reconciling import differences
 from ops.reconciling.differences import DifferenceKind
-from ops.reconciling.findings import ANSWERED, Difference, Findings, Request, Result
+from ops.reconciling.findings import ANSWERED, Difference, Findings, Remedy, Request
 from persistence.database import Database
 from persistence.events import gaps
 from persistence.objects import reconciliations
@@ -70,7 +71,7 @@ class _Comparison:
         scope = self._request.scope
         if not await self._compare(list(self._found.rows)) and any(scope):
             raise UserError(
-                "None of the file's objects is stored under that --project or --tenant. "
+                "None of the file's objects is stored under that project or tenant. "
                 "Nothing was changed. Check that it is the right export."
             )
         if self._request.is_complete:
@@ -82,8 +83,8 @@ class _Comparison:
         """Gives how many of them are stored and in the scope."""
         admits, report, stored = self._request.scope.admits, self._report, 0
         settings, found = self._database.settings, self._found
-        for start in range(0, len(ids), _OBJECTS_PER_STATEMENT):
-            part, suspects = ids[start : start + _OBJECTS_PER_STATEMENT], []
+        for part in batched(ids, _OBJECTS_PER_STATEMENT):
+            suspects = []
             async with self._database.connection() as connection:
                 board = await reconciliations.shown(connection, part)
                 for object_id in part:
@@ -100,11 +101,8 @@ class _Comparison:
                         suspects.append(object_id)
                     else:
                         found.agree(object_id, shown.held_until)
-                async with editing(
-                    connection, settings, suspects, self._editor, dry_run=True
-                ) as edits:
-                    for edit in edits:
-                        found.judge(edit.flat)
+                for edit in await look_at(connection, settings, suspects):
+                    found.judge(edit.flat)
         return stored
 
     async def repair(self) -> None:
@@ -127,7 +125,7 @@ class _Comparison:
         order = {kind: place for place, kind in enumerate(DifferenceKind)}
         report.differences = sorted(found.differences.values(), key=lambda each: order[each.kind])
         report.kinds = dict(Counter(each.kind for each in report.differences))
-        report.repaired = sum(each.result is Result.REPAIRED for each in report.differences)
+        report.repaired = sum(each.result is Remedy.REPAIRED for each in report.differences)
         report.remaining = len(report.differences) - report.repaired
         async with self._database.transaction() as connection:
             if not report.remaining and await gaps.open_gaps(connection):
@@ -151,6 +149,6 @@ class _Comparison:
             tally = tallies[project_id or scope_id]
             tally.compared += 1
             if difference := self._found.differences.get(object_id):
-                tally.repaired += difference.result is Result.REPAIRED
-                tally.remaining += difference.result is not Result.REPAIRED
+                tally.repaired += difference.result is Remedy.REPAIRED
+                tally.remaining += difference.result is not Remedy.REPAIRED
         return tallies

@@ -105,7 +105,7 @@ def obstacle(
     if kind is DifferenceKind.SOLD_HERE and flat and flat.memory.inventory.sold_at:
         return "the inventory sold it; if that sale is over, use `objects relist`"
     if kind is DifferenceKind.SOLD_HERE and not relist:
-        return "undo the sale with --relist"
+        return "undo the sale with `objects reconcile --relist`"
     if kind in _FOR_A_PERSON:
         return _FOR_A_PERSON[kind]
     return None if row.is_whole else f"export its HoldDealId and {row.status}Until"

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from uuid import UUID
 
 from actors.objects.editing import Edit
-from domain.edits import Action
+from domain.edits import MAX_CHANGES, Action
 from domain.objects.doubt import Stage
 from domain.objects.property_object import PropertyObject
 from domain.objects.snapshots import Absence, HeldSomehow, OfAnExport
@@ -18,7 +18,7 @@ from ops.lists.object_row import ObjectRow
 from ops.objects.row_statements import snapshot_of
 from ops.reconciling import differences
 from ops.reconciling.differences import DifferenceKind
-from persistence.objects.reconciliations import Scope
+from persistence.objects.reconciliations import Coverage
 
 ANSWERED = ErrorCode.HOLD_MISMATCH, ErrorCode.INVALID_STATUS_TRANSITION
 """The letters that a newer export closes, besides those that were never judged."""
@@ -32,16 +32,16 @@ _NOT_ITS_ROW = (
 
 class Request(NamedTuple):
     as_of: datetime
-    scope: Scope = Scope()
+    scope: Coverage = Coverage()
     is_complete: bool = False
     """The export lists every hold in the scope."""
     reason: str | None = None
     """Why the differences are repaired. With none, they are only reported."""
     relist: bool = False
-    max_changes: int = 100
+    max_changes: int = MAX_CHANGES
 
 
-class Result(StrEnum):
+class Remedy(StrEnum):
     REPAIRABLE = "repairable"
     REPAIRED = "repaired"
     NEEDS_A_PERSON = "needs-a-person"
@@ -58,7 +58,7 @@ class Difference(Wire):
     crm_status: Status | None
     crm_hold_deal_id: UUID | None
     crm_held_until: datetime | None
-    result: Result
+    result: Remedy
     next_step: str | None
 
 
@@ -123,7 +123,7 @@ class Findings:
             crm_status=row.status,
             crm_hold_deal_id=row.hold_deal_id,
             crm_held_until=row.held_until,
-            result=Result.NEEDS_A_PERSON if next_step else Result.REPAIRABLE,
+            result=Remedy.NEEDS_A_PERSON if next_step else Remedy.REPAIRABLE,
             next_step=next_step,
         )
         casts_doubt = not row.is_whole and self._is_told(difference)
@@ -138,7 +138,8 @@ class Findings:
         """
         unlisted = lettered - self.rows.keys() if self._request.is_complete else set()
         told = {key for key, each in self.differences.items() if self._is_told(each)}
-        return lettered & self.agreeing | unlisted | self.explained | self._overdue | told
+        to_close = lettered & self.agreeing
+        return to_close | unlisted | self.explained | self._overdue | told
 
     def repair(self, edit: Edit) -> None:
         """Judges the object again, now that it is locked."""
@@ -151,10 +152,11 @@ class Findings:
         self.changed_since.discard(row.id)
         self.judge(flat)
         difference = self.differences.get(row.id)
-        if self._is_told(difference) if difference else row.is_whole or row.id in self.agreeing:
+        is_usable = row.is_whole or row.id in self.agreeing
+        if self._is_told(difference) if difference else is_usable:
             edit.say(self._statement(flat, row))
-        if difference and difference.result is Result.REPAIRABLE:
-            difference.result = Result.REPAIRED
+        if difference and difference.result is Remedy.REPAIRABLE:
+            difference.result = Remedy.REPAIRED
             if differences.kind_of(flat, row):
                 self.judge(flat)  # The repair has uncovered another difference.
 
@@ -177,7 +179,7 @@ class Findings:
 
     def _is_told(self, difference: Difference) -> bool:
         """Whether the object hears its row, be it only so as not to go on sale later."""
-        if difference.result is Result.REPAIRABLE or difference.property_object_id in self._absent:
+        if difference.result is Remedy.REPAIRABLE or difference.property_object_id in self._absent:
             return True
         is_claim = difference.crm_status not in (Status.FREE, Status.HIDDEN)
         return is_claim and difference.kind not in _NOT_ITS_ROW

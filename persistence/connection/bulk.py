@@ -20,6 +20,14 @@ def array(values: Sequence[Any]) -> str:
     return f"{{{_encoder.encode(values)[1:-1].decode()}}}"
 
 
+def texts(values: Sequence[str | None]) -> str:
+    """As `array`, for outside text."""
+    if "\\" not in (literal := array(values)):
+        return literal
+    escaped = (each and each.replace("\\", "\\\\").replace('"', '\\"') for each in values)
+    return "{" + ",".join("null" if each is None else f'"{each}"' for each in escaped) + "}"
+
+
 def arrays(rows: Iterable[tuple[Any, ...]]) -> list[str]:
     """The rows as one array literal per column, for `unnest`."""
     return [array(column) for column in zip(*rows, strict=True)]

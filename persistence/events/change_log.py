@@ -14,6 +14,7 @@ import msgspec
 
 from domain.changes import Change, ChangeKind
 from domain.wire.messages import Outgoing
+from infra.batches import batched
 from persistence.connection.bulk import array
 from persistence.database import Connection
 
@@ -94,12 +95,11 @@ async def add(
 
 async def note(connection: Connection, kind: ChangeKind, object_ids: Collection[UUID]) -> None:
     """Add a change of each of these objects, for a writer that has not loaded them."""
-    ids = list(object_ids)
-    for start in range(0, len(ids), _CHANGES_PER_ROW):
+    for some in batched(object_ids, _CHANGES_PER_ROW):
         rows = await connection.fetch(
             "select id, tenant_id, project_id from objects"
             " where id = any((select $1::text::uuid[])::uuid[])",
-            array(ids[start : start + _CHANGES_PER_ROW]),
+            array(some),
         )
         await add(connection, [Change(kind, *row) for row in rows])
 

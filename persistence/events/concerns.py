@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from datetime import datetime
+from typing import Any
 from uuid import UUID
 
 from domain.outcomes import Caution
@@ -18,7 +19,12 @@ _ABOUT_OBJECTS = {
         "object that it had sold"
     ),
 }
-_GAP, _ROLLBACK = "gap", "rollback"
+GAP, ROLLBACK, DISAGREES, CLONE = "gap", "rollback", "rollback-disagrees", "clone"
+_STORED_KINDS = *map(str, _ABOUT_OBJECTS), ROLLBACK, DISAGREES, CLONE
+_OPEN = (
+    "select id::text, kind, raised_at, object_id, deal_id, detail from concerns"
+    " where closed_at is null"
+)
 _DISPUTE = Caution.LIST_DISAGREES
 
 
@@ -76,20 +82,21 @@ async def record(connection: Connection, steps: Sequence[Step]) -> None:
 
 async def open_concerns(connection: Connection, limit: int | None = None) -> list[Concern]:
     """Oldest first."""
-    rows = await connection.fetch(
-        """
-        select id::text, kind, raised_at, object_id, deal_id, detail from concerns
-        where closed_at is null order by concerns.id limit $1
-        """,
-        limit,
-    )
-    found = [
-        Concern(row[0], row[1], row[2], row[3], row[4], row[5] or _ABOUT_OBJECTS[row[1]])
-        for row in rows
-    ]
+    rows = await connection.fetch(f"{_OPEN} order by concerns.id limit $1", limit)
+    found = list(map(_concern, rows))
     for gap in await gaps.open_gaps(connection):
-        found.append(Concern(f"{_GAP}-{gap.id}", _GAP, gap.found_at, None, None, gap.summary))
+        found.append(Concern(f"{GAP}-{gap.id}", GAP, gap.found_at, None, None, gap.summary))
     return sorted(found, key=lambda concern: concern.raised_at)[:limit]
+
+
+async def of_object(connection: Connection, object_id: UUID) -> list[Concern]:
+    """Its open ones, oldest first."""
+    rows = await connection.fetch(f"{_OPEN} and object_id = $1 order by concerns.id", object_id)
+    return list(map(_concern, rows))
+
+
+def _concern(row: Any) -> Concern:
+    return Concern(row[0], row[1], row[2], row[3], row[4], row[5] or _ABOUT_OBJECTS[row[1]])
 
 
 async def count_open(connection: Connection) -> dict[str, int]:
@@ -97,15 +104,13 @@ async def count_open(connection: Connection) -> dict[str, int]:
     rows = await connection.fetch(
         "select kind, count(*) from concerns where closed_at is null group by 1"
     )
-    stored = dict.fromkeys(map(str, (*_ABOUT_OBJECTS, _ROLLBACK)), 0) | {
-        row[0]: row[1] for row in rows
-    }
-    return stored | {_GAP: len(await gaps.open_gaps(connection))}
+    stored = dict.fromkeys(_STORED_KINDS, 0) | {row[0]: row[1] for row in rows}
+    return stored | {GAP: len(await gaps.open_gaps(connection))}
 
 
 async def close(connection: Connection, ids: Collection[str], resolution: str) -> None:
     """The ids are those that `open_concerns` gave."""
-    of_gaps = [int(each.removeprefix(f"{_GAP}-")) for each in ids if each.startswith(_GAP)]
+    of_gaps = [int(each.removeprefix(f"{GAP}-")) for each in ids if each.startswith(GAP)]
     await gaps.close(connection, of_gaps, resolution)
     await connection.execute(
         """

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 from uuid import UUID
 
 from domain.objects.inventory import InventoryWord, LastSaid
@@ -15,6 +15,15 @@ NOTHING = LastSaid()
 _FIELDS = "word", "word_at", "price", "price_at", "labels_at"
 COLUMNS = ", ".join(f"last_said.{name}" for name in _FIELDS)
 _WORDS = {word.value: word for word in InventoryWord}
+
+
+class Repeated(NamedTuple):
+    """The parts of what the inventory last said of an object that a list says again."""
+
+    object_id: UUID
+    has_word: bool
+    has_price: bool = False
+    has_labels: bool = False
 
 
 def of(values: Sequence[Any]) -> LastSaid:
@@ -49,10 +58,8 @@ async def store(connection: Connection, flats: Sequence[PropertyObject]) -> None
     )
 
 
-async def repeat(
-    connection: Connection, at: datetime, repeated: Sequence[tuple[UUID, bool, bool, bool]]
-) -> None:
-    """Advance the dates of what a list only repeats: each object's word, price and labels."""
+async def repeat(connection: Connection, at: datetime, repeated: Sequence[Repeated]) -> None:
+    """Advance the dates of what a list only repeats."""
     if not repeated:
         return
     await connection.execute(

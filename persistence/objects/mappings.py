@@ -4,16 +4,18 @@ from uuid import UUID
 
 import msgspec
 
-from domain.objects.list_mapping import Mapping as Mapping
+from domain.objects.list_mapping import ListMapping
 from persistence.database import Connection
 
 
-async def load(connection: Connection, project_id: UUID) -> Mapping:
+async def load(connection: Connection, project_id: UUID) -> ListMapping:
     query = "select mapping::text from projects where id = $1"
-    return msgspec.json.decode(await connection.fetchval(query, project_id) or "{}", type=Mapping)
+    return msgspec.json.decode(
+        await connection.fetchval(query, project_id) or "{}", type=ListMapping
+    )
 
 
-async def save(connection: Connection, project_id: UUID, mapping: Mapping) -> None:
+async def save(connection: Connection, project_id: UUID, mapping: ListMapping) -> None:
     if mapping == await load(connection, project_id):
         return  # Or the project's row would stay locked against its recount.
     await connection.execute(

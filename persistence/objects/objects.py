@@ -15,9 +15,9 @@ from domain.objects.property_object import SYSTEM_USER_ID, PropertyObject
 from domain.objects.reasons import Reason
 from domain.outcomes import ErrorCode
 from domain.state import Source, State, Status
-from persistence.connection.bulk import array, arrays
+from persistence.connection.bulk import array, arrays, texts
 from persistence.connection.environment import scoped
-from persistence.database import Connection, columns
+from persistence.database import Connection
 from persistence.objects import last_said
 
 IMPORT_LOCK = "chessboard import"
@@ -64,7 +64,7 @@ _IN_BULK = _KEY | {"off_sale": "text", "last_event_at": "timestamptz"} | _DERIVE
 
 def _rows(in_bulk: dict[str, str], outside_text: tuple[str, ...], first: int) -> str:
     """The table `new`, from an array for each column, starting at that parameter."""
-    casts = [f"text::{kind}[]" for kind in in_bulk.values()] + ["text[]"] * len(outside_text)
+    casts = [f"text::{kind}[]" for kind in (*in_bulk.values(), *["text"] * len(outside_text))]
     parameters = ", ".join(f"${number}::{cast}" for number, cast in enumerate(casts, first))
     return f"unnest({parameters}) as new ({', '.join((*in_bulk, *outside_text))})"
 
@@ -224,7 +224,7 @@ def _row(flat: PropertyObject) -> tuple[object, ...]:
 
 def _whole(flats: Sequence[PropertyObject]) -> list[object]:
     in_bulk = arrays(_row(flat) + _edited(flat) for flat in flats)
-    return [*in_bulk, *columns(map(_outside_text, flats))]
+    return [*in_bulk, *map(texts, zip(*map(_outside_text, flats), strict=True))]
 
 
 async def hold_off_imports(connection: Connection) -> bool:

@@ -44,7 +44,7 @@ class Tally(Struct):
     remaining: int = 0
 
 
-class Scope(NamedTuple):
+class Coverage(NamedTuple):
     """None means any."""
 
     tenant_id: UUID | None = None
@@ -71,7 +71,7 @@ async def shown(connection: Connection, ids: Sequence[UUID]) -> dict[int, Shown]
     return {row[0].int: Shown(row[1], row[2], _STATUSES[row[3]], *row[4:]) for row in rows}
 
 
-async def held(connection: Connection, scope: Scope) -> list[Owner]:
+async def held(connection: Connection, scope: Coverage) -> list[Owner]:
     rows = await connection.fetch(
         f"""
         select id, tenant_id, project_id from objects
@@ -83,7 +83,7 @@ async def held(connection: Connection, scope: Scope) -> list[Owner]:
 
 
 async def with_letters(
-    connection: Connection, scope: Scope, codes: Collection[ErrorCode], until: datetime
+    connection: Connection, scope: Coverage, codes: Collection[ErrorCode], until: datetime
 ) -> set[UUID]:
     """The objects with an open letter that is unjudged, or has such a code and is of that time."""
     rows = await connection.fetch(
@@ -99,7 +99,7 @@ async def with_letters(
 
 
 async def count_left_out(
-    connection: Connection, compared: Collection[UUID], whole: Scope | None, as_of: datetime
+    connection: Connection, compared: Collection[UUID], whole: Coverage | None, as_of: datetime
 ) -> int:
     """The objects that a lost event may have left wrong, outside `compared` and `whole`."""
     count: int = await connection.fetchval(
@@ -109,7 +109,7 @@ async def count_left_out(
             and not ($4 and {_IN_SCOPE})
             and not exists (select from unnest($5::uuid[]) as each where each = objects.id)
         """,
-        *(*(whole or Scope()), as_of, whole is not None, compared),
+        *(*(whole or Coverage()), as_of, whole is not None, compared),
     )
     return count
 

@@ -11,6 +11,7 @@ from domain.objects.property_object import StatusChanged
 from domain.objects.reasons import Reason
 from domain.objects.rollback import LastWord
 from domain.outcomes import ErrorCode, Outcome
+from persistence.connection.bulk import array
 from persistence.database import Connection, columns
 
 _OBJECTS_PER_TRANSACTION = 200
@@ -113,9 +114,12 @@ async def add_restored(connection: Connection) -> bool:
     return tag != "INSERT 0 0"
 
 
-async def remain(connection: Connection) -> bool:
-    """Those of a flat that nobody imports again are given up after 30 days."""
+async def give_up_old(connection: Connection) -> None:
+    """Those of a flat that nobody has imported again in 30 days."""
     await connection.execute("delete from last_words where found_at < now() - interval '30 d'")
+
+
+async def remain(connection: Connection) -> bool:
     query = "select true from last_words join objects on objects.id = object_id limit 1"
     return bool(await connection.fetchval(query))
 
@@ -137,7 +141,10 @@ async def next_ids(connection: Connection, after: UUID, *, is_recalled: bool) ->
 
 async def among(connection: Connection, ids: Collection[UUID]) -> list[UUID]:
     """Those of the flats that have words."""
-    rows = await connection.fetch("select object_id from last_words where object_id = any($1)", ids)
+    rows = await connection.fetch(
+        "select object_id from last_words where object_id = any((select $1::text::uuid[])::uuid[])",
+        array(list(ids)),
+    )
     return [row[0] for row in rows]
 
 

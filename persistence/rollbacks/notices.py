@@ -8,10 +8,9 @@ from uuid import UUID
 from domain.outcomes import ErrorCode
 from domain.state import State
 from persistence.database import Connection, columns
+from persistence.events.concerns import CLONE, DISAGREES, ROLLBACK
 from persistence.rollbacks.lineage import Destination
 from persistence.rollbacks.repairs import Repair
-
-ROLLBACK, DISAGREES, CLONE = "rollback", "rollback-disagrees", "clone"
 
 _FLATS_NAMED = 10
 

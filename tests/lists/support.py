@@ -6,7 +6,7 @@ from pathlib import Path
 
 import openpyxl
 
-from domain.objects.list_mapping import Mapping
+from domain.objects.list_mapping import ListMapping
 from ops.lists.import_file import ObjectFile
 from ops.lists.reading import Reading
 from tests.support.crm import PROJECT, TENANT
@@ -16,7 +16,7 @@ LIST = Reading(tenant_id=TENANT, project_id=PROJECT, command=["chessboard"])
 
 def read(content, reading=LIST, **mapping):
     data = content if isinstance(content, bytes) else content.encode()
-    return ObjectFile(Path("list"), reading._replace(mapping=Mapping(**mapping)), data)
+    return ObjectFile(Path("list"), reading._replace(mapping=ListMapping(**mapping)), data)
 
 
 def values(content, field, **mapping):

@@ -6,6 +6,7 @@ import pytest
 
 from domain.objects.property_object import SYSTEM_USER_ID
 from domain.state import Status
+from infra.errors import UserError
 from ops.editor import Editor
 from ops.objects.importing import ImportResult, MovedObjectsError, ObjectRow, import_objects
 from persistence.database import LOCKED, Database
@@ -18,7 +19,8 @@ DEAL = uuid4()
 
 
 def row(flat=None, **fields):
-    return ObjectRow(flat or uuid4(), crm.TENANT, crm.PROJECT)._replace(**fields)
+    status = None if flat else Status.FREE
+    return ObjectRow(flat or uuid4(), crm.TENANT, crm.PROJECT, status=status)._replace(**fields)
 
 
 async def free_count(database):
@@ -34,6 +36,13 @@ async def blocked(world):
         where datname = current_database() and wait_event_type = 'Lock'
         """
     )
+
+
+async def test_a_new_object_with_no_status_refuses_the_import(world, database):
+    with pytest.raises(UserError, match="needs a status"):
+        await import_objects(database, [row(), row(status=None)], SYNC)
+
+    assert await world.sql("select id from objects") == []
 
 
 async def test_new_objects_publish_nothing_and_a_repeat_changes_nothing(world, database):

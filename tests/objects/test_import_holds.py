@@ -21,7 +21,8 @@ DEAL, OTHER = uuid4(), uuid4()
 
 
 def row(flat=None, **fields):
-    return ObjectRow(flat or uuid4(), crm.TENANT, crm.PROJECT)._replace(**fields)
+    status = None if flat else Status.FREE
+    return ObjectRow(flat or uuid4(), crm.TENANT, crm.PROJECT, status=status)._replace(**fields)
 
 
 def booked(flat=None, until=9000):
@@ -133,7 +134,7 @@ async def test_a_renumbering_is_in_the_history_and_a_repeated_number_is_told(wor
     seven, eight = row(floor=2, number="7", price=5), row(floor=2, number="8")
     said = []
     await import_objects(database, [seven, eight, row(floor=3, number="8")], SYNC, say=said.append)
-    assert said == ["New objects with no status in their row are Free by default: 3."]
+    assert said == []
 
     rows = [row(seven.id, number="8", rooms=1)]
     assert (await import_objects(database, rows, Editor("anna"), say=said.append)).updated == 1

@@ -95,7 +95,7 @@ async def write_from_outside(world, status):
         status,
     )
     connection = await world.connect()
-    to_wake = await ObjectRepository(world.settings).changed_under_waits(connection, 10)
+    to_wake = await ObjectRepository(world.settings).due_for_a_look(connection, 10)
     await connection.close()
     await apply(world.shard(), wakes=[Wake(flat) for flat in to_wake])
 

@@ -7,6 +7,7 @@ from actors.objects.editing import editing
 from domain.changes import Change, ChangeKind
 from domain.objects.property_object import STATUS_TOPIC
 from domain.objects.statements import Archive, Move
+from domain.state import Status
 from domain.wire.messages import Outgoing
 from ops.editor import Editor
 from ops.objects.importing import ObjectRow, import_objects
@@ -118,7 +119,7 @@ async def test_retention_spares_unsent_events_and_a_reader_that_has_missed_nothi
 async def test_every_writer_logs_what_it_changes(world, connection):
     start, editor = await change_log.head(connection), Editor("anna")
     row, tenant, first, second = (
-        ObjectRow(uuid4(), crm.TENANT, crm.PROJECT),
+        ObjectRow(uuid4(), crm.TENANT, crm.PROJECT, status=Status.FREE),
         uuid4(),
         uuid4(),
         uuid4(),

@@ -72,7 +72,7 @@ def decide(state, event, **fields):
     """The event's step, with the state that it led to if it changed anything."""
     flat = (actor := new_actor("arrival")).flat
     flat.state = STATES[state]
-    outside.adopt(flat)
+    outside.adopt(flat, [])
     actor.replay(read(message := event(FLAT, OWN, 10, **fields)), "")
     (step,) = actor.steps
     assert step.event.message_id == message.value["MessageId"]

@@ -24,7 +24,7 @@ from ops.lists.object_row import ObjectRow
 from ops.objects import row_statements
 from ops.reconciling.findings import Findings, Request, Result
 from persistence.objects.rechecks import Recheck
-from persistence.objects.reconciliations import Scope
+from persistence.objects.reconciliations import Coverage
 from tests.simulator import wire
 from tests.simulator.stored import Stored
 from tests.simulator.words import Board
@@ -203,7 +203,7 @@ class InMemory:
         if fact.shape == "holds and sales":
             rows[_NEIGHBOUR] = row._replace(id=_NEIGHBOUR, status=Status.SOLD)
         is_complete = fact.shape.startswith("holds")
-        found = Findings(rows, Request(fact.at, Scope(), is_complete, "simulated", relist))
+        found = Findings(rows, Request(fact.at, Coverage(), is_complete, "simulated", relist))
         found.add_absent([row] if flat.state.hold_deal_id else [])
         if self._id in found.rows:
             found.judge(flat)

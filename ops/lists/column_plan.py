@@ -24,7 +24,7 @@ _OF_AN_EXPORT = (*IDS, "Status", *_OF_A_STATE, "OffSale")
 _STAND_INS = {"TenantId": "--tenant", "ProjectId": "--project"}
 
 
-class Step(NamedTuple):
+class ColumnReader(NamedTuple):
     column: str
     at: int
     """Among the row's cells."""
@@ -32,7 +32,7 @@ class Step(NamedTuple):
     read: Callable[[Cell], Any]
 
 
-class Layout:
+class ColumnPlan:
     def __init__(
         self, header: Header, reading: Reading, readers: Readers, advice: Advice, *, has_ids: bool
     ) -> None:
@@ -48,11 +48,17 @@ class Layout:
         needed = (ID, "Status") if reading.is_export else (ID if has_ids else "Number", *IDS[1:])
         self.required = [column for column in needed if not self.defaults[FIELD[column]]]
         scale = self._price_scale() if "Price" in used else 1
-        steps = [Step(c, header.places[c], FIELD[c], readers.of(c, scale)) for c in used]
-        self.steps = [step for step in steps if step.column not in _OF_A_STATE]
-        self.state_steps = {step.column: step for step in steps if step.column in _OF_A_STATE}
+        column_readers = [
+            ColumnReader(c, header.places[c], FIELD[c], readers.of(c, scale)) for c in used
+        ]
+        self.column_readers = [
+            reader for reader in column_readers if reader.column not in _OF_A_STATE
+        ]
+        self.state_readers = {
+            reader.column: reader for reader in column_readers if reader.column in _OF_A_STATE
+        }
         """Taken only in some statuses: exports keep the values of holds that have ended."""
-        self.sale_date = None if self._keeps_statuses() else self.state_steps.get("SoldAt")
+        self.sale_date = None if self._keeps_statuses() else self.state_readers.get("SoldAt")
         """Where a row with no status may tell of a sale."""
         self.signs = Signs(header, fills_blanks=bool(reading.mapping.blank_status))
 
