@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from uuid import UUID
 
+from msgspec.structs import replace
+
 from actors.shard.commands import Wake
 from actors.shard.entity import EntityActor
 from domain.edits import Author
@@ -11,6 +13,7 @@ from domain.objects import ordering, outside, rule
 from domain.objects.crm_events import RELEASES, ObjectEvent, sent_at
 from domain.objects.pending import RETRIED, Letter, Pending, crm_order
 from domain.objects.property_object import PropertyObject, publish
+from domain.objects.snapshots import Snapshot
 from domain.objects.statements import Statement, Sweep
 from domain.objects.table import Verdict
 from domain.outcomes import WAITING, ErrorCode
@@ -117,6 +120,9 @@ class ObjectActor(EntityActor):
 
     def hear(self, statement: Statement, author: Author | None = None) -> None:
         """It may raise `RefusedError`, and has then changed nothing."""
+        if self._pending and isinstance(statement, Snapshot):
+            newest_refused = self._pending.newest_refused_by(statement.as_of)
+            statement = replace(statement, newest_refused=newest_refused)
         self.steps += rule.hear(self._flat, statement, author, self.now, new_id)
         if self._pending:
             self._settle_all(rule.cause_of(statement), by_statement=True)
@@ -202,7 +208,7 @@ class ObjectActor(EntityActor):
             step.due_at = self.now + timedelta(seconds=self.settings.ordering_wait_s)
             self.keep(Wait(event, verdict.code, verdict.reason, step.due_at, 0))
         elif verdict.code and verdict.code in RETRIED:
-            self.keep(Letter(event, verdict.code))
+            self.keep(Letter(event, verdict.code, self.now))
 
 
 def _waited_for(wait: Wait) -> str:

@@ -14,7 +14,7 @@ from domain.objects.details import Details
 from domain.objects.facts import NEVER, UNKNOWN_DEAL, Hiding, Sale
 from domain.objects.kind import Kind
 from domain.objects.property_object import PropertyObject
-from domain.objects.reasons import Reason
+from domain.objects.reasons import OF_PEOPLE, Reason
 from domain.outcomes import APPLIED
 from domain.state import FREE, HIDDEN, SOLD, Source, Status, same_hold
 from domain.steps import EDIT, Step
@@ -117,7 +117,7 @@ def _record_written_state(flat: PropertyObject, left: set[Status]) -> None:
     state, memory = flat.state, flat.memory
     if flat.is_withdrawn and HIDDEN in left:
         # The writer has unhidden it, and knows nothing of what was said meanwhile.
-        memory.unhide(*memory.hidings)
+        memory.unhide(*OF_PEOPLE)
         memory.amend_inventory(reason=None)
         if state.status is FREE:
             return

@@ -14,6 +14,7 @@ from uuid import UUID
 from msgspec import Struct
 
 from domain.objects.crm_events import BookingConfirmed, BookingCreated, DealCompleted, ObjectEvent
+from domain.objects.facts import NEVER
 from domain.objects.property_object import PropertyObject
 from domain.outcomes import ErrorCode
 from domain.steps import Wait
@@ -34,6 +35,7 @@ _RELEASE_RANK = 3
 class Letter(Struct, frozen=True, gc=False):
     event: ObjectEvent
     code: ErrorCode
+    refused_at: datetime
 
 
 def crm_order(event: ObjectEvent) -> tuple[datetime, int, int, str]:
@@ -75,6 +77,12 @@ class Pending:
         if not self._by_deal[deal_id]:
             del self._by_deal[deal_id]
         return True
+
+    def newest_refused_by(self, moment: datetime) -> datetime:
+        """The date of the newest event that had become a letter by then, unless dated ahead."""
+        letters = (each for each in reversed(self._all) if isinstance(each, Letter))
+        known = (each for each in letters if each.event.created_at <= each.refused_at <= moment)
+        return next((each.event.created_at for each in known), NEVER)
 
     def worth_trying(self, flat: PropertyObject, last_deal: UUID | None) -> Iterator[Wait | Letter]:
         """While the object stays taken, a newer event of another deal gets the same answer."""

@@ -15,7 +15,7 @@ from domain.objects.doubt import Unjudged
 from domain.objects.facts import NEVER, Clocks
 from domain.objects.inventory import LastSaid
 from domain.objects.memory import Memory
-from domain.objects.reasons import Reason
+from domain.objects.reasons import OF_PEOPLE, Reason
 from domain.state import CRM, HIDDEN, Source, State, Status
 from domain.steps import Step
 from domain.wire.envelope import Envelope, Instant, Wire
@@ -104,6 +104,10 @@ class PropertyObject(Struct, gc=False):
     def is_withdrawn(self) -> bool:
         """Whether a person or the inventory wants it off sale, now or once it is free."""
         return bool(self.memory.hidings or self.memory.inventory.reason or self.archived_at)
+
+    @property
+    def is_hidden_by_a_person(self) -> bool:
+        return any(each in self.memory.hidings for each in OF_PEOPLE)
 
     @property
     def is_firmly_hidden(self) -> bool:

@@ -22,3 +22,5 @@ class Reason(StrEnum):
 
 
 OF_THE_INVENTORY = Reason.WITHDRAWN, Reason.SELLERS_HOLD, Reason.UNLISTED
+OF_PEOPLE = Reason.HIDE, Reason.PROJECT_HIDE
+"""Those that `unhide` lifts, and an outside writer who frees a Hidden object."""

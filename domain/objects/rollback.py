@@ -179,7 +179,7 @@ def _lift_what_had_ended(flat: PropertyObject, was: State, say: Say) -> None:
     state, memory = flat.state, flat.memory
     if state.changed_at > was.changed_at:
         return
-    if state.status is HIDDEN and memory.hidings:
+    if state.status is HIDDEN and flat.is_hidden_by_a_person:
         # A hide that only waits for a hold's end gives way when that hold turns out to go on.
         may_be_that_hold = memory.holder is not None and was.hold_deal_id in (None, memory.holder)
         if flat.is_firmly_hidden or not may_be_that_hold:

@@ -35,6 +35,8 @@ class Snapshot(OfAnExport, frozen=True, kw_only=True):
 
     state: State
     may_relist: bool = False
+    newest_refused: datetime = NEVER
+    """The date of an event that had been refused when the export began, and so is older than it."""
 
     def record(self, flat: PropertyObject, step: Step, now: datetime) -> bool:
         stated, memory, as_of = self.state, flat.memory, self.as_of
@@ -51,7 +53,8 @@ class Snapshot(OfAnExport, frozen=True, kw_only=True):
         is_new_hold = stated.hold_deal_id and not same_hold(was, stated)
         if is_new_hold or (stated.sold_at and not memory.sale):
             memory.rewind_before(as_of)
-        cut = as_of if stated.sold_at else memory.surely_before(as_of, flat.max_lag)
+        surely_before = max(memory.surely_before(as_of, flat.max_lag), self.newest_refused)
+        cut = as_of if stated.sold_at else surely_before
         is_taken = self._sell(flat, step) if stated.sold_at else self._unsell(flat, step, cut)
         memory.restart_at(as_of, cut, stated)
         if is_taken:  # Otherwise older events are still needed, to say why the sale is over.

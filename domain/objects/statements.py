@@ -15,7 +15,7 @@ from domain.errors import RefusedError
 from domain.objects.facts import NEVER, UNKNOWN_DEAL, Hiding
 from domain.objects.memory import Memory
 from domain.objects.property_object import PropertyObject
-from domain.objects.reasons import OF_THE_INVENTORY, Reason
+from domain.objects.reasons import OF_PEOPLE, OF_THE_INVENTORY, Reason
 from domain.outcomes import Caution
 from domain.state import HIDDEN, SOLD, Source
 from domain.steps import Step
@@ -50,8 +50,8 @@ class Hide(Statement, frozen=True, kw_only=True):
     adds: Reason = Reason.HIDE
 
     def is_needed(self, flat: PropertyObject) -> bool:
-        hidings = flat.memory.hidings
-        is_done = self.adds in hidings or bool(flat.state.hold_deal_id and hidings)
+        waits_already = flat.state.hold_deal_id and flat.is_hidden_by_a_person
+        is_done = self.adds in flat.memory.hidings or waits_already
         return not (is_done or self._is_too_late(flat) or flat.archived_at)
 
     def record(self, flat: PropertyObject, step: Step, now: datetime) -> bool:
@@ -79,7 +79,7 @@ class Unhide(Statement, frozen=True, kw_only=True):
 
     action: Action = Action.UNHIDE
     source: Source = Source.DEVELOPER
-    lifts: tuple[Reason, ...] = (Reason.HIDE, Reason.PROJECT_HIDE)
+    lifts: tuple[Reason, ...] = OF_PEOPLE
     overrules_inventory: bool = False
 
     def is_needed(self, flat: PropertyObject) -> bool:
@@ -244,6 +244,8 @@ def _why_nothing_is_lifted(flat: PropertyObject) -> str:
             f"no person has hidden the object; the inventory has ({flat.memory.inventory.reason}), "
             "and only its next list or overruling it lifts that"
         )
+    if flat.memory.hidings:
+        return f"the object is off sale as {min(flat.memory.hidings)}, which this does not lift"
     if flat.state.status is HIDDEN:
         return "no person has hidden the object; a dead letter casts doubt on it until it is closed"
     return f"the object is {flat.state.status}; only a Hidden object can be unhidden"

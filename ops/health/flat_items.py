@@ -5,7 +5,7 @@ from typing import cast
 from uuid import UUID
 
 from domain.objects.crm_events import CHESSBOARD
-from domain.objects.reasons import Reason
+from domain.objects.reasons import OF_PEOPLE
 from domain.outcomes import Caution
 from domain.state import Status
 from ops.dlq.advice import cause_in_words
@@ -19,7 +19,6 @@ from persistence.views import letter_views, object_views
 
 _CONCERNS_OF_A_KIND = 10
 _FLATS_NAMED = 3
-_HIDES = {Reason.HIDE, Reason.PROJECT_HIDE}
 _LETTERS = "Dead letters are piling up"
 _SALES: dict[str, tuple[str, str, str]] = {
     Caution.SALE_TERMINATED: (
@@ -122,7 +121,7 @@ async def _list_disagrees(connection: Connection, concern: Concern, ack: str) ->
     else:
         return Item(concern.kind, text, f'{ack} "it is not on offer"', PERSON, None, flat_id)
     put_on_sale, leave = f"chessboard {command}", f'{ack} "it stays off sale"'
-    if status == Status.HIDDEN and flat and _HIDES.intersection(flat.off_sale):
+    if status == Status.HIDDEN and flat and set(flat.off_sale).intersection(OF_PEOPLE):
         text += (
             " A person has hidden it too, so acknowledge this. Otherwise, if it is free and is to "
             "be offered, lift the list's word and the hide together."

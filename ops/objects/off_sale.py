@@ -15,7 +15,7 @@ _OVERRULE = f"{_UNHIDE} --overrule-inventory"
 _LIFTED_BY_A_LIST = (
     "A list that says Free lifts this, and so does this command, which also lifts any hide."
 )
-_EXPLANATIONS: dict[Reason, tuple[str, str | None]] = {
+EXPLANATIONS: dict[Reason, tuple[str, str | None]] = {
     Reason.HIDE: ("A person has hidden it.", _UNHIDE),
     Reason.PROJECT_HIDE: (
         "A person has hidden its project. This command lifts that for this object alone, and "
@@ -46,7 +46,7 @@ class WhyOffSale(Wire):
 def explained(flat: ObjectView) -> list[WhyOffSale]:
     found = []
     for reason in flat.off_sale:
-        text, command = _EXPLANATIONS[reason]
+        text, command = EXPLANATIONS[reason]
         command = command and command.format(flat=flat.property_object_id)
         found.append(WhyOffSale(reason, text, None if flat.archived_at else command))
     return found

@@ -7,6 +7,7 @@ from domain.edits import Action
 from domain.objects.details import Details
 from domain.objects.listings import Describe, Listing, word_of
 from domain.objects.property_object import PropertyObject
+from domain.objects.reasons import OF_THE_INVENTORY, Reason
 from domain.objects.snapshots import Snapshot
 from domain.objects.statements import Hide, Statement
 from domain.state import HELD, Source, State, Status
@@ -14,6 +15,7 @@ from ops.lists.object_row import ObjectRow
 from ops.lists.times import is_same_time
 
 _HUNDREDTH = Decimal("0.01")
+_NOT_SAID = Reason.DOUBT, Reason.ARCHIVED
 
 
 def details_of(row: ObjectRow) -> Details:
@@ -28,8 +30,10 @@ def of_new(row: ObjectRow, flat: PropertyObject, at: datetime, *, is_crm: bool) 
     if row.status is Status.HIDDEN and row.off_sale:
         word = word_of(row.status, row.off_sale)
         said += [Listing(word=word, as_of=at)] if word else []
-        # Our own list, of a flat that more than the inventory had kept off sale.
-        return said + [Hide(as_of=at)] * (len(row.off_sale) > bool(word))
+        # Our own list. A doubt or an archiving cannot be restated, so a hide stands in for it.
+        others = (each for each in row.off_sale if each not in OF_THE_INVENTORY)
+        hides = {Reason.HIDE if each in _NOT_SAID else each for each in others}
+        return said + [Hide(adds=each, as_of=at) for each in sorted(hides)]
     return said + _of_status(row, flat, at, None, is_crm=is_crm)
 
 

@@ -33,7 +33,7 @@ class DifferenceKind(StrEnum):
 
 
 _FOR_A_PERSON = {
-    DifferenceKind.HIDDEN_HERE: "repair with --apply, and then use `objects unhide`",
+    DifferenceKind.HIDDEN_HERE: "once a repair has recorded its row, use `objects unhide`",
     DifferenceKind.ARCHIVED_HERE: "end the hold in the CRM",
     DifferenceKind.UNKNOWN_HERE: "add it with `objects import`",
     DifferenceKind.ANOTHER_OWNER: "move it with `objects move`",

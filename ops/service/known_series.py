@@ -6,6 +6,7 @@ Prometheus sees an increase only between two samples, so a series born at 1 woul
 from collections.abc import Iterator, Sequence
 
 from actors.deals.metrics import known_labels
+from domain.edits import Action
 from domain.outcomes import ErrorCode, Outcome
 from domain.state import HELD, Status
 from domain.wire.contracts import Consumer
@@ -19,26 +20,10 @@ _MOVES = {
 }
 _DEAL_CODES = (ErrorCode.DEAL_NOT_FOUND, ErrorCode.DEAL_TENANT_MISMATCH)
 _RETRY_CAUSES = ("infrastructure", "not-found", "version-conflict")
-_EDITS = (
-    "Hide",
-    "HideWhenFree",
-    "Unhide",
-    "Release",
-    "Relist",
-    "Move",
-    "MoveTenant",
-    "Archive",
-    "Import",
-    "Renumber",
-    "Reconcile",
-    "Replay",
-    "Discard",
-    "Acknowledge",
-    "Pause",
-    "Resume",
-    "PauseSweep",
-    "ResumeSweep",
-)
+_WITH_NO_AUTHOR = {
+    *(Action.DOUBT, Action.CLOSE_LETTER, Action.OUTSIDE_WRITE),
+    *(Action.HOLD_EXPIRY, Action.RECHECK, Action.ROLLBACK),
+}
 
 
 def known_series(consumers: Sequence[Consumer]) -> Iterator[Series]:
@@ -57,7 +42,7 @@ def _labels(consumers: Sequence[Consumer]) -> dict[metrics.Metric, list[dict[str
         ],
         metrics.RETRIES: [{"cause": cause} for cause in _RETRY_CAUSES],
         metrics.SWEEP_RELEASES: [{"status": status} for status in HELD],
-        metrics.EDITS: [{"action": action} for action in _EDITS],
+        metrics.EDITS: [{"action": action} for action in Action if action not in _WITH_NO_AUTHOR],
         metrics.DLQ: [{"code": code} for code in ErrorCode if code not in _DEAL_CODES],
         metrics.EVENTS: [
             {"consumer": consumer.name, "outcome": outcome}

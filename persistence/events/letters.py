@@ -32,7 +32,7 @@ async def oldest_open(
     rows = await connection.fetch(
         """
         select own.* from unnest($2::uuid[]) as entities (id), lateral (
-            select record, error_code from dead_letters
+            select record, error_code, created_at from dead_letters
             where entity_id = entities.id and closed_at is null and consumer = $1
               and event_at is not null and error_code = any($3)
             order by event_at limit $4
@@ -41,9 +41,10 @@ async def oldest_open(
         *(consumer.name, entity_ids, codes, limit),
     )
     found = []
-    for record, error_code in rows:
+    for record, error_code, created_at in rows:
         with suppress(InvalidEventError):
-            found.append(Letter(consumer.reread(RECORD.decode(record)), ErrorCode(error_code)))
+            event = consumer.reread(RECORD.decode(record))
+            found.append(Letter(event, ErrorCode(error_code), created_at))
     return found
 
 

@@ -14,11 +14,10 @@ from domain.deals.deal import Terms
 from domain.deals.enums import DocumentType
 from domain.errors import RefusedError
 from infra.errors import UserError
-from ops.cli.common import author
+from ops.cli.common import editor_of
 from ops.deals.deals import Deals
 from ops.deals.documents import Documents
 from ops.deals.producer import Producer
-from ops.editor import Editor
 from persistence.database import Database
 from tests.console.support import serve
 from tests.deals import events
@@ -184,7 +183,7 @@ async def test_a_persons_act_carries_the_logins_id_and_book_and_return_stay_the_
         await run(f"deals {verb} {deal}")
 
     users = [e["Payload"]["ChangedByUserId"] for e, _ in await outgoing(world, "stage-changed")]
-    assert users[1:] == [None, None, *[str(Editor(author(None)).user_id)] * 2]
+    assert users[1:] == [None, None, *[str(editor_of(None).user_id)] * 2]
 
 
 async def test_one_trace_runs_from_the_command_to_the_flats_status_event(

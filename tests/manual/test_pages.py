@@ -10,6 +10,8 @@ from pathlib import Path
 from domain.objects.reasons import Reason
 from domain.outcomes import ErrorCode
 from infra.settings import Settings
+from ops.objects.off_sale import EXPLANATIONS
+from ops.objects.telling import REASON_LABELS
 
 ROOT = Path(__file__).parents[2]
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]
@@ -41,6 +43,7 @@ def test_every_file_that_is_named_exists():
 def test_every_reason_and_error_code_is_explained():
     rule, runbooks = ((ROOT / "docs" / name).read_text() for name in ("off-sale.md", "runbooks.md"))
     assert [each for each in Reason if f"| `{each}` |" not in rule] == []
+    assert set(Reason) == set(EXPLANATIONS) == set(REASON_LABELS)
     assert [each for each in ErrorCode if f"| `{each}` |" not in runbooks] == []
 
 

@@ -98,3 +98,16 @@ def test_a_hold_that_was_rebooked_within_the_skew_follows_its_flat_to_another_te
     receive(actor, crm.completed(FLAT, A, NOW + 10))
 
     assert holder(actor) == ("Sold", None)
+
+
+@pytest.mark.parametrize(("export_began", "status"), [(NOW + 10, "Free"), (NOW - 10, "Sold")])
+def test_an_export_answers_a_sale_that_had_been_refused_before_it_began(export_began, status):
+    actor = new_actor()
+    receive(actor, crm.created(FLAT, B, 0))
+    actor.replay(read(crm.completed(FLAT, A, NOW - 20)), "")
+    actor.begin(crm.at(NOW + 20))
+
+    snapshot(actor, HELD_BY_B, export_began)
+    receive(actor, crm.cancelled(FLAT, B, NOW + 15))
+
+    assert holder(actor) == (status, None)

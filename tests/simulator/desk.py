@@ -176,6 +176,7 @@ class Desk:
         elif status == "Sold":
             self.is_healthy = False  # Only an export will tell that this sale is over.
         elif self._before.status == "Sold":
+            self._relisted_at = now
             oracle.claims.declare_over(now, sales=True)
             oracle.lists.relist(now)
         elif self._before.holder:

@@ -62,7 +62,7 @@ class Stored:
             if step.letter_key:
                 self._save_unjudged(step)
             elif step.event and step.outcome is not Outcome.IMPLIED:
-                self._save_event(step)
+                self._save_event(step, actor.now)
             if step.ends_sale or step.ends_dispute or step.cautions:
                 self._save_concerns(step)
 
@@ -97,15 +97,17 @@ class Stored:
         self.pending[key] = Unjudged(key, stage, at, at, step.deal_id, is_own=True)
         self.letters[key] = "DOUBTED", None
 
-    def _save_event(self, step):
+    def _save_event(self, step, now):
         event = step.event
         if not (step.code or self.pending or step.due_at):
             return
-        self.close(key := fingerprint(event))
+        known = self.pending.get(key := fingerprint(event))
+        refused_at = known.refused_at if isinstance(known, Letter) else now
+        self.close(key)
         if step.outcome is Outcome.WAITING:
             self.pending[key] = Wait(event, step.code, step.reason, step.due_at, step.retries)
         elif step.code:
-            self.pending[key] = Letter(event, step.code)
+            self.pending[key] = Letter(event, step.code, refused_at)
             self.letters[key] = step.code.partition("OBJECT_")[2], event.record.offset
 
     def _save_concerns(self, step):
