@@ -22,7 +22,7 @@ from infra.clock import new_id
 from ops.editor import Editor
 from ops.lists.object_row import ObjectRow
 from ops.objects import row_statements
-from ops.reconciling.findings import Findings, Request, Result
+from ops.reconciling.findings import Findings, Remedy, Request
 from persistence.objects.rechecks import Recheck
 from persistence.objects.reconciliations import Coverage
 from tests.simulator import wire
@@ -210,7 +210,7 @@ class InMemory:
         if found.to_edit({self._id} if self._stored.has_letter_until(fact.at) else set()):
             found.repair(Edit(self._actor, _EDITOR))
         left = found.differences.get(self._id)
-        return left.kind if left and left.result is not Result.REPAIRED else None
+        return left.kind if left and left.result is not Remedy.REPAIRED else None
 
     def _exported(self, fact):
         until = {f"{fact.status.lower()}_until": fact.until} if fact.until else {}
