@@ -13,6 +13,8 @@ from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 _HEAD_S, _UNREAD_S, _DRAIN_S = 10, 20, 10
 _IDLE_S = 75  # Longer than a proxy's usual minute, so that the proxy is the one to close.
 _MAX_HEAD_BYTES = 64 * 1024
+_TCP_NOTSENT_LOWAT = 25
+"""Linux's number. A Python that was built for older systems, as conda-forge's is, has no name."""
 _MAX_UNSENT_BYTES = 64 * 1024
 
 
@@ -92,7 +94,7 @@ class _Server(uvicorn.Server):
 async def serving(app: Any, listener: socket.socket) -> AsyncIterator[None]:
     # Connections inherit these. Without them, the kernel queues megabytes for a caller that does
     # not read, and keeps them for as long as that caller lives.
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NOTSENT_LOWAT, _MAX_UNSENT_BYTES)
+    listener.setsockopt(socket.IPPROTO_TCP, _TCP_NOTSENT_LOWAT, _MAX_UNSENT_BYTES)
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, round(_UNREAD_S * 1000))
     config = uvicorn.Config(
         app,
