@@ -1,5 +1,5 @@
 PYTHON ?= python3
-WORKERS ?= 3
+WORKERS ?= 5
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
@@ -34,7 +34,7 @@ test: style ## Run `make lint` and every test
 quick-tests: .venv/.installed-dev
 	$(BIN)/pytest --quiet --numprocesses 2 -m 'not servers' $(ARGS)
 
-# Tests mostly wait, but many more workers than cores starve their services.
+# A worker and its servers use about half a core. Many more workers would starve their services.
 all-tests: .venv/.installed-dev
 	$(BIN)/pytest --numprocesses $(WORKERS) --dist loadgroup --no-loadscope-reorder $(ARGS)
 
