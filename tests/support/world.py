@@ -193,7 +193,11 @@ class World:
         """Starting Kafka's clients costs far more than asking them, so a wait starts them once."""
         topics = [self.settings.kafka_prefix + topic for topic in consumer.topics]
         group = self.settings.kafka_prefix + consumer.group
-        async with kafka.consumer(self.settings) as reader, kafka.admin(self.settings) as admin:
+        async with (
+            # The client learns of one topic at a time, and by default rests 100 ms after each.
+            kafka.consumer(self.settings, retry_backoff_ms=5) as reader,
+            kafka.admin(self.settings) as admin,
+        ):
             partitions = await kafka.partitions_of(admin, topics)
 
             async def lag():
