@@ -26,12 +26,12 @@ async def test_a_night_of_false_cancellations_ends_in_a_clean_reconciliation(
 ):
     """Played from the runbook, with two copies, which are both restarted during the pause."""
     section = RUNBOOKS.partition("## The CRM sent wrong events\n")[2].partition("\n## ")[0]
-    steps = iter(re.findall(r"^\s*chessboard (.+)$", section, re.MULTILINE))
+    steps = iter(re.findall(r"^\s*chessboard (.+)$", section.replace("FLAT FLAT", "FLAT"), re.M))
     given = {"START": "1h", "END": crm.at(100).isoformat(), "FILE": tmp_path / "crm.csv"}
 
-    async def next_step(*more):
+    async def next_step(*more, exits=0):
         ran = await chessboard(*(given.get(word, word) for word in shlex.split(next(steps))), *more)
-        assert ran.code == 0, ran
+        assert ran.code == exits, ran
         return ran
 
     async def two_copies(stack):
@@ -61,8 +61,10 @@ async def test_a_night_of_false_cancellations_ends_in_a_clean_reconciliation(
         assert [each["ToStatus"] for each in (await next_step("--json")).json][-1] == "Free"
         unread = (await next_step("--json")).json["Events"]
         assert [each["Unread"] for each in unread] == [7, 1, 1]
+        given["FLAT"] = booked[0]
+        await next_step()
         assert (await next_step("--json")).json["SetAside"] == 8
-        assert await statuses(world, flats) == ["Free", *["Booked"] * 7, "Free", "Free", "Hidden"]
+        assert await statuses(world, flats) == ["Hidden", *["Booked"] * 7, "Free", "Free", "Hidden"]
         assert await world.open_letters() == []
 
         await next_step()
@@ -72,11 +74,20 @@ async def test_a_night_of_false_cancellations_ends_in_a_clean_reconciliation(
         assert await statuses(world, [*booked[1:], later]) == [*["Booked"] * 7, "Reserved"]
 
         until = crm.at(7 * 86_400).isoformat()
-        rows = [f"{flat},Booked,{deals[flat]},{until}" for flat in booked] + [f"{sold},Sold,,"]
+        *exported, lacking = booked
+        rows = [f"{flat},Booked,{deals[flat]},{until}" for flat in exported] + [f"{sold},Sold,,"]
         given["FILE"].write_text(
             "\n".join(["PropertyObjectId,Status,HoldDealId,BookedUntil", *rows])
         )
         given["TIME"] = utc_now().isoformat()
+        assert "hidden-here" in (await next_step(exits=1)).out
+        await next_step()
+        again = "objects", "reconcile", given["FILE"], "--as-of", given["TIME"], "--json"
+        assert (await chessboard(*again)).json["Differences"] == []
+
+        (letter,) = await world.open_letters()
+        assert str(lacking) in (await next_step("--json")).out
+        given["LETTER"] = letter["id"]
         for _ in range(2):
             await next_step()
         await world.settled()
