@@ -73,7 +73,7 @@ async def set_aside(
                     await _store(shards, wrong, reason)
                     entities.update(each.entity_id for each in wrong)
                     telemetry.collect()
-        await _heed(database, repository, sorted(entities))
+        await _heed(repository, sorted(entities))
     return [found[key] for key in sorted(found)]
 
 
@@ -95,11 +95,17 @@ async def _store(shards: Sequence[Shard[Any]], events: Sequence[Event[Any]], rea
     await asyncio.gather(*(shard.set_aside(own, reason) for shard, own in pairs))
 
 
-async def _heed(database: Database, repository: Repository[Any], ids: Sequence[UUID]) -> None:
+async def _heed(repository: Repository[Any], ids: Sequence[UUID]) -> None:
     """Once for each entity, however many of its events were set aside."""
-    for some in batched(ids, _PER_TRANSACTION):
-        async with database.transaction() as connection:
-            await repository.heed_letters(connection, some)
+    batches = batched(ids, _PER_TRANSACTION)
+
+    async def take_turns() -> None:
+        with closing(Database(repository.settings, "resume")) as database:
+            for some in batches:
+                async with database.transaction() as connection:
+                    await repository.heed_letters(connection, some)
+
+    await asyncio.gather(*(take_turns() for _ in range(_SHARDS)))
 
 
 async def _unread(

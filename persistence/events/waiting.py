@@ -36,13 +36,14 @@ async def with_pending_events(
     connection: Connection, consumer: str, entity_ids: Sequence[UUID]
 ) -> list[UUID]:
     """Those of the entities that have a waiting event, an open letter or a recheck. Few do."""
+    # `|| ''` rules out the index by cause, which looks as good until a flood has been analyzed.
     rows = await connection.fetch(
         """
         select entity_id from waiting_events
         where entity_id = any((select $2::text::uuid[])::uuid[]) and consumer = $1
         union select entity_id from dead_letters
         where entity_id = any((select $2::text::uuid[])::uuid[])
-          and closed_at is null and consumer = $1
+          and closed_at is null and consumer || '' = $1
         union select entity_id from rechecks
         where entity_id = any((select $2::text::uuid[])::uuid[])
         """,
