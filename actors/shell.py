@@ -39,6 +39,7 @@ class Vitals(NamedTuple):
     node: str
     actor_id: str
     reports: list[Report]
+    """Their logs are packed."""
 
 
 class ActorShell:
@@ -92,6 +93,8 @@ class ActorShell:
         # The actor's own output is what the Ray dashboard shows as its log.
         sys.stdout.buffer.writelines(report.logs for report in reports)
         sys.stdout.buffer.flush()
+        for report in reports:
+            report.pack_logs()
         return Vitals(self._told_states, os.getpid(), self._node, self._actor_id, reports)
 
 

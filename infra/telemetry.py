@@ -14,6 +14,7 @@ from copy import copy
 from itertools import pairwise
 from typing import Literal, TypeAlias
 
+import cramjam
 import msgspec
 from msgspec import Struct
 
@@ -45,6 +46,13 @@ class Report(Struct):
     gauges: dict[Series, float] = {}
     logs: bytearray = bytearray()
     jobs: list[Job] = []
+
+    def pack_logs(self) -> None:
+        """For the way to another process, on which Ray copies every byte several times."""
+        self.logs = bytearray(cramjam.lz4.compress_block(self.logs))
+
+    def unpack_logs(self) -> None:
+        self.logs = bytearray(cramjam.lz4.decompress_block(self.logs))
 
 
 def series(metric: Metric, labels: Mapping[str, str]) -> Series:

@@ -14,14 +14,14 @@ class LogWriter:
     """On its own thread: a reader that stops reading costs log lines, never the service."""
 
     def __init__(self) -> None:
-        self._blocks: Queue[bytes | None] = Queue(_MAX_QUEUED_BLOCKS)
+        self._blocks: Queue[bytes | bytearray | None] = Queue(_MAX_QUEUED_BLOCKS)
         # Ray prints its own notices to standard output, which must hold nothing but JSON.
         self._output = os.dup(sys.stdout.fileno())
         os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
         self._thread = Thread(target=self._drain, daemon=True)
         self._thread.start()
 
-    def write(self, lines: bytes) -> int:
+    def write(self, lines: bytes | bytearray) -> int:
         """Gives the number of lines that had to be dropped."""
         try:
             if lines:

@@ -237,4 +237,4 @@ def _pack(items: Sequence[object]) -> bytes | None:
 
 
 def _unpack(decoder: "msgspec.msgpack.Decoder[list[Any]]", packed: bytes | None) -> list[Any]:
-    return decoder.decode(bytes(cramjam.zstd.decompress(packed))) if packed else []
+    return decoder.decode(cramjam.zstd.decompress(packed)) if packed else []
