@@ -14,6 +14,7 @@ from aiokafka.record.default_records import _DefaultRecordBatchPy
 from aiokafka.record.memory_records import MemoryRecords, _MemoryRecordsPy
 
 _PartitionRecords: Any = fetcher.PartitionRecords
+_request_offsets: Any = fetcher.Fetcher._proc_offset_requests
 
 
 class UnreadablePartitionError(KafkaError):  # type: ignore[misc]
@@ -49,8 +50,17 @@ def apply() -> None:
     harmless = partial(MetadataRequest, allow_auto_topic_creation=False)
     aiokafka.client.MetadataRequest = aiokafka.admin.client.MetadataRequest = harmless
     fetcher.MemoryRecords, fetcher.PartitionRecords = _Fetched, _Records
+    fetcher.Fetcher._proc_offset_requests = _request_offsets_at_once
     # The client lacks this code, and would report it as an unknown fault of the broker's own.
     kafka_errors.setdefault(InvalidRecordError.errno, InvalidRecordError)
+
+
+async def _request_offsets_at_once(own: Any, timestamps: dict[TopicPartition, int]) -> Any:
+    """The client would look up one unknown topic at a time, and sleep after each."""
+    for partition in timestamps:
+        if own._client.cluster.leader_for_partition(partition) is None:
+            own._client.add_topic(partition.topic)
+    return await _request_offsets(own, timestamps)
 
 
 class _Fetched:
