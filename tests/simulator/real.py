@@ -10,7 +10,7 @@ from collections import defaultdict
 from contextlib import suppress
 from datetime import timedelta
 from functools import partial
-from uuid import UUID, uuid4
+from uuid import UUID, uuid4, uuid5
 
 from actors.shard.commands import Wake
 from domain.objects.crm_events import CHESSBOARD
@@ -270,7 +270,9 @@ class Doors:
         dated = listing.dated and listing.dated.isoformat()
         if listing.word == "missing":
             scope = "--project", flat.project, "--complete", *(("--dated", dated) if dated else ())
-            ran = await self._run("objects", "import", self._file([flat.neighbours_row()]), *scope)
+            # A list is complete only for its own tenant, and the flat may have moved to another.
+            row = flat.row(PropertyObjectId=uuid5(flat.id, str(flat.tenant)), Status="Free")
+            ran = await self._run("objects", "import", self._file([row]), *scope)
             assert ran.code == 0, ran.err
             return
         status = None if listing.word == "blank" else listing.word
