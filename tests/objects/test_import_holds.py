@@ -141,8 +141,9 @@ async def test_a_renumbering_is_in_the_history_and_a_repeated_number_is_told(wor
 
     _, step = await world.history(seven.id)
     assert (step["author"], step["reason"]) == ("anna", "number 7 → 8")
-    assert "floor 2, number 8" in said[0]
-    assert all(str(each.id) in said[1] for each in (seven, eight))
+    (warning,) = said
+    assert "floor 2, number 8" in warning
+    assert all(str(each.id) in warning for each in (seven, eight))
     assert await world.sql("select rooms, price from objects where price > 0") == [
         {"rooms": 1, "price": 5}
     ]
