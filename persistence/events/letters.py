@@ -20,6 +20,11 @@ from persistence.database import Connection, columns
 
 RECORD = msgspec.msgpack.Decoder(Record)
 
+# Until a flood has been analyzed, any index of open letters looks as cheap to Postgres as the right
+# one, and each look would then read the whole flood. So these conditions hide what the others need.
+OPEN_BY_ENTITY = "closed_at is null and consumer || '' = $1"
+_OPEN_BY_FINGERPRINT = "num_nulls(closed_at) = 1 and consumer = $1"
+
 
 async def oldest_open(
     connection: Connection,
@@ -30,11 +35,11 @@ async def oldest_open(
 ) -> list[Letter]:
     """Up to `limit` for each entity. A letter whose record cannot be read is left out."""
     rows = await connection.fetch(
-        """
+        f"""
         select own.* from unnest($2::uuid[]) as entities (id), lateral (
             select record, error_code, created_at from dead_letters
-            where entity_id = entities.id and closed_at is null and consumer = $1
-              and event_at is not null and error_code = any($3)
+            where entity_id = entities.id and {OPEN_BY_ENTITY}
+              and event_at is not null and error_code || '' = any($3)
             order by event_at limit $4
         ) as own
         """,
@@ -53,11 +58,11 @@ async def unjudged(
 ) -> list[tuple[UUID, Unjudged]]:
     """The newest `limit` for each entity. `consumer` is in the layout that is in use."""
     rows = await connection.fetch(
-        """
+        f"""
         select entities.id, own.* from unnest($2::uuid[]) as entities (id), lateral (
             select fingerprint, record, error_code, created_at, event_at, deal_id from dead_letters
-            where entity_id = entities.id and closed_at is null and consumer = $1
-              and error_code = any($3)
+            where entity_id = entities.id and {OPEN_BY_ENTITY}
+              and error_code || '' = any($3)
             order by dead_letters.id desc limit $4
         ) as own
         """,
@@ -91,9 +96,9 @@ async def still_open(
     if not fingerprints:
         return set()
     rows = await connection.fetch(
-        """
+        f"""
         select fingerprint from dead_letters
-        where fingerprint = any($2) and consumer = $1 and closed_at is null
+        where fingerprint = any($2) and {_OPEN_BY_FINGERPRINT}
         """,
         consumer,
         fingerprints,
@@ -144,7 +149,7 @@ async def record_retries(connection: Connection, consumer: str, steps: Sequence[
         for key, step in {_fingerprint(step): step for step in steps}.items()
     ]
     await connection.execute(
-        """
+        f"""
         update dead_letters set
             error_code = coalesce(new.code, error_code),
             reason = case when new.code is null then dead_letters.reason else new.reason end,
@@ -152,7 +157,7 @@ async def record_retries(connection: Connection, consumer: str, steps: Sequence[
             closed_at = case when new.code is null then now() end, resolution = new.resolution
         from unnest($2::text[], $3::text[], $4::text[], $5::text[])
             as new (fingerprint, code, reason, resolution)
-        where dead_letters.fingerprint = new.fingerprint and consumer = $1 and closed_at is null
+        where dead_letters.fingerprint = new.fingerprint and {_OPEN_BY_FINGERPRINT}
         """,
         consumer,
         *columns(rows),
@@ -162,9 +167,9 @@ async def record_retries(connection: Connection, consumer: str, steps: Sequence[
 async def close(connection: Connection, consumer: str, fingerprint: str, resolution: str) -> bool:
     """False if it was not open."""
     tag = await connection.execute(
-        """
+        f"""
         update dead_letters set closed_at = now(), resolution = $3
-        where fingerprint = $2 and consumer = $1 and closed_at is null
+        where fingerprint = $2 and {_OPEN_BY_FINGERPRINT}
         """,
         consumer,
         fingerprint,

@@ -14,7 +14,7 @@ from domain.wire.contracts import Consumer
 from domain.wire.messages import Record
 from persistence.connection.bulk import array
 from persistence.database import Connection, columns
-from persistence.events.letters import RECORD
+from persistence.events.letters import OPEN_BY_ENTITY, RECORD
 
 
 class StoredWait(NamedTuple):
@@ -36,14 +36,12 @@ async def with_pending_events(
     connection: Connection, consumer: str, entity_ids: Sequence[UUID]
 ) -> list[UUID]:
     """Those of the entities that have a waiting event, an open letter or a recheck. Few do."""
-    # `|| ''` rules out the index by cause, which looks as good until a flood has been analyzed.
     rows = await connection.fetch(
-        """
+        f"""
         select entity_id from waiting_events
         where entity_id = any((select $2::text::uuid[])::uuid[]) and consumer = $1
         union select entity_id from dead_letters
-        where entity_id = any((select $2::text::uuid[])::uuid[])
-          and closed_at is null and consumer || '' = $1
+        where entity_id = any((select $2::text::uuid[])::uuid[]) and {OPEN_BY_ENTITY}
         union select entity_id from rechecks
         where entity_id = any((select $2::text::uuid[])::uuid[])
         """,

@@ -7,6 +7,7 @@ from uuid import UUID
 
 from domain.objects.crm_events import CHESSBOARD
 from persistence.database import Connection, columns
+from persistence.events.letters import OPEN_BY_ENTITY
 from persistence.views.object_views import KIND
 
 _OF_PROJECT = """
@@ -149,13 +150,12 @@ async def sorts(connection: Connection, project_id: UUID) -> Counter[Sort]:
 
 async def activity(connection: Connection, object_id: UUID) -> Activity:
     (row,) = await connection.fetch(
-        """
-        select (select count(*) from history where entity_id = $1 and consumer = $2),
-               (select count(*) from waiting_events where entity_id = $1 and consumer = $2),
-               (select count(*) from dead_letters
-                where entity_id = $1 and consumer = $2 and closed_at is null)
+        f"""
+        select (select count(*) from history where entity_id = $2 and consumer = $1),
+               (select count(*) from waiting_events where entity_id = $2 and consumer = $1),
+               (select count(*) from dead_letters where entity_id = $2 and {OPEN_BY_ENTITY})
         """,
-        object_id,
         CHESSBOARD.name,
+        object_id,
     )
     return Activity(*row)
