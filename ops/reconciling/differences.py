@@ -1,11 +1,12 @@
 """How an object differs from its row in the CRM's export, and what stands in a repair's way."""
 
-from copy import deepcopy
 from enum import StrEnum
 
+from msgspec import json
 from msgspec.structs import replace
 
 from domain.objects import rule
+from domain.objects.memory import Memory
 from domain.objects.property_object import PropertyObject
 from domain.objects.snapshots import HeldSomehow, OfAnExport, Snapshot
 from domain.state import HELD, State, Status
@@ -92,7 +93,8 @@ def is_outdated(flat: PropertyObject, statement: OfAnExport) -> bool:
         return flat.crm_spoke_after(statement.as_of)
     if not flat.changed_after(statement.as_of):
         return False
-    trial = deepcopy(flat)
+    # Only its memory changes in place, and `deepcopy` is slow.
+    trial = replace(flat, memory=json.decode(json.encode(flat.memory), type=Memory))
     rule.hear(trial, replace(statement, may_relist=True), None, utc_now(), new_id)
     is_unheeded = flat.state.status is Status.HIDDEN and trial.memory.crm_state()
     return trial.state == flat.state and not is_unheeded
