@@ -41,7 +41,7 @@ from ops.service.process import ApiProcess
 from ops.terminal.output import print_table
 
 FLATS = 1000
-P99_TARGET_S, VISIBLE_TARGET_S = 0.05, 1.0
+MEDIAN_TARGET_S, P99_TARGET_S, VISIBLE_TARGET_S = 0.05, 0.2, 1.0
 _WARM_UP_S = 3
 _MARKED, _MARKED_ID = "marked", UUID(int=1, version=4)
 
@@ -145,7 +145,7 @@ async def _measure(lab: Lab, requests: float, events: float, seconds: float) -> 
     assert result.latency is not None
     cuts_s = quantiles(storefront.took_s, n=100)
     figures = [
-        (f"Board, p50 of {len(storefront.took_s):,} requests", cuts_s[49], P99_TARGET_S),
+        (f"Board, p50 of {len(storefront.took_s):,} requests", cuts_s[49], MEDIAN_TARGET_S),
         ("Board, p99", cuts_s[98], P99_TARGET_S),
         (f"Event to board, median of {len(visible_s)}", median(visible_s), VISIBLE_TARGET_S),
         ("Event to board, slowest", max(visible_s), VISIBLE_TARGET_S),

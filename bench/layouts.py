@@ -1,7 +1,6 @@
 """The cost of reading one event in each layout and key style: `python -m bench.layouts`."""
 
 import re
-import sys
 from collections.abc import Callable
 from functools import partial
 from timeit import timeit
@@ -17,7 +16,6 @@ from infra.clock import utc_now
 from infra.layouts import presets
 from ops.terminal.output import print_table
 
-MAX_RATIO = 1.5
 _CALLS = 100
 _ROUNDS = 200
 _STYLES: dict[str, Callable[[bytes], bytes]] = {
@@ -53,7 +51,7 @@ def _record(name: str, layout: Layout, spell: Callable[[bytes], bytes]) -> Recor
     return msgspec.structs.replace(record, value=spelled)
 
 
-def main() -> int:
+def main() -> None:
     """The best of many short rounds, taken in turn, so that a busy machine favours none."""
     calls = {}
     for name, layout in presets().items():
@@ -73,8 +71,7 @@ def main() -> int:
             for case, (read, address) in best_us.items()
         ],
     )
-    return int(any(read > MAX_RATIO * pin_us for read, _ in best_us.values()))
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

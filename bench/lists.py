@@ -26,6 +26,7 @@ from ops.local.stack import LocalStack, throwaway_stack
 from ops.service.process import environment_of
 from ops.terminal.output import print_rows, say
 
+_MAX_RATIOS = {"unchanged": 1, "new prices": 1.5}
 _HERE = Path(__file__).resolve().parent.parent
 _HEADINGS = ("Корпус", "Секция", "Этаж", "Номер", "Комнат", "Площадь", "Цена", "Статус")
 _STATUSES = ("Свободна", "Свободна", "Свободна", "Продана", "Продана", "Бронь")
@@ -48,7 +49,10 @@ def main(
     rounds: Annotated[int, typer.Option(min=1)] = 3,
     ids: Annotated[bool, typer.Option(help="Whether the lists carry our ids.")] = True,
 ) -> None:
-    """Exits with 1 if the new rows take longer here. Each time is a whole process's."""
+    """Each time is a whole process's.
+
+    Exits with 1 if the unchanged list takes longer here, or the new prices over 1.5 times as long.
+    """
     with throwaway_stack() as stack:
         new = _write(stack.home / "new.csv", new_rows, ids)
         stored = _write(stack.home / "stored.csv", stored_rows, ids)
@@ -70,8 +74,12 @@ def main(
         if step.name
     ]
     print_rows(figures, as_json=False)
-    here, there = (median(seconds[series[0][0], code]) for code in (_HERE, checkout))
-    raise typer.Exit(0 if here <= there else 1)
+    is_met = all(
+        median(seconds[step, _HERE]) <= _MAX_RATIOS[step.name] * median(seconds[step, checkout])
+        for step in series[1]
+        if step.name
+    )
+    raise typer.Exit(0 if is_met else 1)
 
 
 async def _alternate(
