@@ -18,7 +18,7 @@ demo: .venv/.installed ## Run a day of CRM events through a throwaway Kafka, Ray
 cluster-drill: .venv/.installed ## Run `ray up` on three hosts made of namespaces and disturb them under load; needs root
 	$(BIN)/python -m chaos.cluster
 
-chaos: .venv/.installed ## Load the service under 1,000 faults in 5 seeded schedules, in about 30 minutes
+chaos: .venv/.installed ## Load the service under 1,000 faults in 5 seeded schedules, in about 20 minutes
 	$(BIN)/python -m chaos $(ARGS)
 
 failover: .venv/.installed ## Measure latency with one actor killed, and each fault's recovery time
