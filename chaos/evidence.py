@@ -78,12 +78,13 @@ async def sequence_raises(rig: Rig) -> dict[str, dict[int, int]]:
     return raises
 
 
-async def doubts(rig: Rig) -> list[tuple[UUID, float]]:
+async def doubts(rig: Rig, since: float) -> list[tuple[UUID, float]]:
     """The object of each letter that the service wrote itself, and when it did."""
     async with rig.database.connection() as connection:
         rows = await connection.fetch(
-            "select entity_id, created_at from dead_letters where error_code = $1",
-            ErrorCode.DOUBTED,
+            "select entity_id, created_at from dead_letters"
+            " where error_code = $1 and created_at >= to_timestamp($2)",
+            *(ErrorCode.DOUBTED, since),
         )
     return [(row[0], row[1].timestamp()) for row in rows]
 

@@ -116,7 +116,7 @@ async def _judge(
     verdict: Verdict,
 ) -> None:
     has_settled = await evidence.settles(rig)
-    if has_settled and await _answer_doubts(rig, rollbacks, verdict):
+    if has_settled and await _answer_doubts(rig, scripts[0].starts_at, rollbacks, verdict):
         has_settled = await evidence.settles(rig)
     if not has_settled:
         verdict.problems["the service did not catch up by itself"] = []
@@ -144,9 +144,11 @@ async def _judge(
     verdict.tally.update({"deal events": deals.messages, "deliveries": deals.due.total()})
 
 
-async def _answer_doubts(rig: Rig, rollbacks: Sequence[Rollback], verdict: Verdict) -> bool:
+async def _answer_doubts(
+    rig: Rig, since: float, rollbacks: Sequence[Rollback], verdict: Verdict
+) -> bool:
     """As an operator who has seen that the CRM's events were true. False if there was no doubt."""
-    doubts = await evidence.doubts(rig)
+    doubts = await evidence.doubts(rig, since)  # Earlier trials on this rig have had theirs.
     verdict.tally["doubts after a rollback"] = len(doubts)
     first_at = min((each.began_at for each in rollbacks), default=inf)
     if baseless := [flat for flat, at in doubts if at < first_at]:
