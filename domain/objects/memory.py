@@ -20,6 +20,7 @@ from domain.objects.crm_events import (
     sent_at,
 )
 from domain.objects.facts import (
+    ANY_BOOKING,
     NEVER,
     TICK,
     UNKNOWN_DEAL,
@@ -309,7 +310,8 @@ class Memory(Struct, omit_defaults=True, gc=False):
         facts = self.created, self.confirmed, self.sale, self.resale, *self._releases()
         times = {self.floor, self.sales_floor, *(each.at for each in facts if each)}
         times.update((self.cancelled or {}).values())
-        last = max((each for each in times if each < limit), default=NEVER)
+        others = times - self._unrelated_releases()
+        last = max((each for each in others if each < limit), default=NEVER)
         ahead = sorted(each for each in times if each >= limit)
         # Not further back than a snapshot, which they followed.
         earliest = max(self.holds_stated_at, not_before)
@@ -427,6 +429,16 @@ class Memory(Struct, omit_defaults=True, gc=False):
 
     def _releases(self) -> Iterator[Release]:
         return (each for releases in self.ended.values() for each in releases)
+
+    def _unrelated_releases(self) -> set[datetime]:
+        """The dates of other deals' releases that followed the last event to be dated ahead."""
+        return {
+            each.at
+            for deal_id, releases in self.ended.items()
+            for each in releases
+            if deal_id != self.holder and each.booking != ANY_BOOKING and not each.heard_at
+            if self.ahead_at and each.at > self.ahead_at
+        }
 
     def _keep_releases_after(self, moment: datetime) -> None:
         self.ended = {

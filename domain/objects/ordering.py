@@ -33,12 +33,12 @@ def judge(
     may_wait: bool,
 ) -> Verdict:
     """What becomes of the event. Unless it waits or is refused, `memory` takes it in."""
-    if memory.ahead_at and may_wait and _shows_clock_put_right(memory, event, now, clocks.skew):
+    if memory.ahead_at and _shows_clock_put_right(memory, event, now, clocks.skew):
         # The old dates would make every new event stale.
         if event.created_at >= memory.ahead_at - clocks.skew:
             # Any further back, and an export that began before they came would end them.
             memory.rewind(event.created_at, not_before=memory.ahead_at - clocks.max_lead)
-        elif memory.newest_event > now + clocks.max_lead:  # Both were read late.
+        elif may_wait and memory.newest_event > now + clocks.max_lead:  # Both were read late.
             memory.rewind(now + clocks.max_lead)
     if event.created_at <= now or (lead := event.created_at - now) <= clocks.skew:
         return _in_order(state, memory, event, now, clocks.skew, may_wait=may_wait)

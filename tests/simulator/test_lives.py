@@ -25,6 +25,17 @@ def test_no_life_offers_a_flat_wrongly_or_keeps_it_off_sale():
     assert plan is None, story_of(plan)
 
 
+@pytest.mark.parametrize(
+    "seed",
+    [
+        pytest.param(128683, id="a replayed letter shows that the clock was put right"),
+        pytest.param(141731, id="another deal's release came while the clock was still ahead"),
+    ],
+)
+def test_a_rare_life_ends_right(seed):
+    assert not play(plan := plan_of(seed)), story_of(plan)
+
+
 def returning(value):
     return lambda _: lambda *_, **__: value
 
