@@ -27,7 +27,7 @@ _MEANWHILE = {
     "recount": "The projects' counts of free flats are out of date.",
     "measure": "The gauges, and the alerts on them, are out of date.",
     "edit log": "People's edits are missing from the log and the metrics.",
-    "stalled batches": "A frozen shard may keep flats locked.",
+    "stalled batches": "A frozen actor may keep flats locked.",
     "vacuum": "The queues in Postgres grow slower.",
     "retention of *": "Old rows stay.",
     "new partitions": "New history goes to the default partition, which is slower to clean.",

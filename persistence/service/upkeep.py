@@ -84,16 +84,19 @@ async def vacuum_queues(connection: Connection) -> None:
 
 
 async def end_stalled_batches(connection: Connection) -> int:
-    """End the sessions of shards that fell silent inside a statement, and give their number.
+    """End those of our sessions that fell silent inside a statement, and give their number.
 
-    They keep their row locks, and no timeout of Postgres ends a COPY that waits for its client.
+    They keep their row locks, and no timeout of Postgres ends a statement that waits for its
+    client. Events wait behind a shard, so it gets less time than any other writer.
     """
     ended = await connection.fetch(
         """
         select pg_terminate_backend(pid) from pg_stat_get_activity(null)
         where state = 'active' and wait_event in ('ClientRead', 'ClientWrite')
-          and query_start < now() - interval '2.5 s'
-          and application_name like 'chessboard %shard-%'
+          and application_name like 'chessboard %' and query_start < now() - case
+              when application_name like '%shard-%' then interval '2.5 s'
+              when backend_xid is not null then interval '10 s'
+          end
           and usesysid = (select oid from pg_roles where rolname = current_user)
           and datid = (select oid from pg_database where datname = current_database())
         """

@@ -68,7 +68,8 @@ async def test_a_slow_statement_is_told_from_a_silent_server(world, monkeypatch)
                 assert await connection.fetchval("select 1") == 1
 
 
-async def test_a_shard_that_freezes_inside_a_copy_loses_its_locks(world):
+@pytest.mark.parametrize("writer", ["shard-0", "lookout"])
+async def test_a_writer_that_freezes_inside_a_copy_loses_its_locks(world, writer):
     flat, observer = await world.add_flat(), await world.connect()
 
     async def rows():
@@ -80,7 +81,7 @@ async def test_a_shard_that_freezes_inside_a_copy_loses_its_locks(world):
             await connection.execute("select from objects for update")
             await connection.copy_to_table("project_recounts", source=rows(), timeout=600)
 
-    with closing(Database.for_batches(world.settings, "shard-0")) as database:
+    with closing(Database.for_batches(world.settings, writer)) as database:
         frozen = asyncio.create_task(freeze())
         await eventually(lambda: upkeep.end_stalled_batches(observer))
         assert await observer.fetchval("select id from objects for update", timeout=30) == flat
