@@ -17,7 +17,7 @@ from domain.objects.snapshots import Snapshot
 from domain.objects.statements import Statement, Sweep
 from domain.objects.table import Verdict
 from domain.outcomes import WAITING, ErrorCode
-from domain.state import FREE, State
+from domain.state import FREE, HIDDEN, SOLD, State
 from domain.steps import KAFKA, LETTER, WAIT, Origin, Wait
 from infra.clock import new_id
 from infra.settings import Settings
@@ -89,9 +89,9 @@ class ObjectActor(EntityActor):
         written = [each for each in self.rechecks if each.was or each.became]
         self.steps += [outside.step_of(self.id, each.was, each.became) for each in written]
         if flat and (written or flat.is_written_outside):
-            outside.adopt(
-                flat, [(each.was, each.became) for each in written if each.was and each.became]
-            )
+            updates = [(each.was, each.became) for each in written if each.was and each.became]
+            if outside.adopt(flat, updates):
+                self.steps[-1].ends_sale = True
         if flat and (self.rechecks or flat.unjudged or flat.off_sale):
             self.steps += rule.hear(flat, rule.RECHECK, None, self.now, new_id)
         if self._pending:
@@ -144,13 +144,16 @@ class ObjectActor(EntityActor):
         return self.flat
 
     def _settle_all(self, cause: str, *, by_statement: bool) -> None:
-        """Take the pending events as if they arrived now, oldest first."""
-        entries, self._pending = self._pending or (), None
-        for entry in sorted(entries, key=self._latest_possible):
-            before = self._flat.state
-            self.keep(entry)
-            if self._try(entry, cause, by_statement=by_statement):
-                self._settle(cause, before, entry.event.payload.deal_id, by_statement=by_statement)
+        """Take the pending events as if they arrived now, oldest first, until none settles."""
+        has_settled = True
+        while has_settled and (entries := self._pending):
+            self._pending, has_settled = None, False
+            for entry in sorted(entries, key=self._latest_possible):
+                before, deal = self._flat.state, entry.event.payload.deal_id
+                self.keep(entry)
+                if self._try(entry, cause, by_statement=by_statement):
+                    self._settle(cause, before, deal, by_statement=by_statement)
+                    has_settled = True
 
     def _latest_possible(self, entry: Wait | Letter) -> datetime:
         """An event happened before it was sent, even if it is dated later."""
@@ -163,7 +166,8 @@ class ObjectActor(EntityActor):
         while pending := self._pending:
             state = flat.state
             is_free = state.status is FREE or flat.is_hidden_by_doubt_alone
-            is_open = is_free or (state is not before and not state.hold_deal_id)
+            was_closed = before.status in (SOLD, HIDDEN)
+            is_open = is_free or (state is not before and (was_closed or not state.hold_deal_id))
             for entry in pending if is_open else pending.worth_trying(flat, deal):
                 if self._try(entry, cause, by_statement=by_statement):
                     break

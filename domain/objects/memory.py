@@ -9,7 +9,7 @@ from datetime import datetime, timedelta
 from typing import Any
 from uuid import UUID
 
-from msgspec import Struct
+from msgspec import Struct, json
 from msgspec.structs import replace
 
 from domain.objects.crm_events import (
@@ -72,6 +72,8 @@ class Memory(Struct, omit_defaults=True, gc=False):
     """The newest sale that a relisting ended."""
     relisted_deal: UUID | None = None
     relisted_at: datetime | None = None
+    relisted_lag_s: float = 0
+    """A sale that is dated no more than this before the relisting may have followed it."""
 
     snapshot_at: datetime = NEVER
     """A snapshot stated the CRM's whole state as of this time."""
@@ -98,6 +100,10 @@ class Memory(Struct, omit_defaults=True, gc=False):
 
     messages: bytes = b""
     """A short hash of each of its first messages' ids."""
+
+    def copy(self) -> "Memory":
+        """`deepcopy` is slow."""
+        return json.decode(json.encode(self), type=Memory)
 
     # What follows from it
 
@@ -177,11 +183,16 @@ class Memory(Struct, omit_defaults=True, gc=False):
     def is_terminated(self, sale: Sale) -> bool:
         return self.cancelled_at(sale.deal_id) >= sale.at
 
-    def may_be_terminated(self, sale: Sale) -> bool:
+    def cancelled_buyer(self, sale: Sale) -> UUID | None:
         """Where the buyer is not known, any deal that was cancelled since may be the buyer."""
         if sale.deal_id != UNKNOWN_DEAL:
-            return self.is_terminated(sale)
-        return any(at >= sale.sold_at for at in (self.cancelled or {}).values())
+            return sale.deal_id if self.is_terminated(sale) else None
+        return self.cancelled_since(sale.sold_at)
+
+    def cancelled_since(self, moment: datetime) -> UUID | None:
+        """The last deal to be cancelled, unless that was earlier."""
+        last = max(self.cancelled or (), key=self.cancelled_at, default=None)
+        return last if self.cancelled_at(last) >= moment else None
 
     def is_misdated_at(self, moment: datetime) -> bool:
         """Whether events that had all come by then may bear later dates."""
@@ -202,8 +213,10 @@ class Memory(Struct, omit_defaults=True, gc=False):
     def why_sale_is_over(self, deal_id: UUID | None, at: datetime) -> str | None:
         """What has overtaken a sale that this deal made at that time."""
         if relisted_at := self.relisted_at:
-            is_the_relisted_deals = deal_id == self.relisted_deal and at < relisted_at
-            if at <= self.sales_floor or is_the_relisted_deals:
+            was_cancelled = at < relisted_at and at <= self.cancelled_at(deal_id)
+            is_surely_before = (relisted_at - at).total_seconds() > self.relisted_lag_s
+            is_relisted = deal_id == self.relisted_deal and (was_cancelled or is_surely_before)
+            if at <= self.sales_floor or is_relisted:
                 return f"the relisting at {relisted_at.isoformat()}"
         if self.cancelled_at(deal_id) >= at:
             start = self.floor if deal_id == self.holder else self.newest_start
@@ -220,8 +233,11 @@ class Memory(Struct, omit_defaults=True, gc=False):
         Its clock may be slow by `max_lag`. An event that we had by then was before, whatever that
         clock says, and so was any that is dated earlier.
         """
+        # The same export again must change nothing, whether it has a row or lacks one.
         if as_of == self.snapshot_at:
-            return self.stale_until  # The same export again must change nothing.
+            return self.stale_until
+        if as_of == self.holds_stated_at:
+            return min(as_of, self.floor)
         dates = [as_of - max_lag, self.stale_until, self.floor]
         dates += (each.at for each in (self.sale, self.resale) if each and each.heard_at <= as_of)
         for start in filter(None, (self.created, self.confirmed)):
@@ -279,13 +295,20 @@ class Memory(Struct, omit_defaults=True, gc=False):
             self.resale = sale
         return self.sale.deal_id != UNKNOWN_DEAL
 
-    def take_hold(self, deal_id: UUID, at: datetime, until: datetime, *, is_booked: bool) -> None:
-        """Agree with a hold that has no place in the timeline."""
+    def take_hold(
+        self, deal_id: UUID, at: datetime, until: datetime, *, is_booked: bool, is_stated: bool
+    ) -> None:
+        """Agree with a hold that has no place in the timeline.
+
+        If it `is_stated` as a state and not by an event, no release from before `at` ends it.
+        """
         self.drop_hold()
         self.taken_at = at
         # Dated as early as it can be, so that no event turns stale by it.
         releases = (each.at + TICK for each in self.ended.get(deal_id, ()))
-        start = Start(max([self.newest_start, *releases]), until)
+        start = Start(
+            max([self.newest_start, *releases]), until, stated_at=at if is_stated else NEVER
+        )
         self._hand_over(deal_id, self.newest_start)
         self.created, self.confirmed = (None, start) if is_booked else (start, None)
 
@@ -379,8 +402,11 @@ class Memory(Struct, omit_defaults=True, gc=False):
 
     # Sales that people end or state
 
-    def end_sale(self, at: datetime) -> None:
-        """End the CRM's sale as of that time. One that has followed it takes over."""
+    def end_sale(self, at: datetime, max_lag: timedelta) -> None:
+        """End the CRM's sale as of that time. One that has followed it takes over.
+
+        `max_lag` is how far the CRM's clock may be behind the one that gave `at`.
+        """
         sale, resale = self.sale, self.resale
         assert sale is not None
         if resale and not self.is_terminated(sale):
@@ -391,6 +417,7 @@ class Memory(Struct, omit_defaults=True, gc=False):
         if self.holder and self.newest_start <= sale.at:
             self.end_hold(self.holder, Release(sale.at))
         self.relisted_deal, self.relisted_at = sale.deal_id, at
+        self.relisted_lag_s = max_lag.total_seconds()
         self.sale, self.resale = resale if resale and resale.at > self.sales_floor else None, None
         self._fall_back_on_snapshot()
 

@@ -60,7 +60,7 @@ def judge_by_table(state: State, memory: Memory, event: ObjectEvent, now: dateti
         return _take_sale(state, memory, sale, verdict)
     if verdict.is_direct and (until := timer_of(payload)):
         at, is_booked = min(event.created_at, now), isinstance(payload, BookingConfirmed)
-        memory.take_hold(payload.deal_id, at, until, is_booked=is_booked)
+        memory.take_hold(payload.deal_id, at, until, is_booked=is_booked, is_stated=False)
     elif verdict.is_direct:
         memory.drop_hold()
     return _with_termination(state, event, memory, verdict)

@@ -44,12 +44,12 @@ class Written(Struct, frozen=True, array_like=True):
     ]
 
 
-def adopt(flat: PropertyObject, updates: Sequence[tuple[Written, Written]]) -> None:
-    """Bring the memory into line with a state that was written into the row.
+def adopt(flat: PropertyObject, updates: Sequence[tuple[Written, Written]]) -> bool:
+    """Bring the memory into line with the row's written state. True if that is a relisting.
 
     `updates` has the row before and after each write. It is empty if no such copy was kept.
     """
-    state, memory = flat.state, flat.memory
+    state, memory, relisted_at = flat.state, flat.memory, flat.memory.inventory.relisted_at
     is_doubted = state.status is HIDDEN and Reason.DOUBT in flat.off_sale
     if not (is_doubted or rule.is_settled(flat)):
         _record_written_state(flat, {was.status for was, _ in updates} or _seemingly_left(flat))
@@ -60,6 +60,7 @@ def adopt(flat: PropertyObject, updates: Sequence[tuple[Written, Written]]) -> N
     flat.is_written_outside = False
     # The writer has raised the version already.
     flat.off_sale = tuple(each for each in Reason if each in (*flat.reasons, *_doubt(flat)))
+    return memory.inventory.relisted_at is not relisted_at
 
 
 def step_of(object_id: UUID, was: Written | None, now: Written | None) -> Step:
@@ -115,7 +116,7 @@ def _seemingly_left(flat: PropertyObject) -> set[Status]:
 def _record_written_state(flat: PropertyObject, left: set[Status]) -> None:
     """`left` has the statuses that the writer found."""
     state, memory = flat.state, flat.memory
-    if flat.is_withdrawn and HIDDEN in left:
+    if is_unhidden := flat.is_withdrawn and HIDDEN in left:
         # The writer has unhidden it, and knows nothing of what was said meanwhile.
         memory.unhide(*OF_PEOPLE)
         memory.amend_inventory(reason=None)
@@ -129,23 +130,27 @@ def _record_written_state(flat: PropertyObject, left: set[Status]) -> None:
             known = memory.sale or Sale(UNKNOWN_DEAL, state.changed_at, state.sold_at)
             memory.state_sales(Sale(known.deal_id, known.at, state.sold_at), memory.resale)
         return
-    # Under a hold, the inventory's sale had yet to take effect.
-    if SOLD in left or not memory.hold():
-        memory.amend_inventory(sold_at=None, is_recanted=False)
-    if SOLD in left:
-        memory.amend_inventory(relisted_at=state.changed_at)
-    if memory.sale:
-        memory.end_sale(state.changed_at)
+    if SOLD in left or not is_unhidden:
+        _end_sales(flat, was_sold=SOLD in left)
     if left == {SOLD} and state.status is FREE:
         return  # The writer has not seen what followed that sale.
     if not same_hold(memory.hold(), state):
         memory.drop_hold(said_at=NEVER if state.hold_deal_id else state.changed_at)
         if state.hold_deal_id and state.held_until:
-            is_booked = state.booked_until is not None
-            memory.take_hold(
-                state.hold_deal_id, state.changed_at, state.held_until, is_booked=is_booked
-            )
+            hold = state.hold_deal_id, state.changed_at, state.held_until
+            memory.take_hold(*hold, is_booked=state.booked_until is not None, is_stated=True)
     if state.status is HIDDEN and is_the_inventorys:
         memory.amend_inventory(reason=Reason.WITHDRAWN)
     elif state.status is HIDDEN:
         memory.hide(Reason.HIDE, Hiding(state.source))
+
+
+def _end_sales(flat: PropertyObject, *, was_sold: bool) -> None:
+    memory, at = flat.memory, flat.state.changed_at
+    # Under a hold, the inventory's sale had yet to take effect.
+    if was_sold or not memory.hold():
+        memory.amend_inventory(sold_at=None, is_recanted=False)
+    if was_sold:
+        memory.amend_inventory(relisted_at=at, is_disputed=False)
+    if memory.sale:
+        memory.end_sale(at, flat.max_lag)

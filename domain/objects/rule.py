@@ -130,6 +130,8 @@ def hear(
 
     first, at, was_hidden = own_step(), statement.as_of or now, flat.state.status is HIDDEN
     steps = [first] if statement.record(flat, first, now) else []
+    if first.ends_sale:
+        _warn_if_terminated(flat.memory, first)
     closed = _review_letters(flat, cause_of(statement)) if flat.unjudged else []
     while (state := derive(flat, at, statement.source)) is not flat.state:
         step = _standing_step(flat, state, statement.source)
@@ -137,7 +139,7 @@ def hear(
         if isinstance(statement, Snapshot) and state.status is FREE and flat.memory.crm_state():
             step.outcome = Outcome.IMPLIED
         _date_sale(flat, state, step, at)
-        if was_hidden and state.status is SOLD:
+        if state.status is SOLD and (was_hidden or statement is RECHECK):
             _warn_if_terminated(flat.memory, step)
         if not (steps and steps[0] is step):
             steps.append(step)
@@ -227,9 +229,11 @@ def _tell_dispute(flat: PropertyObject, step: Step) -> bool:
     if not (may_be_an_echo or inventory.is_disputed):
         return False
     sales = [each for each in (memory.sale, memory.resale) if each]
-    is_sold_in_crm = bool(sales) and not any(map(memory.may_be_terminated, sales))
-    # A terminated sale that shows has a concern of its own.
-    is_taken = is_sold_in_crm if sales and flat.state.status is HIDDEN else memory.crm_state()
+    is_sold_in_crm = bool(sales) and not any(map(memory.cancelled_buyer, sales))
+    if sales:  # A terminated one that shows has a concern of its own.
+        is_taken = is_sold_in_crm or flat.state.status is not HIDDEN
+    else:  # The CRM would not hold a flat that the list has rightly sold.
+        is_taken = memory.hold() is not None and flat.state.status is not SOLD
     crm_has_let_go = (memory.knows_a_deal or inventory.is_disputed) and not is_taken
     is_recanted = inventory.is_recanted and not is_sold_in_crm
     is_disputed = may_be_an_echo and (crm_has_let_go or is_recanted)
@@ -254,9 +258,9 @@ def _date_sale(flat: PropertyObject, state: State, step: Step, at: datetime) -> 
 
 
 def _warn_if_terminated(memory: Memory, step: Step) -> None:
-    """Nobody can relist a Hidden object, so its sale is asked about once it shows."""
-    if memory.sale and memory.may_be_terminated(memory.sale):
-        step.cautions = tuple({*step.cautions, Caution.SALE_TERMINATED})
+    """A sale is asked about once it shows: nobody could relist it under a hide or another sale."""
+    if memory.sale and (deal_id := memory.cancelled_buyer(memory.sale)):
+        step.deal_id, step.cautions = deal_id, tuple({*step.cautions, Caution.SALE_TERMINATED})
 
 
 def _edit_step(flat: PropertyObject, action: Action, reason: str) -> Step:
@@ -297,7 +301,7 @@ def _is_former_tenants(memory: Memory, event: ObjectEvent) -> bool:
     deal_id = event.payload.deal_id
     if isinstance(event.payload, RELEASES):
         return deal_id in memory.carried or deal_id != memory.holder
-    is_past = event.created_at <= memory.newest_claim
+    is_past = event.created_at <= max(memory.newest_claim, memory.holds_stated_at)
     return deal_id in memory.carried and (is_past or memory.continues_hold(event))
 
 

@@ -9,7 +9,7 @@ from domain.changes import ChangeKind
 from domain.edits import Action
 from domain.objects import doubt
 from domain.objects.doubt import Stage, Unjudged
-from domain.objects.facts import NEVER, UNKNOWN_DEAL, Hiding, Sale
+from domain.objects.facts import NEVER, TICK, UNKNOWN_DEAL, Hiding, Sale
 from domain.objects.inventory import InventoryWord
 from domain.objects.property_object import PropertyObject
 from domain.objects.reasons import Reason
@@ -71,7 +71,7 @@ class Snapshot(OfAnExport, frozen=True, kw_only=True):
         return bool(is_unseen or step.cautions or step.ends_sale)
 
     def _sell(self, flat: PropertyObject, step: Step) -> bool:
-        """False if a newer hold keeps the sale from being taken."""
+        """False if a cancelled deal and a newer hold show that the sale is over."""
         memory, as_of = flat.memory, self.as_of
         sale = Sale(UNKNOWN_DEAL, as_of, self.state.sold_at or as_of)
         if known := memory.sale:
@@ -88,7 +88,7 @@ class Snapshot(OfAnExport, frozen=True, kw_only=True):
             was_sold_again = memory.sales_floor < sale.sold_at < as_of
             if not (had_been_terminated or was_sold_again):
                 return True  # It is the sale that has since been relisted.
-        if memory.newest_start > as_of and not memory.ahead_at:
+        if memory.newest_start > as_of and not memory.ahead_at and memory.cancelled_buyer(sale):
             return False
         memory.state_sales(sale)
         if flat.state.status not in (SOLD, HIDDEN):
@@ -97,8 +97,8 @@ class Snapshot(OfAnExport, frozen=True, kw_only=True):
         return True
 
     def _warn_if_cancelled_since(self, flat: PropertyObject, step: Step) -> None:
-        if any(at > self.as_of for at in (flat.memory.cancelled or {}).values()):
-            step.cautions = (Caution.SALE_TERMINATED,)
+        if deal_id := flat.memory.cancelled_since(self.as_of + TICK):
+            step.deal_id, step.cautions = deal_id, (Caution.SALE_TERMINATED,)
 
     def _unsell(self, flat: PropertyObject, step: Step, cut: datetime) -> bool:
         """False if a sale that is older than the snapshot stays."""
@@ -109,7 +109,7 @@ class Snapshot(OfAnExport, frozen=True, kw_only=True):
             if flat.last_said.word is InventoryWord.SOLD and not memory.inventory.is_relisted:
                 # The list's word was taken for an echo of this sale, and no export ends that word.
                 memory.amend_inventory(sold_at=memory.sale.sold_at)
-            memory.end_sale(cut)
+            memory.end_sale(cut, timedelta())  # `cut` has allowed for a slow clock.
             memory.amend_inventory(is_disputed=False)  # Its concern closes with the sale's.
             step.ends_sale = True
         return True
@@ -140,7 +140,9 @@ class Absence(OfAnExport, frozen=True, kw_only=True):
         memory, as_of = flat.memory, self.as_of
         if flat.archived_at or max(memory.holds_stated_at, memory.moved_at) > as_of:
             return False
-        cut, told = memory.surely_before(as_of, flat.max_lag), memory.crm_state()
+        if not (told := memory.crm_state()):
+            memory.rewind_before(as_of)
+        cut = memory.surely_before(as_of, flat.max_lag)
         if told and told.status is BOOKED and memory.newest_start <= cut and not self.lists_sales:
             why = "the CRM's export of holds lacks this booking, which may have become a sale"
             return cast_doubt(flat, step, Stage.SALE, as_of, told.hold_deal_id, why)

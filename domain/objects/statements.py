@@ -16,7 +16,6 @@ from domain.objects.facts import NEVER, UNKNOWN_DEAL, Hiding
 from domain.objects.memory import Memory
 from domain.objects.property_object import PropertyObject
 from domain.objects.reasons import OF_PEOPLE, OF_THE_INVENTORY, Reason
-from domain.outcomes import Caution
 from domain.state import HIDDEN, SOLD, Source
 from domain.steps import Step
 
@@ -133,13 +132,12 @@ class Relist(Statement, frozen=True, kw_only=True):
                 "if that sale is over too, relist it again in a minute"
             )
         if memory.sale and (not memory.inventory.sold_at or memory.is_terminated(memory.sale)):
-            memory.end_sale(now)
+            memory.end_sale(now, flat.max_lag)
         memory.amend_inventory(sold_at=None, relisted_at=now, is_recanted=False, is_disputed=False)
         step.ends_sale = True
         if sale := memory.sale:
             explain(step, "another deal has bought it since, so it stays Sold")
             step.deal_id = None if sale.deal_id == UNKNOWN_DEAL else sale.deal_id
-            step.cautions = (Caution.SALE_TERMINATED,) if memory.may_be_terminated(sale) else ()
             flat.note(step, ChangeKind.DETAILS)
         return True
 

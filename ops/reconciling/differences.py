@@ -2,11 +2,9 @@
 
 from enum import StrEnum
 
-from msgspec import json
 from msgspec.structs import replace
 
 from domain.objects import rule
-from domain.objects.memory import Memory
 from domain.objects.property_object import PropertyObject
 from domain.objects.snapshots import HeldSomehow, OfAnExport, Snapshot
 from domain.state import HELD, State, Status
@@ -52,9 +50,13 @@ def kind_of(flat: PropertyObject, row: ObjectRow) -> DifferenceKind | None:
         return DifferenceKind.ARCHIVED_HERE if row.status in HELD else None
     # The CRM knows neither of our doubts nor of a sale that was made outside it.
     is_doubted = flat.is_hidden_by_doubt_alone and row.status is not Status.HIDDEN
-    is_sold_elsewhere = flat.state.sold_at and not flat.memory.sale and row.status is Status.FREE
+    is_sold_elsewhere = row.status is Status.FREE and _is_sold_elsewhere(flat)
     kind = _kind_of_state(rule.UNSTATED if is_doubted or is_sold_elsewhere else flat.state, row)
     return kind or (DifferenceKind.ANOTHER_OWNER if _is_moved(flat, row) else None)
+
+
+def _is_sold_elsewhere(flat: PropertyObject) -> bool:
+    return bool(flat.state.sold_at) and not (flat.memory.sale or flat.memory.inventory.is_recanted)
 
 
 def _is_moved(flat: PropertyObject | Shown, row: ObjectRow) -> bool:
@@ -93,8 +95,7 @@ def is_outdated(flat: PropertyObject, statement: OfAnExport) -> bool:
         return flat.crm_spoke_after(statement.as_of)
     if not flat.changed_after(statement.as_of):
         return False
-    # Only its memory changes in place, and `deepcopy` is slow.
-    trial = replace(flat, memory=json.decode(json.encode(flat.memory), type=Memory))
+    trial = replace(flat, memory=flat.memory.copy())  # Nothing else of it changes in place.
     rule.hear(trial, replace(statement, may_relist=True), None, utc_now(), new_id)
     is_unheeded = flat.state.status is Status.HIDDEN and trial.memory.crm_state()
     return trial.state == flat.state and not is_unheeded

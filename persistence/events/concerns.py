@@ -15,8 +15,8 @@ _ABOUT_OBJECTS = {
     Caution.SALE_TERMINATED: "The CRM cancelled this deal. If it was the buyer, the sale is over",
     Caution.SECOND_SALE: "The CRM has sold the object to this deal too",
     Caution.LIST_DISAGREES: (
-        "A list keeps the object off sale though the CRM has let it go, or now says Free of an "
-        "object that it had sold"
+        "A list keeps the object off sale though the CRM has let it go, has sold an object that "
+        "the CRM holds, or now says Free of an object that it had sold"
     ),
 }
 GAP, ROLLBACK, DISAGREES, CLONE = "gap", "rollback", "rollback-disagrees", "clone"

@@ -2,6 +2,8 @@
 
 from uuid import uuid4
 
+import pytest
+
 from tests.objects.flat import Flat
 from tests.support import crm
 from tests.support.world import eventually
@@ -70,3 +72,18 @@ async def test_an_outside_writer_cannot_lift_a_doubt(world, flat):
     await world.sql("update objects set status = 'Free', version = version + 1")
     await world.adopt()
     assert await flat.off_sale() == ("Hidden", "Doubt")
+
+
+@pytest.mark.parametrize("export", [(), ("--as-of", crm.at(10))], ids=["a list's", "the CRM's"])
+async def test_an_outside_writers_hold_ends_no_sale_that_a_hide_had_covered(world, flat, export):
+    await flat.edit("hide")
+    assert (await flat.read("import", *export, Status="Sold")).code == 0
+
+    await world.sql(
+        "update objects set status = 'Reserved', hold_deal_id = $1, reserved_until = $2,"
+        " status_changed_at = $3, version = version + 1",
+        *(A, crm.at(3000), crm.at(20)),
+    )
+    await flat.hears(crm.cancelled, A, 30)
+
+    assert await flat.state() == ("Sold", None)

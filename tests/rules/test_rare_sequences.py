@@ -9,7 +9,7 @@ from domain.objects.doubt import Stage
 from domain.objects.inventory import InventoryWord
 from domain.objects.listings import Listing
 from domain.objects.snapshots import HeldSomehow
-from domain.objects.statements import Hide, Move, Unhide
+from domain.objects.statements import Hide, Move, Relist, Unhide
 from domain.state import Source, State, Status
 from tests.support import crm
 from tests.support.in_memory import FLAT, FREE, new_actor, read, say, snapshot, sweep
@@ -74,7 +74,8 @@ def test_a_sale_that_was_terminated_while_the_flat_was_hidden_is_asked_about_onc
 
     say(actor, Unhide())
 
-    assert (actor.flat.state.status, "sale-terminated" in cautions(actor)) == ("Sold", True)
+    asked_about = [step.deal_id for step in actor.steps if "sale-terminated" in step.cautions]
+    assert (actor.flat.state.status, asked_about) == ("Sold", [A])
 
 
 def test_a_list_that_takes_back_a_disputed_sale_raises_the_concern_anew():
@@ -111,3 +112,29 @@ def test_an_export_answers_a_sale_that_had_been_refused_before_it_began(export_b
     receive(actor, crm.cancelled(FLAT, B, NOW + 15))
 
     assert holder(actor) == (status, None)
+
+
+@pytest.mark.parametrize(
+    ("sold_again_at", "cancelled_at", "status"),
+    [(NOW - 100, 20, "Sold"), (NOW - 400, 20, "Free"), (NOW - 100, NOW - 50, "Free")],
+)
+def test_a_sale_that_a_slow_clock_may_have_dated_before_the_relisting_is_taken(
+    sold_again_at, cancelled_at, status
+):
+    actor = new_actor()
+    receive(actor, crm.completed(FLAT, A, 10), crm.deal_cancelled(FLAT, A, cancelled_at))
+    say(actor, Relist())
+
+    receive(actor, crm.completed(FLAT, A, sold_again_at))
+
+    assert holder(actor) == (status, None)
+
+
+@pytest.mark.parametrize(("is_cancelled", "status"), [(False, "Sold"), (True, "Reserved")])
+def test_a_newer_hold_outdates_an_exports_sale_only_if_a_deal_was_cancelled(is_cancelled, status):
+    actor = new_actor()
+    receive(actor, *[crm.deal_cancelled(FLAT, A, 20)] * is_cancelled, crm.created(FLAT, B, 30))
+
+    snapshot(actor, replace(FREE, status=Status.SOLD, sold_at=crm.at(5)), 10)
+
+    assert actor.flat.state.status == status

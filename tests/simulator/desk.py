@@ -68,6 +68,7 @@ class Desk:
     def discard(self, letter):
         yield from self._ask("discard", letter)
         self.oracle.claims.discard(letter[1])
+        self.is_healthy = False  # If the event was true, only an export will say what it did.
         self._repeat_after_restore(self.discard, letter)
         self._check()
 

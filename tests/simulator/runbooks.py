@@ -129,5 +129,5 @@ class Operator:
                 yield from desk.relist()
             elif board.off_sale - {"Doubt"} and not (hides or self.sellers_word):
                 yield from desk.unhide(overrule=True)
-            if desk.board.card == board.card:
+            if desk.board.version == board.version:
                 return

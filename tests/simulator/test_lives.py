@@ -30,6 +30,20 @@ def test_no_life_offers_a_flat_wrongly_or_keeps_it_off_sale():
     [
         pytest.param(128683, id="a replayed letter shows that the clock was put right"),
         pytest.param(141731, id="another deal's release came while the clock was still ahead"),
+        pytest.param(215416, id="a slow clock dates a new sale before the relisting"),
+        pytest.param(694081, id="a former tenant's booking comes after a missing row"),
+        pytest.param(569923, id="an old release comes after an outside writer's hold"),
+        pytest.param(954424, id="a clock that is put right changes a letter's cause"),
+        pytest.param(693093, id="a replay unhides a flat that has other letters"),
+        pytest.param(586104, id="a missing row is heard twice while events wait"),
+        pytest.param(356944, id="an export's relisting uncovers a terminated sale"),
+        pytest.param(465519, id="an outside writer's unhide uncovers a terminated sale"),
+        pytest.param(339010, id="a list and an export have both stated one sale"),
+        pytest.param(258241, id="an export has a hold on a flat that a list sold"),
+        pytest.param(605544, id="a list and an export both deny the list's sale"),
+        pytest.param(488193, id="a missing row comes while old events are dated ahead"),
+        pytest.param(227356, id="a false hold is newer than an export's sale"),
+        pytest.param(639010, id="an outside writer ends the first of two sales"),
     ],
 )
 def test_a_rare_life_ends_right(seed):
