@@ -17,8 +17,10 @@ from persistence.events import journal
 from persistence.objects import last_said, objects
 
 
-class _Nobody:
-    name, login, user_id = "", None, SYSTEM_USER_ID
+class TheService:
+    """The author of what no person has said."""
+
+    name, login, user_id = "chessboard", None, SYSTEM_USER_ID
 
 
 class Edit:
@@ -109,4 +111,4 @@ async def editing(
 
 async def look_at(connection: Connection, settings: Settings, ids: Collection[UUID]) -> list[Edit]:
     """The objects as the rule sees them now. Nothing is locked, and nothing said is stored."""
-    return await Editing(connection, settings, _Nobody()).load(ids, lock=False)
+    return await Editing(connection, settings, TheService()).load(ids, lock=False)

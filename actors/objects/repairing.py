@@ -1,27 +1,19 @@
 """Tells flats their last words from before a rollback. Call each function inside a transaction."""
 
 from collections.abc import Collection
-from typing import NamedTuple
 from uuid import UUID
 
-from actors.objects.editing import editing
+from actors.objects.editing import TheService, editing
 from domain.objects import rollback
-from domain.objects.property_object import SYSTEM_USER_ID
 from infra.clock import new_id, utc_now
 from infra.settings import Settings
 from persistence.database import Connection
 from persistence.rollbacks import last_words, notices, repairs
 
 
-class _Service(NamedTuple):
-    name: str = "chessboard"
-    user_id: UUID = SYSTEM_USER_ID
-    login: str | None = None
-
-
 async def recall(connection: Connection, settings: Settings, ids: Collection[UUID]) -> None:
     """Make their lost hides and sales again."""
-    async with editing(connection, settings, ids, _Service()) as edits:
+    async with editing(connection, settings, ids, TheService()) as edits:
         words = await last_words.unrecalled(connection, ids)
         for edit in edits:
             if word := words.get(edit.flat.id):
@@ -32,7 +24,7 @@ async def recall(connection: Connection, settings: Settings, ids: Collection[UUI
 async def settle(connection: Connection, settings: Settings, ids: Collection[UUID]) -> None:
     """Compare them with their words, once the CRM's events have been read again."""
     disagreeing = []
-    async with editing(connection, settings, ids, _Service()) as edits:
+    async with editing(connection, settings, ids, TheService()) as edits:
         due = await last_words.take(connection, ids)
         for edit in (each for each in edits if each.flat.id in due):
             flat, (word, is_outdated) = edit.flat, due[edit.flat.id]

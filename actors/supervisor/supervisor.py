@@ -52,7 +52,7 @@ class Supervisor:
                 repeat("recount", self.recount, telemetry, every_s=0.5, rest_ratio=30),
                 repeat("measure", self._gauges.measure, telemetry, every_s=2, rest_ratio=30),
                 repeat("edit log", self._edit_log.report, telemetry, every_s=1, rest_ratio=5),
-                repeat("stalled batches", self.end_stalled_batches, telemetry, every_s=1),
+                repeat("stalled batches", self.end_stalled_sessions, telemetry, every_s=1),
                 repeat("vacuum", self.vacuum, telemetry, every_s=_VACUUM_EVERY_S, rest_ratio=30),
                 Retention(self._settings).run(telemetry),
             )
@@ -71,9 +71,9 @@ class Supervisor:
         async with self._database.transaction() as connection:
             await projects.recount(connection)
 
-    async def end_stalled_batches(self) -> None:
+    async def end_stalled_sessions(self) -> None:
         async with self._quick_database.connection() as connection:
-            if ended := await upkeep.end_stalled_batches(connection):
+            if ended := await upkeep.end_stalled_sessions(connection):
                 self._telemetry.log("warning", "stalled-batches-ended", Count=ended)
 
     async def vacuum(self) -> None:

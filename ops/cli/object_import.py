@@ -3,7 +3,7 @@
 from datetime import tzinfo
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 from uuid import UUID
 
 import typer
@@ -15,9 +15,6 @@ from ops.cli.common import AsJson, By, editor_of, project_option, read, with_dat
 from ops.cli.lists import DryRun, zone_option
 from ops.cli.object_files import AS_OF, Encoding, File, Zone, as_of_option, say_warnings
 from ops.terminal.output import print_json, say
-
-if TYPE_CHECKING:
-    from domain.objects.list_mapping import ListMapping
 
 app = typer.Typer()
 
@@ -165,7 +162,7 @@ def _zone(name: str | None) -> tzinfo | None:
     return zone_option(name) if name else None
 
 
-def _given_mapping(columns: list[str], statuses: list[str], kinds: list[str]) -> "ListMapping":
+def _given_mapping(columns: list[str], statuses: list[str], kinds: list[str]) -> ListMapping:
     from ops.lists import mapping
     from ops.lists.cells import BadCellError
 
@@ -175,7 +172,7 @@ def _given_mapping(columns: list[str], statuses: list[str], kinds: list[str]) ->
         raise typer.BadParameter(str(error)) from None
 
 
-def _saved_mapping(project: UUID | None, new: "ListMapping") -> "ListMapping":
+def _saved_mapping(project: UUID | None, new: ListMapping) -> ListMapping:
     from persistence.objects import mappings
 
     if project:

@@ -83,7 +83,7 @@ async def vacuum_queues(connection: Connection) -> None:
         await connection.execute(f"vacuum (skip_locked, truncate off, index_cleanup on) {owned}")
 
 
-async def end_stalled_batches(connection: Connection) -> int:
+async def end_stalled_sessions(connection: Connection) -> int:
     """End those of our sessions that fell silent inside a statement, and give their number.
 
     They keep their row locks, and no timeout of Postgres ends a statement that waits for its

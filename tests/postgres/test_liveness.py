@@ -83,7 +83,7 @@ async def test_a_writer_that_freezes_inside_a_copy_loses_its_locks(world, writer
 
     with closing(Database.for_batches(world.settings, writer)) as database:
         frozen = asyncio.create_task(freeze())
-        await eventually(lambda: upkeep.end_stalled_batches(observer))
+        await eventually(lambda: upkeep.end_stalled_sessions(observer))
         assert await observer.fetchval("select id from objects for update", timeout=30) == flat
         frozen.cancel()
         await asyncio.gather(frozen, observer.close(), return_exceptions=True)
