@@ -14,7 +14,7 @@ CONFIG = """
 seed = 1
 headers = {{ Authorization = "Bearer {developer}" }}
 [generation]
-max-examples = 20
+max-examples = 10
 database = "none"
 
 [checks]

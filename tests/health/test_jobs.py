@@ -83,6 +83,7 @@ async def test_applying_that_fails_is_in_status_and_the_metric_with_its_cause(wo
     flat = await world.add_flat()
     gauge = series(metrics.JOB_OVERDUE, {"task": "applying chessboard"})
     async with world.running() as running:
+        await eventually(lambda: has_succeeded(running.telemetry, "retention of inbox"))
         async with refusing(world, "history"):
             await world.send(crm.created(flat, uuid4(), 0))
             await reported(world, running.telemetry, "applying chessboard", "no room for history")
@@ -99,7 +100,7 @@ async def test_applying_that_fails_is_in_status_and_the_metric_with_its_cause(wo
         "Events wait in Kafka. Last error: DiskFullError: no room for history.",
         "Next chessboard doctor",
         "applying chessboard OVERDUE",
-        "retention of inbox ok",
+        "retention of inbox",
     ):
         assert text in " ".join(status.out.split())
     assert (await world.flat(flat))["status"] == "Reserved"

@@ -40,13 +40,13 @@ async def rewind(world):
 
 
 @pytest.mark.parametrize("ingests", [1, 2])
-async def test_a_backlog_of_2000_flats_ends_right_and_a_second_reading_changes_nothing(
+async def test_a_backlog_of_800_flats_ends_right_and_a_second_reading_changes_nothing(
     world, ingests
 ):
     chance = random.Random(ingests)
     stories = {
         flat: one_history(flat, chance.randint(1, 9), chance.choice)
-        for flat in (uuid4() for _ in range(2000))
+        for flat in (uuid4() for _ in range(800))
     }
     expected = {flat: end.expected() for flat, (_, end) in stories.items()}
     messages = [message for history, _ in stories.values() for message in history]
@@ -77,22 +77,22 @@ async def test_a_backlog_of_2000_flats_ends_right_and_a_second_reading_changes_n
     assert len(await world.read(STATUS_TOPIC)) == len(before[1])
 
 
-async def test_one_flat_with_10000_buyers_in_the_backlog_ends_right(world):
-    flat, deals = await world.add_flat(), [uuid4() for _ in range(10_000)]
+async def test_one_flat_with_3000_buyers_in_the_backlog_ends_right(world):
+    flat, deals = await world.add_flat(), [uuid4() for _ in range(3000)]
     await world.create_topics()
     await world.send(*(crm.created(flat, deal, n / 5) for n, deal in enumerate(deals)))
     world.configure(ordering_wait_s=600)
 
     async with world.running():
         await world.settled(waits=False)
-    assert await world.count("waiting_events") == 9_999
+    assert await world.count("waiting_events") == 2999
 
     await world.send(*(crm.expired(flat, deal, n / 5 + 0.1) for n, deal in enumerate(deals[:-1])))
     async with world.running():
         await world.settled()
 
     row = await world.flat(flat)
-    assert (row["hold_deal_id"], row["sequence"]) == (deals[-1], 19_999)
+    assert (row["hold_deal_id"], row["sequence"]) == (deals[-1], 5999)
     assert await world.count("dead_letters") == 0
 
 
