@@ -39,7 +39,6 @@ class Vitals(NamedTuple):
     node: str
     actor_id: str
     reports: list[Report]
-    """Their logs are packed."""
 
 
 class ActorShell:
@@ -91,10 +90,9 @@ class ActorShell:
         self._told_states = self._states()
         reports = [each.collect() for each in self._telemetries]
         # The actor's own output is what the Ray dashboard shows as its log.
-        sys.stdout.buffer.writelines(report.logs for report in reports)
-        sys.stdout.buffer.flush()
         for report in reports:
-            report.pack_logs()
+            sys.stdout.buffer.writelines(report.log_texts())
+        sys.stdout.buffer.flush()
         return Vitals(self._told_states, os.getpid(), self._node, self._actor_id, reports)
 
 

@@ -27,7 +27,7 @@ Series: TypeAlias = tuple[str, tuple[tuple[str, str], ...]]
 """A metric's name and its labels, sorted by label."""
 
 _LEVELS: tuple[Level, ...] = ("info", "warning", "error")
-_MAX_LOG_BYTES = 32 * 1024 * 1024
+_MAX_LOG_LINES = 100_000
 _MAX_TEXT = 1000
 _encoder = msgspec.json.Encoder()
 
@@ -44,15 +44,18 @@ class Report(Struct):
     counters: Counter[Series] = msgspec.field(default_factory=Counter)
     histograms: dict[Series, Histogram] = {}
     gauges: dict[Series, float] = {}
-    logs: bytearray = bytearray()
+    log_blocks: list[bytes] = []
+    """Compressed, since Ray copies every byte several times on the way to another process."""
+    log_lines: int = 0
     jobs: list[Job] = []
 
-    def pack_logs(self) -> None:
-        """For the way to another process, on which Ray copies every byte several times."""
-        self.logs = bytearray(cramjam.lz4.compress_block(self.logs))
+    @property
+    def logs(self) -> bytes:
+        return b"".join(self.log_texts())
 
-    def unpack_logs(self) -> None:
-        self.logs = bytearray(cramjam.lz4.decompress_block(self.logs))
+    def log_texts(self) -> Iterator[bytes]:
+        """A block at a time: a process keeps the memory that its largest buffer took."""
+        return (bytes(cramjam.lz4.decompress_block(block)) for block in self.log_blocks)
 
 
 def series(metric: Metric, labels: Mapping[str, str]) -> Series:
@@ -77,7 +80,7 @@ class Telemetry:
 
     @property
     def has_news(self) -> bool:
-        return bool(self._report.counters or self._report.logs)
+        return bool(self._report.counters or self._report.log_lines)
 
     @contextmanager
     def job(self, name: str, *, every_s: float | None) -> Iterator[Job]:
@@ -116,10 +119,13 @@ class Telemetry:
             self.write_logs([line | {name: cut(value) for name, value in fields.items()}])
 
     def write_logs(self, lines: list[dict[str, object]]) -> None:
-        if len(self._report.logs) > _MAX_LOG_BYTES:
+        report = self._report
+        if report.log_lines > _MAX_LOG_LINES:
             self.count(LOG_LINES_DROPPED, len(lines))
-        else:
-            self._report.logs += _encoder.encode_lines(lines)
+        elif lines:
+            text = _encoder.encode_lines(lines)
+            report.log_blocks.append(bytes(cramjam.lz4.compress_block(text)))
+            report.log_lines += len(lines)
 
     def collect(self) -> Report:
         report, self._report = self._report, Report(gauges=dict(self._report.gauges))

@@ -14,7 +14,7 @@ from infra import otlp
 from infra.loops import repeat
 from infra.metrics import API_UP
 from infra.settings import Settings
-from infra.telemetry import LibraryLogs, Telemetry
+from infra.telemetry import LibraryLogs, Report, Telemetry
 from ops.api.app import Api
 from ops.api.connections import serving
 from ops.api.routes import PREFIX
@@ -40,14 +40,14 @@ def run_api(say: Callable[[str], None]) -> None:
 
 @asynccontextmanager
 async def serving_api(
-    settings: Settings, listener: socket.socket, write_logs: Callable[[bytes], object]
+    settings: Settings, listener: socket.socket, write_logs: Callable[[Report], object]
 ) -> AsyncIterator[Telemetry]:
     telemetry, totals = Telemetry("api", settings.log_level), Totals()
     telemetry.gauge(API_UP, 1)
 
     async def report() -> None:
         totals.add(collected := telemetry.collect())
-        write_logs(bytes(collected.logs))
+        write_logs(collected)
 
     with (
         closing(Meters(totals, [])) as meters,

@@ -174,7 +174,6 @@ class Fleet:
             if member.handle is process.handle:
                 member.vitals, member.heard_at = vitals, time.monotonic()
         for report in vitals.reports:
-            report.unpack_logs()
             self._on_report(report)
 
     async def _appoint(self, supervisor: Member) -> None:

@@ -98,7 +98,7 @@ class Service:
     def _take_report(self, report: Report) -> None:
         self._totals.add(report)
         self._jobs.hear(report.jobs)
-        if dropped := self._logs.write(report.logs):
+        if dropped := self._logs.write(report):
             self._telemetry.count(LOG_LINES_DROPPED, dropped)
 
     async def _report(self) -> None:

@@ -76,7 +76,7 @@ async def serve(world):
     with http.listen_on("127.0.0.1", 0, "API") as listener:
         url = http.url_of(listener)
         async with (
-            serving_api(world.settings, listener, logs.extend),
+            serving_api(world.settings, listener, lambda report: logs.extend(report.logs)),
             aiohttp.ClientSession() as client,
         ):
             yield Api(world, url, client, logs)
