@@ -8,7 +8,6 @@ from functools import cache
 from typing import NamedTuple
 from uuid import UUID
 
-import httpx
 from standardwebhooks import Webhook as Signer
 
 from infra.clock import utc_now
@@ -26,6 +25,8 @@ class Failure(NamedTuple):
 
 
 async def post(hook: Webhook, message_id: UUID, body: bytes) -> Failure | None:
+    import httpx  # Heavy, and many deployments have no webhook.
+
     id, now = f"msg_{message_id.hex}", utc_now()
     signatures = (Signer(secret).sign(id, now, body) for secret in hook.secrets_at(now))
     headers = {

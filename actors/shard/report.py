@@ -14,10 +14,13 @@ from domain.outcomes import ErrorCode, Outcome
 from domain.state import BOOKED, RESERVED
 from domain.steps import KAFKA, Step
 from infra import metrics
+from infra.batches import batched
 from infra.clock import Clock
 from infra.telemetry import Telemetry
 
 _Line: TypeAlias = dict[str, object]
+_STEPS_LOGGED_AT_ONCE = 100
+"""Their lines fit the processor's cache."""
 
 
 class BatchReport:
@@ -53,7 +56,9 @@ class BatchReport:
                 metrics.EVENTS, count, consumer=self._consumer.name, outcome=outcome
             )
         self._repository.measure(self._telemetry, steps, (ended_ns - self._received_ns) / 1e6, now)
-        self._telemetry.write_logs(self._lines(steps, Raw(encode(now))))
+        at = Raw(encode(now))
+        for some in batched(steps, _STEPS_LOGGED_AT_ONCE):
+            self._telemetry.write_logs(self._lines(some, at))
 
     def _lines(self, steps: Sequence[Step], at: Raw) -> list[_Line]:
         """A `consumed` line for each arrival, and a line for each result."""

@@ -42,5 +42,5 @@ async def copy(
         await connection.copy_records_to_table(table, columns=columns, records=rows)
         return
     # With nothing escaped, a JSON array without its brackets is a line of CSV.
-    csv: Any = memoryview(lines[1:-2].replace(b"]\n[", b"\n"))
+    csv: Any = memoryview(lines.replace(b"]\n[", b"\n"))[1:-2]
     await connection.copy_to_table(table, columns=columns, source=csv, format="csv", null="null")
