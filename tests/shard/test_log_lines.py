@@ -4,7 +4,8 @@ import json
 from uuid import uuid4
 
 from actors.shard.commands import Wake
-from infra.telemetry import Telemetry
+from infra.metrics import LOG_LINES_DROPPED
+from infra.telemetry import Telemetry, series
 from tests.support import crm
 from tests.support.world import apply
 
@@ -30,3 +31,25 @@ async def test_each_listed_line_has_every_listed_field_and_a_sale_only_its_curre
     assert all(line.keys() >= set(FIELDS.split()) and line["FromStatus"] for line in lines)
     (sale,) = (line for line in lines if line.get("HasPrice"))
     assert (sale["CurrencyId"], "9500000" in text, len(text) < 20_000) == ("RUB", False, True)
+
+
+async def test_a_large_batch_has_both_lines_of_each_event_in_order(world):
+    flats = [uuid4() for _ in range(250)]
+    await world.add_flats(flats)
+    shard = world.shard(telemetry=(log := Telemetry("s", "info")))
+
+    await apply(shard, *(crm.created(flat, A, 1) for flat in flats))
+
+    lines = map(json.loads, log.collect().logs.splitlines())
+    expected = [(str(flat), name) for flat in flats for name in ("consumed", "applied")]
+    assert [(line["PropertyObjectId"], line["Event"]) for line in lines] == expected
+
+
+def test_lines_that_nobody_collects_are_dropped_and_counted():
+    log = Telemetry("s", "info")
+    for _ in range(150):
+        log.write_logs([{"Event": "consumed"}] * 1000)
+
+    report = log.collect()
+    kept, dropped = report.logs.count(b"\n"), report.counters[series(LOG_LINES_DROPPED, {})]
+    assert (kept + dropped, dropped > 0) == (150_000, True)
