@@ -87,6 +87,7 @@ async def test_applying_that_fails_is_in_status_and_the_metric_with_its_cause(wo
         async with refusing(world, "history"):
             await world.send(crm.created(flat, uuid4(), 0))
             await reported(world, running.telemetry, "applying chessboard", "no room for history")
+            await overdue(world, running.telemetry)  # The last gauge may be an instant too old.
             assert running.telemetry.collect().gauges[gauge] == 1
             status = await chessboard("status", "--verbose", "--check")
             doctor = await chessboard("doctor")

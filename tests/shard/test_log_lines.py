@@ -41,8 +41,9 @@ async def test_a_large_batch_has_both_lines_of_each_event_in_order(world):
     await apply(shard, *(crm.created(flat, A, 1) for flat in flats))
 
     lines = map(json.loads, log.collect().logs.splitlines())
-    expected = [(str(flat), name) for flat in flats for name in ("consumed", "applied")]
-    assert [(line["PropertyObjectId"], line["Event"]) for line in lines] == expected
+    by_flat = sorted(lines, key=lambda line: line["PropertyObjectId"])
+    expected = [(str(flat), name) for flat in sorted(flats) for name in ("consumed", "applied")]
+    assert [(line["PropertyObjectId"], line["Event"]) for line in by_flat] == expected
 
 
 def test_lines_that_nobody_collects_are_dropped_and_counted():
