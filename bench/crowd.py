@@ -28,7 +28,7 @@ from ops.loadtest.ids import Ids
 from ops.service.process import ApiProcess
 from ops.terminal.output import print_table
 
-MAX_SLOWDOWN = 3
+MAX_SLOWDOWN = 2
 _FLATS_PER_BOARD = 1000
 _QUIET_S = 4
 _READS = "One object", "A page of 100"
@@ -116,7 +116,7 @@ def main(
     boards: Annotated[int, typer.Option(min=2, max=1000, help="Of 1,000 flats each.")] = 300,
     seconds: Annotated[float, typer.Option(min=2, max=600)] = 20,
 ) -> None:
-    """Exits 1 if the crowd gets an error, or a token's read takes three times its quiet time."""
+    """Exits 1 if the crowd gets an error, or a read with a token takes twice its quiet time."""
     collect_rarely()
     with open_lab() as lab:
         is_met = uvloop.run(_measure(lab, clients, boards, seconds))

@@ -41,6 +41,7 @@ from ops.api.problems import Problem, Refusal, problem
 from ops.api.rounds import Rounds
 from ops.api.routes import PREFIX, READ_TIMEOUT_S
 from ops.api.tail import Tail
+from ops.api.turnstile import Turnstile
 from persistence.database import UNREACHABLE, Database
 from persistence.events.change_log import CursorGoneError
 from persistence.pool import VIEWING_SESSION, Pool
@@ -59,7 +60,6 @@ ROUTES = (
     *(dead_letters.list_letters, dead_letters.replay_letter, dead_letters.discard_letter),
 )
 
-_TURNS_PER_PUBLIC_CALL = 8
 # A browser never adds a token by itself, so a page on any origin gains nothing that it lacked.
 # They do not depend on `Origin`, or a cache could hand a page an answer that lacks them.
 _CORS = [
@@ -88,6 +88,7 @@ class Api:
         readers = viewers("api", 4)
         self._shared = Shared(
             public=public,
+            turnstile=Turnstile(),
             readers=readers,
             writers=Pool(Database(settings, "api writer") for _ in range(2)),
             tail=tail,
@@ -100,7 +101,6 @@ class Api:
         )
         self._schema_fault: str | None = None
         self._used_tokens: set[str] = set()
-        self._public_turn = asyncio.Lock()
         self._app = Litestar(
             [*ROUTES, openapi, healthz, readyz, metrics],
             state=State({"shared": self._shared, "api": self, "meters": meters}),
@@ -172,11 +172,7 @@ class Api:
             await send(message)
 
         if path.startswith(f"{PREFIX}/public/"):
-            # One in several turns of the event loop. Otherwise a caller with a token would wait
-            # for the whole crowd at each of its own steps.
-            async with self._public_turn:
-                for _ in range(_TURNS_PER_PUBLIC_CALL):
-                    await asyncio.sleep(0)
+            await self._shared.turnstile.pass_through()
         await self._app(scope, receive, finishing)
 
     async def _read_tokens(self, secrets: list[str]) -> dict[str, Token]:

@@ -33,6 +33,7 @@ async def public_chessboard(request: Call, id: Id) -> Response[Board[PublicObjec
     """A project's board for the storefront: no hidden flats, deals, tenants or timers."""
     shared = request.shared
     await shared.tail.catch_up()
+    await shared.turnstile.pass_through()  # All who shared that read are ready at once.
     return request.answer(await shared.boards.get(id, None, PublicObject, shared.public))
 
 

@@ -17,6 +17,7 @@ from ops.api.long_polls import LongPolls
 from ops.api.problems import Refusal
 from ops.api.rounds import Rounds
 from ops.api.tail import Tail
+from ops.api.turnstile import Turnstile
 from persistence.pool import Pool
 from persistence.service.tokens import Token
 
@@ -32,6 +33,7 @@ class Shared:
     """Each kind of caller has its own connections, so that none queues behind another kind."""
 
     public: Pool
+    turnstile: Turnstile
     readers: Pool
     writers: Pool
     tail: Tail
